@@ -1,0 +1,50 @@
+package status
+
+// The reasons of a Failed condition.
+const (
+	// ReasonReplicaFailed is a failure that the restart policy does not retry.
+	ReasonReplicaFailed = "ReplicaFailed"
+	// ReasonFailureRule is an incident that matched a rule that fails the job.
+	ReasonFailureRule = "FailureRuleMatched"
+	// ReasonBackoffLimit is too many failures or container restarts.
+	ReasonBackoffLimit = "BackoffLimitExceeded"
+	// ReasonDisruptionLimit is too many disruptions.
+	ReasonDisruptionLimit = "DisruptionLimitExceeded"
+	// ReasonDeadline is a job that was active for too long.
+	ReasonDeadline = "DeadlineExceeded"
+	// ReasonStartupDeadline is a job that did not become Running in time.
+	ReasonStartupDeadline = "StartupDeadlineExceeded"
+)
+
+// The reasons of a Reconciling condition. Plugins add their own.
+const (
+	// ReasonStarting is children that are on their way.
+	ReasonStarting = "Starting"
+	// ReasonChildWaiting is a child that cannot be scheduled or cannot start.
+	ReasonChildWaiting = "ChildWaiting"
+	// ReasonStartOrder is a role that waits for another.
+	ReasonStartOrder = "StartOrder"
+	// ReasonBackingOff is a replacement that waits after repeated incidents.
+	ReasonBackingOff = "BackingOff"
+	// ReasonDraining is a new attempt that waits for the old one to go.
+	ReasonDraining = "Draining"
+	// ReasonRefused is a write that the API server refused, as for a quota. The
+	// condition is Stalled if the refusal is not one that passes.
+	ReasonRefused = "Refused"
+)
+
+// The reasons of a Stalled condition. Plugins add their own.
+const (
+	// ReasonInvalidSpec is a spec with errors, which the message lists.
+	ReasonInvalidSpec = "InvalidSpec"
+	// ReasonNameTaken is an object that has a name we need and is not ours.
+	ReasonNameTaken = "NameTaken"
+	// ReasonResourceLost is a create-once object that was deleted under running children.
+	ReasonResourceLost = "ResourceLost"
+	// ReasonDamagedChild is a child whose labels cannot be read.
+	ReasonDamagedChild = "DamagedChild"
+	// ReasonDamagedStatus is a stored status that cannot be read.
+	ReasonDamagedStatus = "DamagedStatus"
+	// ReasonStatusDropped is a CRD whose schema lacks some of this package's fields.
+	ReasonStatusDropped = "StatusFieldsDropped"
+)

@@ -1,0 +1,132 @@
+package status
+
+import metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+// Job is the status of a job. Its times are whole seconds.
+type Job struct {
+	// Conditions has the job's current state last. Conditions of other types are kept.
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// ReplicaStatuses has an entry for each role that has, or has had, replicas.
+	ReplicaStatuses map[string]Replicas `json:"replicaStatuses,omitempty"`
+	// ObservedGeneration is the generation of the spec that this status answers.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+
+	// StartTime is when the job could first create children. Suspension clears it.
+	StartTime *metav1.Time `json:"startTime,omitempty"`
+	// RunningTime is when the job first became Running. Suspension clears it.
+	RunningTime *metav1.Time `json:"runningTime,omitempty"`
+	// CompletionTime is when the job's outcome was recorded.
+	CompletionTime *metav1.Time `json:"completionTime,omitempty"`
+
+	// Failures counts the incidents charged to the backoff limit. It never falls.
+	Failures int32 `json:"failures,omitempty"`
+	// Disruptions counts the incidents that were not the program's fault. It never falls.
+	Disruptions int32 `json:"disruptions,omitempty"`
+	// Restarts counts restarts of the whole job. It never falls.
+	Restarts int32 `json:"restarts,omitempty"`
+	// Streak is the latest run of incidents, which sets how long a replacement waits.
+	Streak *Streak `json:"streak,omitempty"`
+
+	// Subdomain is the Service through which the job's pods address each other.
+	Subdomain string `json:"subdomain,omitempty"`
+	// ServicePerReplica is set if the pods address each other by a Service each.
+	ServicePerReplica bool `json:"servicePerReplica,omitempty"`
+	// ChildKind is what the replicas run as, such as "v1/Pod".
+	ChildKind string `json:"childKind,omitempty"`
+	// ResourceKinds lists the kinds of supporting object that the job may own,
+	// such as "v1/ConfigMap". A kind is listed before its first object is made.
+	// +listType=atomic
+	ResourceKinds []string `json:"resourceKinds,omitempty"`
+	// Warnings are the warnings that apply to the spec. Each was an event once.
+	// +listType=atomic
+	Warnings []string `json:"warnings,omitempty"`
+
+	// Grant is the job's place in a cluster-wide queue. Only the queue writes it.
+	Grant *Grant `json:"grant,omitempty"`
+}
+
+// Replicas is the status of one role.
+type Replicas struct {
+	// Active counts the children that hold resources, terminating ones included.
+	Active int32 `json:"active,omitempty"`
+	// Ready counts the children of the current attempt that are ready.
+	Ready int32 `json:"ready,omitempty"`
+	// Terminating counts the active children that are being deleted.
+	Terminating int32 `json:"terminating,omitempty"`
+	// Suspended counts the children that are suspended in place.
+	Suspended int32 `json:"suspended,omitempty"`
+	// Succeeded is the size of SucceededIndexes.
+	Succeeded int32 `json:"succeeded,omitempty"`
+	// Failed counts every child that was seen to fail, charged or not. It never falls.
+	Failed int32 `json:"failed,omitempty"`
+	// Selector selects the role's pods, for the scale subresource.
+	Selector string `json:"selector,omitempty"`
+
+	// Started is set once the role's place in the start order has come.
+	Started bool `json:"started,omitempty"`
+	// Draining is set while a restarted role waits for the old attempt to go.
+	Draining bool `json:"draining,omitempty"`
+	// Indexes is the role's members, if they are not simply the lowest indexes.
+	Indexes Indexes `json:"indexes,omitempty"`
+	// CreatedIndexes have had their current child seen, and have not finished.
+	CreatedIndexes Indexes `json:"createdIndexes,omitempty"`
+	// SucceededIndexes have finished and are not run again.
+	SucceededIndexes Indexes `json:"succeededIndexes,omitempty"`
+	// FailedIndexes failed and were not replaced, because the job had ended.
+	FailedIndexes Indexes `json:"failedIndexes,omitempty"`
+	// Retired says how many children each index has retired on its own. That
+	// number plus [Job.Restarts] is the index's attempt.
+	// +listType=atomic
+	Retired []Retired `json:"retired,omitempty"`
+	// Delayed lists the indexes whose replacement waits.
+	// +listType=atomic
+	Delayed []Delayed `json:"delayed,omitempty"`
+}
+
+// Retired groups the indexes that have retired the same number of children.
+type Retired struct {
+	Count   int32   `json:"count"`
+	Indexes Indexes `json:"indexes"`
+}
+
+// Delayed groups the indexes that are replaced at the same time.
+type Delayed struct {
+	Until   metav1.Time `json:"until"`
+	Indexes Indexes     `json:"indexes"`
+}
+
+// Streak is a run of incidents with no long calm between them.
+type Streak struct {
+	Length   int32       `json:"length"`
+	LastTime metav1.Time `json:"lastTime"`
+}
+
+// Grant is what a queue has given a job.
+type Grant struct {
+	// EnqueueTime is when the job joined the queue.
+	EnqueueTime metav1.Time `json:"enqueueTime"`
+	// AdmitTime is when it was given room. It is unset while the job waits.
+	AdmitTime *metav1.Time `json:"admitTime,omitempty"`
+	// ChangeTime is when its placements last changed.
+	ChangeTime *metav1.Time `json:"changeTime,omitempty"`
+	// FinishTime is when the job, having finished, gave up its place.
+	FinishTime *metav1.Time `json:"finishTime,omitempty"`
+	// Reason and Message say why the job waits.
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+	// Placements are the replicas that may run, and where.
+	// +listType=atomic
+	Placements []Placement `json:"placements,omitempty"`
+}
+
+// Placement puts some of a role's replicas on a node.
+type Placement struct {
+	Role    string  `json:"role"`
+	Indexes Indexes `json:"indexes"`
+	// Node is empty for replicas that have finished, and so hold no room.
+	Node string `json:"node,omitempty"`
+	// Device names the GPU that they share, if they ask for a fraction of one.
+	Device string `json:"device,omitempty"`
+}
