@@ -1,0 +1,48 @@
+// Package check has the small field checks that every spec's validation is made of.
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+)
+
+// OneOf wants a value to be among those allowed.
+func OneOf[T ~string](path *field.Path, value T, allowed ...T) field.ErrorList {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return field.ErrorList{field.NotSupported(path, string(value), allowed)}
+}
+
+// UnsetOrOneOf is OneOf for an optional field.
+func UnsetOrOneOf[T ~string](path *field.Path, value T, allowed ...T) field.ErrorList {
+	if value == "" {
+		return nil
+	}
+	return OneOf(path, value, allowed...)
+}
+
+// AtLeast wants a number to be unset or at least least.
+func AtLeast[T int32 | int64](path *field.Path, value *T, least T) field.ErrorList {
+	if value == nil || *value >= least {
+		return nil
+	}
+	return field.ErrorList{field.Invalid(path, *value, fmt.Sprintf("must be at least %d", least))}
+}
+
+// Form wants a value to pass one of apimachinery's checks of a name's form.
+func Form(path *field.Path, value string, form func(string) []string) field.ErrorList {
+	if problems := form(value); len(problems) > 0 {
+		return field.ErrorList{field.Invalid(path, value, problems[0])}
+	}
+	return nil
+}
+
+// Sorted orders errors that came from walking a map, so that they read the same on every pass.
+func Sorted(errs field.ErrorList) field.ErrorList {
+	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
+	return errs
+}

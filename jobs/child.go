@@ -1,0 +1,140 @@
+package jobs
+
+import (
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+// Child is all that policy may know of a pod, a batch Job or another kind of child.
+type Child struct {
+	// Object is the child as it was read. It may be shared with a cache.
+	Object Object
+	// Role and Index say which replica it is. Role is empty if its name does not tell.
+	Role  string
+	Index int32
+	// Attempt is the attempt in its labels, or 0 if they have none.
+	Attempt int32
+	// Restarts is how often the kubelet has restarted its containers in place.
+	Restarts int32
+
+	// Ready is set while it can do its work.
+	Ready bool
+	// Active is set while it holds resources.
+	Active bool
+	// Ended is set once it needs no stopping. A child may have a Result before
+	// that, while a sidecar runs.
+	Ended bool
+	// Deleting is set once its deletion has been asked for.
+	Deleting bool
+	// Suspended is set while it is suspended in place.
+	Suspended bool
+
+	// Result is how it ended, or nil if that is still open.
+	Result *Result
+	// Node is the node that it is bound to.
+	Node string
+	// Waiting quotes what keeps it from running, if that is more than a normal start.
+	Waiting string
+	// Damage says what is wrong with its name or labels. A damaged child is
+	// reported, and neither succeeds nor fails.
+	Damage string
+}
+
+// Outcome is the way in which a child ended.
+type Outcome string
+
+const (
+	// Success is work done.
+	Success Outcome = "Success"
+	// Failure is the program's fault.
+	Failure Outcome = "Failure"
+	// Disruption is anybody else's: preemption, eviction, deletion, a lost node.
+	Disruption Outcome = "Disruption"
+)
+
+// Result is how and when a child ended.
+type Result struct {
+	Outcome Outcome
+	// Time is zero if it is not known.
+	Time time.Time
+	// Reason and Message are the kubelet's, or the child's controller's.
+	Reason, Message string
+	// Exits has the container that decided the outcome first, and then the others
+	// that have exited. It is empty if no container decided it.
+	Exits []Exit
+}
+
+// Exit is the end of one container.
+type Exit struct {
+	Container   string
+	Code        int32
+	OutOfMemory bool
+}
+
+// ChildKind is all that differs between kinds of child.
+type ChildKind struct {
+	// Kind is the API kind.
+	Kind schema.GroupVersionKind
+	// Read describes a child. A built-in kind arrives as its Go type, and any
+	// other as unstructured.
+	Read func(Job, Object) Child
+	// Build makes a replica's child, with the name from [Job.ChildName], the labels
+	// from [Job.Selector], and its attempt where Read finds it. It calls edit once
+	// on the pod that the child will run, so that plugins apply.
+	Build func(job Job, replica Replica, edit func(*corev1.Pod)) (Object, error)
+
+	// Suspend returns the update that suspends a child in place. If it is nil,
+	// suspension deletes the children instead.
+	Suspend func(have Object) Update
+	// Resume returns the next update that takes a suspended child toward the one
+	// that Build would make now, or false if it must wait. It goes with Suspend.
+	Resume func(have, want Object) (Update, bool)
+
+	// Propagation is how a child's dependents are deleted. The default is the kind's own.
+	Propagation metav1.DeletionPropagation
+	// JobLabel, if set, is the key of the one label that marks the job's objects.
+	// Its value is the job's name.
+	JobLabel string
+}
+
+// ChildKind is RunAs, or the kind for pods if that is unset.
+func (j Job) ChildKind() ChildKind {
+	if j.RunAs != nil {
+		return *j.RunAs
+	}
+	return ChildKind{Kind: podKind, Read: readPodObject, Build: buildPodObject}
+}
+
+func readPodObject(job Job, object Object) Child {
+	pod, ok := object.(*corev1.Pod)
+	if !ok {
+		return Child{Object: object, Damage: fmt.Sprintf("it is a %T, not a pod", object)}
+	}
+	return ReadPod(job, pod)
+}
+
+func buildPodObject(job Job, replica Replica, edit func(*corev1.Pod)) (Object, error) {
+	pod := NewPod(job, replica)
+	edit(pod)
+	return pod, nil
+}
+
+// describe says how a replica ended: its name, container, exit code and cause.
+func (r *Result) describe(name string) string {
+	verb := " failed"
+	if r.Outcome == Disruption {
+		verb = " was disrupted"
+	}
+	message := name + verb
+	if len(r.Exits) > 0 && r.Outcome == Failure {
+		message += fmt.Sprintf(": container %s exited with code %d", r.Exits[0].Container, r.Exits[0].Code)
+	}
+	if cause := quote(r.Reason, r.Message); cause != "" {
+		message += " (" + cause + ")"
+	}
+	return message
+}

@@ -1,0 +1,122 @@
+package jobs
+
+import (
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobkit/jobkit/status"
+)
+
+// Object is any Kubernetes object. Those given to this package have their kind set.
+type Object interface {
+	metav1.Object
+	runtime.Object
+}
+
+// Job is a read-only view of a job of any CRD.
+type Job struct {
+	// Owner is the object that the job is a view of. Package driver fills it in.
+	Owner Owner
+	// Roles are the groups of replicas, in an order that is the same on every pass.
+	Roles []Role
+	// Policy is how the job runs.
+	Policy RunPolicy
+	// PolicyPath is where the policy stands in the manifest, for errors. The default
+	// is spec.runPolicy.
+	PolicyPath *field.Path
+	// Plugins wire the job for a framework or scheduler, in order.
+	Plugins []Plugin
+	// Status is the status as stored.
+	Status status.Job
+	// Errors are the mistakes found while describing the job. [Validate] reports them.
+	Errors field.ErrorList
+
+	// Controller is the value of managedBy that means us. Package driver fills it in.
+	Controller string
+	// LabelPrefix begins the key of each label on a child. The default is Kubeflow's,
+	// "training.kubeflow.org". It must not change while the job has children.
+	LabelPrefix string
+	// ClusterDomain is the cluster's DNS suffix. The default is "cluster.local".
+	ClusterDomain string
+	// NoDNS leaves Services and pod host names alone, for a job that needs none
+	// or brings its own.
+	NoDNS bool
+	// RunAs is the kind of child. The default is a pod.
+	RunAs *ChildKind
+	// Reads names objects in the job's namespace that plugins must see whoever owns
+	// them. Each that the job does not own costs a read from the API server a pass.
+	Reads []Ref
+	// EventReasons renames the reasons of events, for a kind that has its own.
+	EventReasons map[string]string
+	// Overrides replaces single decisions.
+	Overrides Overrides
+}
+
+// Overrides replaces decisions that [Decide] makes. A nil field keeps the default.
+type Overrides struct {
+	// Judge replaces [Judge].
+	Judge func(Job, Child) Verdict
+	// Backoff replaces [Backoff].
+	Backoff func(incidents int32) time.Duration
+	// ScaleDown orders the children of a role that shrinks: those that sort first go
+	// first. Indexes with no child go before any, and a leader after all. By default
+	// the highest indexes go.
+	ScaleDown func(a, b Child) int
+}
+
+// Owner identifies the object that owns a job's children.
+type Owner struct {
+	Kind       schema.GroupVersionKind
+	Namespace  string
+	Name       string
+	UID        types.UID
+	Generation int64
+	Created    time.Time
+	// Deleting is set if the object has a deletion timestamp.
+	Deleting bool
+}
+
+// OwnerOf identifies an object of the given kind.
+func OwnerOf(kind schema.GroupVersionKind, object metav1.Object) Owner {
+	return Owner{
+		Kind: kind, Namespace: object.GetNamespace(), Name: object.GetName(), UID: object.GetUID(),
+		Generation: object.GetGeneration(), Created: object.GetCreationTimestamp().Time, Deleting: object.GetDeletionTimestamp() != nil,
+	}
+}
+
+// Reference is the owner reference that makes an object the job's.
+func (o Owner) Reference() metav1.OwnerReference {
+	return metav1.OwnerReference{
+		APIVersion: o.Kind.GroupVersion().String(), Kind: o.Kind.Kind, Name: o.Name, UID: o.UID,
+		Controller: new(true), BlockOwnerDeletion: new(true),
+	}
+}
+
+// Controls reports whether the object is the job's. Labels have no say in that.
+func (o Owner) Controls(object metav1.Object) bool {
+	controller := metav1.GetControllerOfNoCopy(object)
+	return controller != nil && controller.UID == o.UID
+}
+
+// Managed reports whether the job is ours to write to: it is not being deleted,
+// and managedBy does not name another controller.
+func (j Job) Managed() bool {
+	return !j.Owner.Deleting && (j.Policy.ManagedBy == "" || j.Policy.ManagedBy == j.Controller)
+}
+
+// Role returns the role of that name, in any letter case. If the job has none, it
+// returns the zero Role, which has no replicas.
+func (j Job) Role(name string) Role {
+	for i := range j.Roles {
+		if strings.EqualFold(j.Roles[i].Name, name) {
+			return j.Roles[i]
+		}
+	}
+	return Role{}
+}

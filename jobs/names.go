@@ -1,0 +1,86 @@
+package jobs
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/jobkit/jobkit/internal/indexset"
+)
+
+// The label keys, after the prefix. They are stored, so they never change.
+const (
+	labelOperator = "/operator-name"
+	labelJob      = "/job-name"
+	labelRole     = "/replica-type"
+	labelIndex    = "/replica-index"
+	labelLeader   = "/job-role"
+	labelAttempt  = "/attempt"
+)
+
+// Replica identifies a child to be made.
+type Replica struct {
+	Role  string
+	Index int32
+	// Attempt is the index's attempt, as [status.Job.Attempt] gives it.
+	Attempt int32
+	// Suspended asks for a child that is suspended in place.
+	Suspended bool
+}
+
+// ChildName is JOB-ROLE-INDEX, or JOB-ROLE for an unindexed role.
+func (j Job) ChildName(role string, index int32) string {
+	name := j.Owner.Name + "-" + strings.ToLower(role)
+	if j.Role(role).Unindexed {
+		return name
+	}
+	return name + "-" + strconv.Itoa(int(index))
+}
+
+// ParseChildName undoes [Job.ChildName]. The role need not be in the spec any more.
+func (j Job) ParseChildName(name string) (role string, index int32, ok bool) {
+	rest, ok := strings.CutPrefix(name, j.Owner.Name)
+	rest, dashed := strings.CutPrefix(rest, "-")
+	if !ok || !dashed {
+		return "", 0, false
+	}
+	if known := j.Role(rest); known.Unindexed {
+		return known.Name, 0, true
+	}
+	dash := strings.LastIndexByte(rest, '-')
+	index, ok = indexset.Number(rest[dash+1:], maxReplicas)
+	if dash <= 0 || !ok {
+		return "", 0, false
+	}
+	return cmp.Or(j.Role(rest[:dash]).Name, rest[:dash]), index, true
+}
+
+// Selector is the labels that every child and supporting object of the job has.
+func (j Job) Selector() map[string]string {
+	if j.RunAs != nil && j.RunAs.JobLabel != "" {
+		return map[string]string{j.RunAs.JobLabel: j.Owner.Name}
+	}
+	return map[string]string{
+		j.label(labelOperator): strings.ToLower(j.Owner.Kind.Kind) + "-controller",
+		j.label(labelJob):      j.Owner.Name,
+	}
+}
+
+// RoleSelector is the labels that every pod of a role has.
+func (j Job) RoleSelector(role string) map[string]string {
+	selector := j.Selector()
+	selector[j.label(labelRole)] = strings.ToLower(role)
+	return selector
+}
+
+func (j Job) replicaSelector(role string, index int32) map[string]string {
+	selector := j.RoleSelector(role)
+	if !j.Role(role).Unindexed {
+		selector[j.label(labelIndex)] = strconv.Itoa(int(index))
+	}
+	return selector
+}
+
+func (j Job) label(suffix string) string {
+	return cmp.Or(j.LabelPrefix, "training.kubeflow.org") + suffix
+}

@@ -1,0 +1,127 @@
+package jobs
+
+import (
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jobkit/jobkit/status"
+)
+
+// Snapshot is what was seen of a job's surroundings.
+type Snapshot struct {
+	// Now is the time of the pass.
+	Now time.Time
+	// Children are those that the job's UID controls, in any order.
+	Children []Child
+	// Objects are the job's Services, its objects of the kinds in its status's
+	// ResourceKinds, and those that [Job.Reads] names.
+	Objects []Object
+	// Priorities is the value of each priority class that the roles name. The
+	// empty name stands for the cluster's default. It is needed only if roles differ.
+	Priorities map[string]int32
+	// DeadNodes are those of [StuckNodes] that are gone or have stopped reporting.
+	DeadNodes sets.Set[string]
+	// Live is set if Children and Objects came from the API server and not a cache.
+	Live bool
+}
+
+// Plan is what one pass does, in the order of its fields. It stops at the first error.
+type Plan struct {
+	// NeedLive means that something seems to be missing. Do nothing else: take a
+	// live snapshot and decide again.
+	NeedLive bool
+	// Status must be written, locked on the resourceVersion that was decided on,
+	// before anything below is done, even if it is unchanged: the write proves that
+	// the job was current. If it is unchanged and nothing follows, skip it.
+	Status status.Job
+	// Events follow the write, so that each happens at most once.
+	Events []Event
+	// Delete are the children and supporting objects to delete.
+	Delete []Deletion
+	// Ensure are the supporting objects to create.
+	Ensure []Resource
+	// Update are the changes to supporting objects and to children suspended in place.
+	Update []Update
+	// Create are the children to create.
+	Create []Object
+	// DeleteJob means that the job's TTL has passed.
+	DeleteJob bool
+	// RequeueAfter is the time to the next deadline, retry or expiry, or zero for none.
+	RequeueAfter time.Duration
+}
+
+// Ref names an object in the job's namespace.
+type Ref struct {
+	Kind schema.GroupVersionKind
+	Name string
+}
+
+// Deletion is an object to delete, on the precondition that it still has this UID.
+type Deletion struct {
+	Ref
+	UID types.UID
+	// Propagation is empty for the kind's default.
+	Propagation metav1.DeletionPropagation
+	// Force asks for a grace period of zero.
+	Force bool
+}
+
+// Update is a change to an object, to be locked on Old's resourceVersion.
+type Update struct {
+	Old, New Object
+	// Status directs the change to the status subresource.
+	Status bool
+}
+
+// Event is something to tell the job's user.
+type Event struct {
+	// State is the state that the job entered, or empty for other events.
+	State status.State
+	// Warning is set for bad news.
+	Warning bool
+	// Reason and Message fit the limits of the events API.
+	Reason, Message string
+}
+
+// maxWrites bounds one pass, its status write included, so that a large job takes
+// turns with the others.
+const maxWrites = 500
+
+// spend takes one write from the pass's budget, if there is one left.
+func (p *pass) spend() bool {
+	if p.writes >= maxWrites-reservedWrites {
+		p.wakeIn(time.Millisecond)
+		return false
+	}
+	p.writes++
+	return true
+}
+
+// reservedWrites is room for the status, a second write after a refusal, and events.
+const reservedWrites = 4 + maxWarnings
+
+func (p *pass) wakeIn(wait time.Duration) {
+	if wait > 0 && (p.plan.RequeueAfter == 0 || wait < p.plan.RequeueAfter) {
+		p.plan.RequeueAfter = wait
+	}
+}
+
+func (p *pass) deleteChild(child *Child) {
+	if !child.Deleting && p.spend() {
+		p.plan.Delete = append(p.plan.Delete, p.deletionOf(child))
+	}
+}
+
+func (p *pass) deletionOf(child *Child) Deletion {
+	return Deletion{Ref: Ref{p.kind.Kind, child.Object.GetName()}, UID: child.Object.GetUID(), Propagation: p.kind.Propagation}
+}
+
+func (p *pass) deleteObject(object Object) {
+	if object.GetDeletionTimestamp() == nil && p.job.Owner.Controls(object) && p.spend() {
+		p.plan.Delete = append(p.plan.Delete, Deletion{Ref: refOf(object), UID: object.GetUID()})
+	}
+}

@@ -1,0 +1,92 @@
+package jobs
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/jobkit/jobkit/internal/text"
+)
+
+var podKind = corev1.SchemeGroupVersion.WithKind("Pod")
+
+// NewPod builds a replica's pod from its role's template: name, owner, labels,
+// restart policy and DNS. It runs no plugin.
+func NewPod(job Job, replica Replica) *corev1.Pod {
+	role := job.Role(replica.Role)
+	pod := &corev1.Pod{}
+	if template := role.Template.DeepCopy(); template != nil {
+		pod.Labels, pod.Annotations, pod.Finalizers = template.Labels, template.Annotations, template.Finalizers
+		pod.Spec = template.Spec
+	}
+	job.own(pod, podKind, job.ChildName(replica.Role, replica.Index))
+	delete(pod.Labels, job.label(labelIndex))
+	maps.Copy(pod.Labels, job.replicaSelector(replica.Role, replica.Index))
+	pod.Labels[job.label(labelAttempt)] = strconv.Itoa(int(replica.Attempt))
+	if role.Leader && replica.Index == 0 {
+		pod.Labels[job.label(labelLeader)] = "master"
+	}
+	pod.Spec.RestartPolicy = job.podRestartPolicy(role)
+	job.addDNS(pod)
+
+	if len(pod.Spec.Containers) > 0 && (job.Policy.OnFailure != "" || len(job.Policy.FailureRules) > 0) {
+		AddEnv(containerOrFirst(pod.Spec.Containers, role.MainContainer),
+			Env("JOB_ATTEMPT", strconv.Itoa(int(replica.Attempt))),
+			Env("JOB_RESTARTS", strconv.Itoa(int(job.Status.Restarts))))
+	}
+	return pod
+}
+
+// podRestartPolicy keeps the kubelet from hiding an exit that the job must judge.
+func (j Job) podRestartPolicy(role Role) corev1.RestartPolicy {
+	policy := role.restartPolicy()
+	judged := j.Policy.OnFailure != "" || slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool {
+		return !rule.Disruption && selects(rule.Roles, role.Name)
+	})
+	if policy == RestartExitCode || (policy == RestartOnFailure && judged) {
+		return corev1.RestartPolicyNever
+	}
+	return corev1.RestartPolicy(policy)
+}
+
+func (j Job) restartPolicyWarnings() []string {
+	var warnings []string
+	for _, role := range j.Roles {
+		own := role.Template.Spec.RestartPolicy
+		if role.Replicas > 0 && own != "" && RestartPolicy(own) != role.restartPolicy() && own != j.podRestartPolicy(role) {
+			warnings = append(warnings, fmt.Sprintf("%s: the role's restartPolicy %s overrides the template's %s",
+				role.path(), role.restartPolicy(), own))
+		}
+	}
+	return warnings
+}
+
+// Env is a variable whose value reaches the process as written: the kubelet
+// expands no $(NAME) in it.
+func Env(name, value string) corev1.EnvVar {
+	return corev1.EnvVar{Name: name, Value: text.Unexpanded(value)}
+}
+
+// AddEnv gives a container the variables that it does not set itself. They come
+// first, so that the container's own can refer to them.
+func AddEnv(container *corev1.Container, vars ...corev1.EnvVar) {
+	merged := make([]corev1.EnvVar, 0, len(vars)+len(container.Env))
+	for _, v := range vars {
+		same := func(other corev1.EnvVar) bool { return other.Name == v.Name }
+		if !slices.ContainsFunc(container.Env, same) && !slices.ContainsFunc(merged, same) {
+			merged = append(merged, v)
+		}
+	}
+	if len(merged) > 0 {
+		container.Env = slices.Concat(merged, container.Env)
+	}
+}
+
+func addLabels(object metav1.Object, added map[string]string) {
+	object.SetLabels(labels.Merge(object.GetLabels(), added))
+}

@@ -1,0 +1,152 @@
+package jobs
+
+import (
+	"cmp"
+	"iter"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+)
+
+// Role is a group of replicas that share a template.
+type Role struct {
+	// Name is the role's key in status. Child names and labels have it in lower case.
+	Name string
+	// Replicas is how many the spec asks for.
+	Replicas int32
+	// MinReplicas is how many must run, and MaxReplicas how many may. Zero means Replicas.
+	MinReplicas, MaxReplicas int32
+	// Indexes, if not nil, lists the members in ascending order, in place of the
+	// lowest Replicas indexes. A queue sets it.
+	Indexes []int32
+	// RestartPolicy is the template's if unset, and failing that Never.
+	RestartPolicy RestartPolicy
+	// Template is the pod of each replica. It is never changed.
+	Template *corev1.PodTemplateSpec
+	// MainContainer names the container whose exit decides a replica. If the
+	// template has none of that name, it is the first.
+	MainContainer string
+	// Leader marks index 0 as the replica that the others gather round.
+	Leader bool
+	// Unindexed leaves the index out of the name and labels of a role of one.
+	Unindexed bool
+	// PodsPerReplica is how many pods a child runs at once. Zero means 1.
+	PodsPerReplica int32
+	// Path is where the role stands in the manifest, for errors.
+	Path *field.Path
+	// TemplatePath is where its template stands, if that is not Path's "template".
+	TemplatePath *field.Path
+}
+
+// Roles turns the replica specs of a manifest, found at path, into roles.
+//
+// The known roles give the names that are allowed, in any letter case, with their
+// order and their defaults, except that replicas default to 1. If none is given,
+// any name is allowed and the order is alphabetical.
+func Roles(path *field.Path, specs map[string]ReplicaSpec, known ...Role) ([]Role, field.ErrorList) {
+	var roles []Role
+	var errs field.ErrorList
+	position := func(name string) int {
+		return slices.IndexFunc(known, func(r Role) bool { return strings.EqualFold(r.Name, name) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(specs)) {
+		role := Role{Name: name}
+		if i := position(name); i >= 0 {
+			role = known[i]
+		} else if len(known) > 0 {
+			errs = append(errs, field.NotSupported(path.Key(name), name, roleNames(known)))
+			continue
+		}
+		spec := specs[name]
+		role.Replicas = ptr.Deref(spec.Replicas, 1)
+		role.RestartPolicy = cmp.Or(spec.RestartPolicy, role.RestartPolicy)
+		role.Template, role.Path = &spec.Template, path.Key(name)
+		roles = append(roles, role)
+	}
+	if len(specs) == 0 {
+		errs = append(errs, field.Required(path, "add at least one role"))
+	}
+	slices.SortStableFunc(roles, func(a, b Role) int { return position(a.Name) - position(b.Name) })
+	return roles, errs
+}
+
+// Members yields the indexes that should have a child, in ascending order.
+func (r Role) Members() iter.Seq[int32] {
+	if r.Indexes != nil {
+		return slices.Values(r.Indexes)
+	}
+	return func(yield func(int32) bool) {
+		for index := range r.Replicas {
+			if !yield(index) {
+				return
+			}
+		}
+	}
+}
+
+// Size is the number of members.
+func (r Role) Size() int32 {
+	if r.Indexes != nil {
+		return int32(len(r.Indexes))
+	}
+	return r.Replicas
+}
+
+// Required is how many replicas must be ready or done for the role to be running.
+func (r Role) Required() int32 { return min(cmp.Or(r.MinReplicas, r.Replicas), r.Replicas) }
+
+// Span is one more than the highest index that the role can reach.
+func (r Role) Span() int32 {
+	span := max(r.Replicas, r.MaxReplicas)
+	if n := len(r.Indexes); n > 0 {
+		span = max(span, r.Indexes[n-1]+1)
+	}
+	return span
+}
+
+// Main returns a copy of the template's main container, or the zero value if it has none.
+func (r Role) Main() corev1.Container {
+	if r.Template == nil || len(r.Template.Spec.Containers) == 0 {
+		return corev1.Container{}
+	}
+	return *containerOrFirst(r.Template.Spec.Containers, r.MainContainer)
+}
+
+func containerOrFirst(containers []corev1.Container, name string) *corev1.Container {
+	for i := range containers {
+		if containers[i].Name == name {
+			return &containers[i]
+		}
+	}
+	return &containers[0]
+}
+
+func (r Role) restartPolicy() RestartPolicy {
+	if r.RestartPolicy == "" && r.Template != nil {
+		return cmp.Or(RestartPolicy(r.Template.Spec.RestartPolicy), RestartNever)
+	}
+	return cmp.Or(r.RestartPolicy, RestartNever)
+}
+
+func (r Role) path() *field.Path {
+	return cmp.Or(r.Path, field.NewPath("spec", "replicaSpecs").Key(r.Name))
+}
+
+func (r Role) templatePath() *field.Path { return cmp.Or(r.TemplatePath, r.path().Child("template")) }
+
+func roleNames(roles []Role) []string {
+	names := make([]string, len(roles))
+	for i, role := range roles {
+		names[i] = role.Name
+	}
+	return names
+}
+
+// selects reports whether a list of role names, in which none means all, has the role.
+func selects(names []string, role string) bool {
+	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, role) })
+}

@@ -1,0 +1,106 @@
+package jobs
+
+import corev1 "k8s.io/api/core/v1"
+
+// ReplicaSpec is the spec of one role.
+// +kubebuilder:object:generate=true
+type ReplicaSpec struct {
+	// Replicas is 1 if unset. A role with 0 is left out.
+	Replicas *int32 `json:"replicas,omitempty"`
+	// RestartPolicy overrides the template's. Each kind of job has its own default.
+	RestartPolicy RestartPolicy `json:"restartPolicy,omitempty"`
+	// Template is the pod that each replica runs.
+	Template corev1.PodTemplateSpec `json:"template,omitempty"`
+}
+
+// RestartPolicy says what a replica's failure means when no failure rule matches.
+type RestartPolicy string
+
+const (
+	// RestartNever makes a failure fatal.
+	RestartNever RestartPolicy = "Never"
+	// RestartOnFailure has the kubelet restart a failed container. A failed pod is replaced.
+	RestartOnFailure RestartPolicy = "OnFailure"
+	// RestartAlways has the kubelet restart any container. A failed pod is replaced.
+	RestartAlways RestartPolicy = "Always"
+	// RestartExitCode replaces a pod that exits with 128 or more. Less is fatal.
+	RestartExitCode RestartPolicy = "ExitCode"
+)
+
+// CleanPodPolicy says which children of a finished job are deleted.
+type CleanPodPolicy string
+
+const (
+	// CleanNone deletes no child. It is the default.
+	CleanNone CleanPodPolicy = "None"
+	// CleanRunning deletes the children that have not ended.
+	CleanRunning CleanPodPolicy = "Running"
+	// CleanAll deletes every child.
+	CleanAll CleanPodPolicy = "All"
+)
+
+// RunPolicy is how a job runs, whatever its framework. Every field is optional.
+// +kubebuilder:object:generate=true
+type RunPolicy struct {
+	// CleanPodPolicy is None if unset.
+	CleanPodPolicy CleanPodPolicy `json:"cleanPodPolicy,omitempty"`
+	// TTLSecondsAfterFinished deletes the job this long after it finishes.
+	TTLSecondsAfterFinished *int32 `json:"ttlSecondsAfterFinished,omitempty"`
+	// ActiveDeadlineSeconds fails the job this long after its start time.
+	ActiveDeadlineSeconds *int64 `json:"activeDeadlineSeconds,omitempty"`
+	// BackoffLimit fails the job when its counted failures exceed it, or its
+	// container restarts reach it. Unset is unlimited.
+	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
+	// SchedulingPolicy is read by gang schedulers.
+	SchedulingPolicy *SchedulingPolicy `json:"schedulingPolicy,omitempty"`
+	// Suspend stops the job's children until it is cleared.
+	Suspend bool `json:"suspend,omitempty"`
+	// ManagedBy names the controller in charge. Every other one leaves the job alone.
+	ManagedBy string `json:"managedBy,omitempty"`
+
+	// Subdomain names the job's headless Service. It is the job's name if unset.
+	Subdomain string `json:"subdomain,omitempty"`
+	// ServicePerReplica gives each replica a Service of its own name instead.
+	ServicePerReplica bool `json:"servicePerReplica,omitempty"`
+
+	// FailureRules are tried in order on each failed or disrupted replica.
+	// +listType=atomic
+	FailureRules []FailureRule `json:"failureRules,omitempty"`
+	// OnFailure is the action for a failure that no rule matches, in place of the
+	// role's restart policy. RestartRole and RestartJob apply to disruptions too.
+	OnFailure Action `json:"onFailure,omitempty"`
+	// OverlapAttempts lets a restarted role or job start before all of the old
+	// attempt has gone. Each index still waits for its own old child.
+	OverlapAttempts bool `json:"overlapAttempts,omitempty"`
+	// SuccessRules must all hold for the job to succeed. If there are none, the
+	// kind of job decides, and failing that every replica must succeed.
+	// +listType=atomic
+	SuccessRules []SuccessRule `json:"successRules,omitempty"`
+	// StartOrder makes roles wait for others.
+	// +listType=atomic
+	StartOrder []Dependency `json:"startOrder,omitempty"`
+	// StartupDeadlineSeconds fails a job that has not been Running this long after
+	// its start time.
+	StartupDeadlineSeconds *int64 `json:"startupDeadlineSeconds,omitempty"`
+	// DisruptionLimit fails the job when its disruptions exceed it. Unset is unlimited.
+	DisruptionLimit *int32 `json:"disruptionLimit,omitempty"`
+	// ForceDeleteAfterSeconds removes a pod that is still terminating this long
+	// after its grace period, if its node is gone or has stopped reporting.
+	ForceDeleteAfterSeconds *int64 `json:"forceDeleteAfterSeconds,omitempty"`
+}
+
+// SchedulingPolicy describes a job to a gang scheduler.
+// +kubebuilder:object:generate=true
+type SchedulingPolicy struct {
+	// MinAvailable is how many pods must be placed together. If unset, it is the
+	// pods that the job needs in order to run.
+	MinAvailable *int32 `json:"minAvailable,omitempty"`
+	// MinResources is what those pods need. If unset, it is the sum of their requests.
+	MinResources corev1.ResourceList `json:"minResources,omitempty"`
+	// Queue is the scheduler's queue.
+	Queue string `json:"queue,omitempty"`
+	// PriorityClass is the priority class of the group.
+	PriorityClass string `json:"priorityClass,omitempty"`
+	// ScheduleTimeoutSeconds is how long placed pods wait for the rest of the group.
+	ScheduleTimeoutSeconds *int32 `json:"scheduleTimeoutSeconds,omitempty"`
+}

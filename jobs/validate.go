@@ -1,0 +1,157 @@
+package jobs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobkit/jobkit/internal/check"
+	"github.com/jobkit/jobkit/internal/indexset"
+)
+
+const (
+	maxReplicas = indexset.Limit
+	maxRoles    = 64
+)
+
+// Validate returns the mistakes in a job, its plugins' included. [Decide] finds
+// the same ones, so a webhook is optional.
+func Validate(job Job) field.ErrorList {
+	if errs := validateJob(job); len(errs) > 0 {
+		return errs
+	}
+	_, errs, err := wire(Topology{Job: job})
+	if err != nil {
+		return field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
+	}
+	return errs
+}
+
+// validateJob goes in stages, each of which may rely on those before.
+func validateJob(job Job) field.ErrorList {
+	if len(job.Errors) > 0 {
+		return job.Errors
+	}
+	if errs := validateSizes(job); len(errs) > 0 {
+		return errs
+	}
+	var errs field.ErrorList
+	for i, role := range job.Roles {
+		errs = append(errs, validateRole(role, job.Roles[:i])...)
+	}
+	if len(errs) > 0 {
+		return errs
+	}
+	return append(validateNames(job), validatePolicy(job)...)
+}
+
+func validateSizes(job Job) field.ErrorList {
+	if len(job.Roles) > maxRoles {
+		return field.ErrorList{field.Invalid(job.Roles[maxRoles].path(), len(job.Roles), fmt.Sprintf("a job may have at most %d roles", maxRoles))}
+	}
+	var span, replicas int64
+	for _, role := range job.Roles {
+		invalid := func(value int32, detail string) field.ErrorList {
+			return field.ErrorList{field.Invalid(role.path().Child("replicas"), value, detail)}
+		}
+		span, replicas = span+int64(role.Span()), replicas+int64(role.Replicas)
+		switch {
+		case min(role.Replicas, role.MinReplicas, role.MaxReplicas, role.PodsPerReplica) < 0:
+			return invalid(role.Replicas, "replicas, and their minimum and maximum, must not be negative")
+		case span > maxReplicas:
+			return invalid(role.Span(), fmt.Sprintf("a job may have at most %d replicas in all", maxReplicas))
+		case role.Unindexed && role.Span() > 1:
+			return invalid(role.Span(), "must be at most 1")
+		case len(role.Indexes) > 0 && (role.Indexes[0] < 0 || role.Indexes[len(role.Indexes)-1] >= maxReplicas || !slices.IsSorted(role.Indexes)):
+			return invalid(role.Replicas, fmt.Sprintf("the chosen indexes must ascend from 0 and stay below %d", maxReplicas))
+		}
+	}
+	if replicas > 0 {
+		return nil
+	}
+	path := field.NewPath("spec")
+	if len(job.Roles) > 0 {
+		path = job.Roles[0].path().Child("replicas")
+	}
+	return field.ErrorList{field.Required(path, "a job needs at least one replica")}
+}
+
+func validateRole(role Role, earlier []Role) field.ErrorList {
+	path := role.path()
+	errs := check.Form(path, strings.ToLower(role.Name), validation.IsDNS1123Label)
+	for _, other := range earlier {
+		if strings.EqualFold(other.Name, role.Name) {
+			errs = append(errs, field.Invalid(path, role.Name, fmt.Sprintf("is the same role as %s: keep one of them", other.path())))
+		}
+	}
+	errs = append(errs, check.UnsetOrOneOf(path.Child("restartPolicy"), role.RestartPolicy, RestartAlways, RestartOnFailure, RestartNever, RestartExitCode)...)
+	if role.Template == nil {
+		return append(errs, field.Required(path.Child("template"), ""))
+	}
+	if role.Span() > 0 {
+		errs = append(errs, validateTemplate(role.templatePath(), role.Template)...)
+	}
+	return errs
+}
+
+// validateNames checks every derived name at the highest index that the job can reach.
+func validateNames(job Job) field.ErrorList {
+	path, name := field.NewPath("metadata", "name"), job.Owner.Name
+	errs := check.Form(path, name, validation.IsValidLabelValue)
+	for _, role := range job.Roles {
+		if role.Span() == 0 || len(errs) > 0 {
+			continue
+		}
+		child := job.ChildName(role.Name, role.Span()-1)
+		problems := validation.IsDNS1123Label(child)
+		if _, perReplica := job.addressing(); perReplica {
+			problems = validation.IsDNS1035Label(child)
+		} else if job.NoDNS && len(child) <= validation.DNS1123LabelMaxLength {
+			problems = validation.IsDNS1123Subdomain(child)
+		}
+		if len(problems) > 0 {
+			errs = append(errs, field.Invalid(path, name, fmt.Sprintf("gives the host name %q, which %s: rename the job", child, brief(problems[0]))))
+		}
+	}
+	return append(errs, validateSubdomain(job, len(errs) == 0)...)
+}
+
+func validateSubdomain(job Job, nameIsFine bool) field.ErrorList {
+	path := job.policyPath().Child("subdomain")
+	if own := job.Policy.Subdomain; own != "" {
+		if job.Policy.ServicePerReplica || slices.ContainsFunc(job.Roles, Role.namesItsHost) {
+			return field.ErrorList{field.Forbidden(path, "cannot go with servicePerReplica, or with a template that sets hostname or subdomain")}
+		}
+		if errs := check.Form(path, own, validation.IsDNS1035Label); len(errs) > 0 {
+			return errs
+		}
+	}
+	subdomain, _ := job.addressing()
+	if subdomain == "" || !nameIsFine {
+		return nil
+	}
+	if len(validation.IsDNS1035Label(subdomain)) > 0 {
+		return field.ErrorList{field.Invalid(field.NewPath("metadata", "name"), subdomain,
+			"cannot name a Service, which must start with a letter: rename the job or set "+path.String())}
+	}
+	var errs field.ErrorList
+	for _, role := range job.Roles {
+		const maxSearches = 32
+		if dns := role.Template.Spec.DNSConfig; dns != nil && len(dns.Searches) >= maxSearches {
+			errs = append(errs, field.TooMany(role.templatePath().Child("spec", "dnsConfig", "searches"), len(dns.Searches), maxSearches-1))
+		}
+	}
+	search := job.searchDomain(subdomain)
+	return append(errs, check.Form(field.NewPath("clusterDomain"), search, validation.IsDNS1123Subdomain)...)
+}
+
+// brief turns one of apimachinery's complaints about a host name into a clause.
+func brief(problem string) string {
+	if strings.HasPrefix(problem, "must") {
+		return problem
+	}
+	return "may have only lower-case letters, digits and '-', and must start with a letter"
+}
