@@ -1,0 +1,85 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
+)
+
+// errDropped is a status that did not come back as it was written.
+var errDropped = errors.New("the API server dropped status fields that the controller needs: " +
+	"install a CRD generated from the current types, with the status subresource")
+
+// writeStatus writes a status and makes sure that all of it was stored. Counting
+// rests on that, so nothing else may be done for a job whose CRD drops fields.
+func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s status.Job) error {
+	write := func(s status.Job) error {
+		stored, err := store.WriteStatus(ctx, s)
+		if err != nil {
+			return fmt.Errorf("writing the status of %s/%s: %w", job.Owner.Namespace, job.Owner.Name, err)
+		}
+		if stored.Conditions, s.Conditions = nil, nil; !sameStatus(stored, s) {
+			return errDropped
+		}
+		return nil
+	}
+
+	// Once that is reported, try with the report in place. The write then changes
+	// nothing until the CRD is mended, and so wakes nobody.
+	if report := job.Status.Condition(status.Stalled); report.Reason == status.ReasonStatusDropped {
+		probe := s
+		probe.Conditions, probe.CompletionTime = job.Status.Conditions, nil
+		if err := write(probe); err != nil {
+			return err
+		}
+	}
+	err := write(s)
+	if errors.Is(err, errDropped) && !s.Finished() {
+		report := s.Enter(status.Stalled, status.ReasonStatusDropped, errDropped.Error(), e.opts.Clock.Now())
+		if _, err := store.WriteStatus(ctx, report); err == nil {
+			store.Emit(jobs.Event{Warning: true, Reason: status.ReasonStatusDropped, Message: errDropped.Error()})
+		}
+	}
+	return err
+}
+
+func sameStatus(a, b status.Job) bool { return equality.Semantic.DeepEqual(a, b) }
+
+// mayHoldBack reports whether a status that no action depends on may go unwritten
+// for now, and for how long.
+func (e *Engine) mayHoldBack(memo *memo, stored, planned status.Job) (hold bool, wait time.Duration) {
+	if sameStatus(stored, planned) {
+		memo.heldSince = time.Time{}
+		return true, 0
+	}
+	if e.opts.HoldBack == 0 || !sameStatus(withoutCounts(stored), withoutCounts(planned)) {
+		return false, 0
+	}
+	now := e.opts.Clock.Now()
+	if memo.heldSince.IsZero() {
+		memo.heldSince = now
+	}
+	wait = memo.heldSince.Add(e.opts.HoldBack).Sub(now)
+	return wait > 0, wait
+}
+
+// withoutCounts clears what may be written late. CreatedIndexes goes with Active:
+// an index that is not in it yet is only one whose loss would go uncounted.
+func withoutCounts(s status.Job) status.Job {
+	roles := make(map[string]status.Replicas, len(s.ReplicaStatuses))
+	for name, r := range s.ReplicaStatuses {
+		r.Active, r.Ready, r.Terminating, r.CreatedIndexes = 0, 0, 0, ""
+		if s.Finished() {
+			r = status.Replicas{}
+		}
+		roles[name] = r
+	}
+	s.ReplicaStatuses = roles
+	return s
+}
