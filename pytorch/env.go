@@ -1,0 +1,109 @@
+package pytorch
+
+import (
+	"cmp"
+	"fmt"
+	"net"
+	"slices"
+	"strconv"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobkit/jobkit/internal/podedit"
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// World is the pods of a job of fixed size.
+type World struct {
+	// Host and Port are where rank 0 listens.
+	Host string
+	Port int32
+	// Size is the number of pods, not of processes.
+	Size int32
+}
+
+// Env is the variables of one pod in a job of fixed size. It serves plain python,
+// which reads the bare names, and torchrun, which reads those that begin with PET_.
+func Env(world World, rank int32) []corev1.EnvVar {
+	return append(plainEnv(world, rank),
+		jobs.Env("PET_MASTER_ADDR", world.Host),
+		jobs.Env("PET_MASTER_PORT", itoa(world.Port)),
+		jobs.Env("PET_NNODES", itoa(world.Size)),
+		jobs.Env("PET_NODE_RANK", itoa(rank)),
+	)
+}
+
+func plainEnv(world World, rank int32) []corev1.EnvVar {
+	return []corev1.EnvVar{
+		jobs.Env("MASTER_ADDR", world.Host),
+		jobs.Env("MASTER_PORT", itoa(world.Port)),
+		jobs.Env("WORLD_SIZE", itoa(world.Size)),
+		jobs.Env("RANK", itoa(rank)),
+	}
+}
+
+// ElasticEnv is the variables of one pod in an elastic job. The world says where
+// the rendezvous is and how many nodes there are, wherever the policy does not.
+// Set hosts for the one pod at world.Host.
+func ElasticEnv(policy ElasticPolicy, world World, hosts bool) []corev1.EnvVar {
+	least, most := policy.bounds(world.Size)
+	env := []corev1.EnvVar{
+		jobs.Env("PET_NNODES", fmt.Sprintf("%d:%d", least, most)),
+		// With the shared store, a pod that joins late waits for data that is written
+		// only once, and the whole job times out.
+		jobs.Env("TORCH_DISABLE_SHARE_RDZV_TCP_STORE", "1"),
+	}
+	if policy.MaxRestarts != nil {
+		env = append(env, jobs.Env("PET_MAX_RESTARTS", itoa(*policy.MaxRestarts)))
+	}
+	if policy.Standalone {
+		return append(env, jobs.Env("PET_STANDALONE", "1"))
+	}
+
+	if policy.RDZVPort != nil {
+		world.Port = *policy.RDZVPort
+	}
+	backend := cmp.Or(policy.RDZVBackend, c10d)
+	env = append(env,
+		jobs.Env("PET_RDZV_BACKEND", backend),
+		jobs.Env("PET_RDZV_ENDPOINT", net.JoinHostPort(cmp.Or(policy.RDZVHost, world.Host), itoa(world.Port))))
+	if policy.RDZVID != "" {
+		env = append(env, jobs.Env("PET_RDZV_ID", policy.RDZVID))
+	}
+
+	var conf []string
+	for _, setting := range policy.RDZVConf {
+		conf = append(conf, setting.Key+"="+setting.Value)
+	}
+	// Left to itself, an agent that starts before its own DNS record decides that it
+	// is not the host, and then nobody is.
+	chosen := slices.ContainsFunc(policy.RDZVConf, func(c RDZVConf) bool { return c.Key == "is_host" })
+	if backend == c10d && policy.RDZVHost == "" && !chosen {
+		conf = append(conf, map[bool]string{true: "is_host=1", false: "is_host=0"}[hosts])
+	}
+	if len(conf) > 0 {
+		env = append(env, jobs.Env("PET_RDZV_CONF", strings.Join(conf, ",")))
+	}
+	return env
+}
+
+// ProcsPerNode is the value of PET_NPROC_PER_NODE for a container. On one with a CPU
+// limit and no GPU, "auto" and "cpu" become that limit, rounded down to at least 1:
+// torchrun would count the machine's cores.
+func ProcsPerNode(requested string, container corev1.Container) string {
+	requested = cmp.Or(requested, "auto")
+	limit := container.Resources.Limits.Cpu()
+	if limit.IsZero() || (requested != "cpu" && (requested != "auto" || podedit.UsesGPU(container))) {
+		return requested
+	}
+	return strconv.FormatInt(max(limit.MilliValue()/1000, 1), 10)
+}
+
+const c10d = "c10d"
+
+func (p ElasticPolicy) bounds(replicas int32) (least, most int32) {
+	return *cmp.Or(p.MinReplicas, p.MaxReplicas, &replicas), *cmp.Or(p.MaxReplicas, p.MinReplicas, &replicas)
+}
+
+func itoa(n int32) string { return strconv.Itoa(int(n)) }
