@@ -1,0 +1,122 @@
+// Package jobset runs groups of batch Jobs as jobset.x-k8s.io/v1alpha2 does.
+//
+// It has no policy of its own. [Spec.Job] describes a set to package jobs, with each
+// replicated job as a role whose children are batch Jobs, and [Status.With] gives
+// the result the shape of JobSet's status.
+//
+// +kubebuilder:object:generate=true
+package jobset
+
+import (
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// Spec is the spec of a JobSet.
+type Spec struct {
+	// ReplicatedJobs are the groups of Jobs.
+	// +listType=map
+	// +listMapKey=name
+	ReplicatedJobs []ReplicatedJob `json:"replicatedJobs,omitempty"`
+	// Network configures the set's headless Service.
+	Network *Network `json:"network,omitempty"`
+	// SuccessPolicy is that all Jobs complete, if unset.
+	SuccessPolicy *SuccessPolicy `json:"successPolicy,omitempty"`
+	// FailurePolicy is that the first failed Job fails the set, if unset.
+	FailurePolicy *FailurePolicy `json:"failurePolicy,omitempty"`
+	// StartupPolicy is that all start at once, if unset.
+	StartupPolicy *StartupPolicy `json:"startupPolicy,omitempty"`
+	// Coordinator picks a pod whose address every Job and pod is labelled with.
+	Coordinator *Coordinator `json:"coordinator,omitempty"`
+	// Suspend suspends every Job in place.
+	Suspend bool `json:"suspend,omitempty"`
+	// ManagedBy names the controller in charge. Every other one leaves the set alone.
+	ManagedBy string `json:"managedBy,omitempty"`
+	// TTLSecondsAfterFinished deletes the set this long after it finishes.
+	TTLSecondsAfterFinished *int32 `json:"ttlSecondsAfterFinished,omitempty"`
+	// VolumeClaimPolicies is not supported. It is here so that it is refused, not dropped.
+	// +listType=atomic
+	VolumeClaimPolicies []runtime.RawExtension `json:"volumeClaimPolicies,omitempty"`
+}
+
+// ReplicatedJob is a group of Jobs that share a template.
+type ReplicatedJob struct {
+	// Name is unique in the set.
+	Name string `json:"name"`
+	// GroupName gathers replicated jobs for the group labels. It is "default" if unset.
+	GroupName string `json:"groupName,omitempty"`
+	// Replicas is the number of Jobs. It is 1 if unset.
+	Replicas *int32 `json:"replicas,omitempty"`
+	// Template defaults to completionMode Indexed and restartPolicy OnFailure.
+	Template batchv1.JobTemplateSpec `json:"template"`
+	// DependsOn lists earlier replicated jobs that this one waits for.
+	// +listType=atomic
+	DependsOn []DependsOn `json:"dependsOn,omitempty"`
+}
+
+// DependsOn is a replicated job to wait for.
+type DependsOn struct {
+	Name   string         `json:"name"`
+	Status jobs.Milestone `json:"status"`
+}
+
+// Network configures a set's DNS.
+type Network struct {
+	// EnableDNSHostnames makes the Service and gives pods its subdomain. It is true if unset.
+	EnableDNSHostnames *bool `json:"enableDNSHostnames,omitempty"`
+	// Subdomain names the Service. It is the set's name if unset.
+	Subdomain string `json:"subdomain,omitempty"`
+	// PublishNotReadyAddresses is true if unset.
+	PublishNotReadyAddresses *bool `json:"publishNotReadyAddresses,omitempty"`
+}
+
+// SuccessPolicy says which Jobs must complete.
+type SuccessPolicy struct {
+	// Operator is "All" or "Any".
+	Operator string `json:"operator"`
+	// TargetReplicatedJobs are those whose Jobs count. None means all.
+	// +listType=atomic
+	TargetReplicatedJobs []string `json:"targetReplicatedJobs,omitempty"`
+}
+
+// FailurePolicy says what a failed Job leads to. One that no rule matches restarts the set.
+type FailurePolicy struct {
+	// MaxRestarts is how many counted restarts there may be, of the set and of single Jobs together.
+	MaxRestarts int32 `json:"maxRestarts,omitempty"`
+	// RestartStrategy is "Recreate" (the default), or "BlockingRecreate" to make no
+	// new Job until all of the old attempt has gone.
+	RestartStrategy string `json:"restartStrategy,omitempty"`
+	// Rules are tried in order.
+	// +listType=atomic
+	Rules []FailureRule `json:"rules,omitempty"`
+}
+
+// FailureRule picks an action for the failed Jobs that match all of its lists. An
+// empty list matches anything.
+type FailureRule struct {
+	Name string `json:"name,omitempty"`
+	// Action is "FailJobSet", "RestartJobSet", "RestartJob", or either of the last
+	// two followed by "AndIgnoreMaxRestarts".
+	Action string `json:"action"`
+	// +listType=atomic
+	OnJobFailureReasons []string `json:"onJobFailureReasons,omitempty"`
+	// +listType=atomic
+	OnJobFailureMessagePatterns []string `json:"onJobFailureMessagePatterns,omitempty"`
+	// +listType=atomic
+	TargetReplicatedJobs []string `json:"targetReplicatedJobs,omitempty"`
+}
+
+// StartupPolicy says in what order replicated jobs start.
+type StartupPolicy struct {
+	// StartupPolicyOrder is "AnyOrder", or "InOrder" for each to wait until the one before is ready.
+	StartupPolicyOrder string `json:"startupPolicyOrder"`
+}
+
+// Coordinator identifies one pod of an indexed Job.
+type Coordinator struct {
+	ReplicatedJob string `json:"replicatedJob"`
+	JobIndex      int32  `json:"jobIndex,omitempty"`
+	PodIndex      int32  `json:"podIndex,omitempty"`
+}
