@@ -1,0 +1,26 @@
+package gang
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// Kubernetes is kube-scheduler's own gang scheduling, with a scheduling.k8s.io/v1beta1
+// PodGroup. Once a group is stored, only its minCount changes.
+func Kubernetes() Scheduler {
+	return Scheduler{
+		Kind: schema.GroupVersionKind{Group: "scheduling.k8s.io", Version: "v1beta1", Kind: "PodGroup"},
+		Fill: func(podGroup *unstructured.Unstructured, group Group) {
+			if _, stored := podGroup.Object["spec"]; !stored && group.PriorityClass != "" {
+				set(podGroup, group.PriorityClass, "priorityClassName")
+			}
+			set(podGroup, int64(group.MinMember), "schedulingPolicy", "gang", "minCount")
+		},
+		Join: func(d jobs.Draft, group string) {
+			d.Pod.Spec.SchedulingGroup = &corev1.PodSchedulingGroup{PodGroupName: &group}
+		},
+	}
+}

@@ -1,0 +1,27 @@
+package gang
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// SchedulerPlugins is the coscheduling plugin of scheduler-plugins. Set the result's
+// Name if it is installed under another than "scheduler-plugins".
+func SchedulerPlugins() Scheduler {
+	return Scheduler{
+		Name: "scheduler-plugins",
+		Kind: schema.GroupVersionKind{Group: "scheduling.x-k8s.io", Version: "v1alpha1", Kind: "PodGroup"},
+		Fill: func(podGroup *unstructured.Unstructured, group Group) {
+			setSize(podGroup, group.MinMember, group.MinResources)
+			if group.TimeoutSeconds != nil {
+				set(podGroup, int64(*group.TimeoutSeconds), "scheduleTimeoutSeconds")
+			}
+		},
+		Join: func(d jobs.Draft, group string) {
+			metav1.SetMetaDataLabel(&d.Pod.ObjectMeta, "scheduling.x-k8s.io/pod-group", group)
+		},
+	}
+}

@@ -1,0 +1,49 @@
+package gang
+
+import (
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// Volcano is the Volcano scheduler. Pods are made once it has admitted their group.
+// A group keeps the queue that it has.
+func Volcano() Scheduler {
+	return Scheduler{
+		Name: "volcano",
+		Kind: schema.GroupVersionKind{Group: "scheduling.volcano.sh", Version: "v1beta1", Kind: "PodGroup"},
+		Fill: func(podGroup *unstructured.Unstructured, group Group) {
+			setSize(podGroup, group.MinMember, group.MinResources)
+			if queue, _, _ := unstructured.NestedString(podGroup.Object, "spec", "queue"); queue == "" && group.Queue != "" {
+				set(podGroup, group.Queue, "queue")
+			}
+			if group.PriorityClass != "" {
+				set(podGroup, group.PriorityClass, "priorityClassName")
+			}
+		},
+		Join: func(d jobs.Draft, group string) {
+			metav1.SetMetaDataAnnotation(&d.Pod.ObjectMeta, "scheduling.k8s.io/group-name", group)
+			metav1.SetMetaDataAnnotation(&d.Pod.ObjectMeta, "volcano.sh/task-spec", strings.ToLower(d.Role))
+		},
+		Admitted: volcanoAdmitted,
+	}
+}
+
+func volcanoAdmitted(podGroup *unstructured.Unstructured) (admitted bool, why string) {
+	if phase, _, _ := unstructured.NestedString(podGroup.Object, "status", "phase"); phase != "" && phase != "Pending" {
+		return true, ""
+	}
+	conditions, _, _ := unstructured.NestedSlice(podGroup.Object, "status", "conditions")
+	for _, item := range conditions {
+		if condition, ok := item.(map[string]any); ok && condition["type"] == "Unschedulable" && condition["status"] == "True" {
+			reason, _, _ := unstructured.NestedString(condition, "reason")
+			message, _, _ := unstructured.NestedString(condition, "message")
+			why = strings.Trim(reason+": "+message, ": ")
+		}
+	}
+	return false, why
+}
