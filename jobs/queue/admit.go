@@ -1,0 +1,183 @@
+package queue
+
+import (
+	"slices"
+	"time"
+
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// A need is the replicas that a job lacks: for each role, these indexes.
+type need struct {
+	demands []demand
+	indexes [][]int32
+}
+
+// lacks is what it takes to bring each role up to a size. Indexes that are done need no room.
+func (e *entry) lacks(size func(*role) int32) need {
+	n := need{make([]demand, len(e.roles)), make([][]int32, len(e.roles))}
+	for i := range e.roles {
+		r := &e.roles[i]
+		n.demands[i].shape, n.indexes[i] = r.shape, e.vacancies(r, size(r)-int32(len(r.members)))
+		for _, index := range n.indexes[i] {
+			if !r.done.Has(index) {
+				n.demands[i].count++
+			}
+		}
+	}
+	return n
+}
+
+func least(r *role) int32 { return r.least }
+
+func requested(r *role) int32 { return r.Replicas }
+
+// supply gives a job all that it needs, or nothing.
+func (d *decision) supply(e *entry, n need) bool {
+	taken, ok := d.free.pack(n.demands)
+	if !ok {
+		return false
+	}
+	for i, indexes := range n.indexes {
+		r := &e.roles[i]
+		slices.Sort(indexes)
+		for _, index := range indexes {
+			if r.done.Has(index) {
+				r.add(member{index: index, spot: nowhere})
+				continue
+			}
+			d.soon.take(taken[i][0], r.shape)
+			r.add(member{index: index, spot: taken[i][0], charged: r.shape})
+			taken[i], e.gained = taken[i][1:], true
+		}
+	}
+	return true
+}
+
+// repair sets room aside for each member that has no pod yet, and places anew those
+// whose room is gone. A job that cannot keep its minimum goes back to waiting, in
+// its old place, rather than hold room that it cannot use.
+func (d *decision) repair() {
+	displaced := map[*role]int32{}
+	for _, e := range d.entries {
+		for i := range e.roles {
+			r := &e.roles[i]
+			kept := r.members[:0]
+			for _, m := range r.members {
+				switch {
+				case r.done.Has(m.index):
+					m.spot = nowhere
+				case m.charged != nil:
+				case d.free.holds(m.spot, r.shape):
+					m.charged = r.shape
+					d.free.take(m.spot, r.shape)
+					d.soon.take(m.spot, r.shape)
+				default:
+					displaced[r]++
+					e.released = e.phase == running
+					continue
+				}
+				kept = append(kept, m)
+			}
+			r.members = kept
+		}
+	}
+
+	for _, e := range d.entries {
+		if e.phase != running {
+			continue
+		}
+		if !d.replenish(e) {
+			d.evict(e)
+			continue
+		}
+		for i := range e.roles {
+			r := &e.roles[i]
+			for n := min(displaced[r], r.most-int32(len(r.members))); n > 0 && d.addOne(e, r, n); {
+				n--
+			}
+		}
+	}
+}
+
+// replenish brings a running job back to its minimum.
+func (d *decision) replenish(e *entry) bool {
+	n := e.lacks(least)
+	if !slices.ContainsFunc(n.indexes, func(indexes []int32) bool { return len(indexes) > 0 }) {
+		return true
+	}
+	return d.supply(e, n)
+}
+
+func (d *decision) evict(e *entry) {
+	for i := range e.roles {
+		for _, m := range e.roles[i].members {
+			if m.charged != nil {
+				d.soon.give(m.spot, m.charged)
+			}
+		}
+		e.roles[i].members = nil
+	}
+	e.phase, e.released, d.soon.bounds = waiting, true, nil
+	d.wakeAt(d.now.Add(time.Second)) // its room is granted again only once this is stored
+}
+
+// serveUrgent keeps room for each urgent pod, and has jobs shrink if there is none.
+func (d *decision) serveUrgent() {
+	for _, t := range d.urgent {
+		demands := []demand{{d.shapeOf(&t.pod.Spec, t.share), 1}}
+		if taken, ok := d.free.pack(demands); ok {
+			d.soon.take(taken[0][0], demands[0].shape)
+			if t.sharePod != nil {
+				d.plan.Update = append(d.plan.Update, jobs.Update{Old: t.sharePod, New: placed(t.sharePod, d.nodeName(taken[0][0].node), taken[0][0].device)})
+			}
+		} else if d.empty.fits(demands) {
+			d.makeRoom(demands)
+			if d.blocker == "" {
+				d.blocker = "an urgent pod"
+			}
+		}
+	}
+}
+
+// admit goes through the waiting jobs in order.
+func (d *decision) admit() {
+	for _, e := range d.entries {
+		if e.phase != waiting {
+			continue
+		}
+		minimum := e.lacks(least)
+		if d.blocker == "" && !e.released && d.start(e, minimum) {
+			continue
+		}
+		starves := e.next.EnqueueTime.Add(d.opts.StarveAfter)
+		e.next.Reason, e.next.Message = ReasonQueued, "waiting for room"
+		switch {
+		case !d.empty.fits(minimum.demands):
+			e.next.Reason, e.next.Message = ReasonTooLarge, "its minimum would not fit the nodes that it may use even if they were empty"
+		case d.blocker != "":
+			e.next.Message = "waiting behind " + d.blocker
+		case d.now.Before(starves):
+			d.wakeAt(starves)
+		default:
+			d.makeRoom(minimum.demands)
+			d.blocker = "an older job"
+		}
+	}
+}
+
+// start gives a job its minimum, and as much more of what it asks for as there is room for.
+func (d *decision) start(e *entry, minimum need) bool {
+	elastic := slices.ContainsFunc(e.roles, func(r role) bool { return r.least < r.Replicas })
+	if (!elastic || !d.supply(e, e.lacks(requested))) && !d.supply(e, minimum) {
+		return false
+	}
+	e.phase, e.gained = running, true
+	for i := range e.roles {
+		r := &e.roles[i]
+		for n := r.Replicas - int32(len(r.members)); n > 0 && d.addOne(e, r, n); {
+			n--
+		}
+	}
+	return true
+}

@@ -1,0 +1,82 @@
+package queue
+
+import (
+	"slices"
+	"time"
+)
+
+// grow shares idle room among the running jobs, once the cluster has been calm.
+// The role with the fewest members always gets the next replica.
+func (d *decision) grow() {
+	type grower struct {
+		*entry
+		role *role
+	}
+	var growers []grower
+	var lastChange time.Time
+	for _, e := range d.entries {
+		if e.released || e.gained {
+			lastChange = d.stamp.Time
+		} else if at := e.next.ChangeTime; at != nil && at.After(lastChange) {
+			lastChange = at.Time
+		}
+		// The pods of a finished job go one by one. Growing at the first would put off
+		// the use of the rest for a whole period.
+		if at := e.job.Status.CompletionTime; e.leaving && at != nil && at.After(lastChange) {
+			lastChange = at.Time
+		}
+		for i := range e.roles {
+			// Once replicas of a role are finishing, a new one would come too late.
+			if r := &e.roles[i]; e.phase == running && r.Replicas > 0 && int32(len(r.members)) < r.most && r.done == "" {
+				growers = append(growers, grower{e, r})
+			}
+		}
+	}
+	if d.blocker != "" || len(growers) == 0 {
+		return
+	}
+	if calm := lastChange.Add(d.opts.GrowAfter); d.now.Before(calm) {
+		d.wakeAt(calm)
+		return
+	}
+
+	for len(growers) > 0 {
+		level := len(slices.MinFunc(growers, func(a, b grower) int { return len(a.role.members) - len(b.role.members) }).role.members)
+		growers = slices.DeleteFunc(growers, func(g grower) bool {
+			size := int32(len(g.role.members))
+			return int(size) == level && (size == g.role.most || !d.addOne(g.entry, g.role, g.role.most-size))
+		})
+	}
+}
+
+// addOne gives a role one more member, of the wanted number that it would like. It
+// goes beside the job's parameter server or leader if it can, else beside another
+// replica, else to the node with room for most of those wanted.
+func (d *decision) addOne(e *entry, r *role, wanted int32) bool {
+	index := e.vacancies(r, 1)[0]
+	if r.done.Has(index) {
+		r.add(member{index: index, spot: nowhere})
+		return true
+	}
+	if !d.free.hasSlots(demand{r.shape, 1}) {
+		return false
+	}
+	nodes := e.anchors()
+	for i := range e.roles {
+		for _, m := range e.roles[i].members {
+			if m.node >= 0 {
+				nodes = append(nodes, m.node)
+			}
+		}
+	}
+	i := slices.IndexFunc(nodes, func(node int32) bool { return d.free.slots(node, r.shape, 1) > 0 })
+	if i < 0 {
+		i, nodes = 0, d.free.roomiest([]demand{{r.shape, wanted}})
+	}
+	at := d.free.spotOn(nodes[i], r.shape)
+	d.free.take(at, r.shape)
+	d.soon.take(at, r.shape)
+	r.add(member{index: index, spot: at, charged: r.shape})
+	e.gained = true
+	return true
+}

@@ -1,0 +1,131 @@
+// Package queue admits, places and resizes pod-backed jobs across a cluster.
+//
+// Jobs wait until they fit whole, run on as few nodes as will hold them, shrink for
+// a job that has waited too long, and grow into idle room. The scheme is DRAGON's
+// (Lin, Yeh and Chou, CLOSER 2019).
+//
+// It has two halves, which share only the grant in each job's status. [Decide] is a
+// pure function from the whole cluster to those grants. [Granted] makes a job follow
+// its own. [AsSharePods] runs a job on fractions of GPUs.
+package queue
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
+)
+
+// The reasons why a job waits.
+const (
+	// ReasonQueued is a job that waits for room, or for its turn.
+	ReasonQueued = "Queued"
+	// ReasonTooLarge is a job that would not fit an empty cluster. It holds up nobody.
+	ReasonTooLarge = "TooLarge"
+)
+
+// Options are the queue's settings. The zero value has the defaults.
+type Options struct {
+	// StarveAfter is how long a job waits before nothing may overtake it and running
+	// jobs shrink for it. The default is 30 s.
+	StarveAfter time.Duration
+	// GrowAfter is how long no grant must have changed before jobs grow. The default is 60 s.
+	GrowAfter time.Duration
+	// UrgentPriority is the lowest priority at which an unplaced pod comes before
+	// any job. The default is 1.
+	UrgentPriority int32
+}
+
+// Snapshot is a cluster at one time. The order of its lists does not matter.
+type Snapshot struct {
+	Now   time.Time
+	Nodes []*corev1.Node
+	// Pods and SharePods are all that there are, whoever owns them.
+	Pods      []*corev1.Pod
+	SharePods []*unstructured.Unstructured
+	// Jobs are as they are described before [Granted].
+	Jobs []jobs.Job
+}
+
+// Plan is the queue's decision. Carry it out in order and stop at the first error:
+// no part of it overcommits a node without the rest.
+type Plan struct {
+	// Grants has an entry for each job that the queue manages.
+	Grants []Grant
+	// Update places urgent SharePods.
+	Update []jobs.Update
+	// RequeueAfter is the time until a job starves or may grow, or zero for neither.
+	RequeueAfter time.Duration
+}
+
+// Grant is what belongs in one job's status.
+type Grant struct {
+	Owner jobs.Owner
+	// Grant is nil for a job that has no place in the queue.
+	Grant *status.Grant
+	// Changed is set if it must be written, locked on the job's resourceVersion.
+	Changed bool
+}
+
+// Decide says which replicas of which jobs may run, and where. It keeps no memory:
+// all that it needs from earlier decisions is in the jobs' grants.
+func Decide(snapshot Snapshot, opts Options) Plan {
+	opts.StarveAfter = cmp.Or(opts.StarveAfter, 30*time.Second)
+	opts.GrowAfter = cmp.Or(opts.GrowAfter, time.Minute)
+	opts.UrgentPriority = cmp.Or(opts.UrgentPriority, 1)
+	d := &decision{opts: opts, now: snapshot.Now, stamp: metav1.NewTime(snapshot.Now.Truncate(time.Second))}
+
+	d.enter(snapshot.Jobs)
+	d.survey(snapshot)
+	d.repair()
+	d.serveUrgent()
+	d.admit()
+	d.grow()
+
+	slices.SortStableFunc(d.entries, func(a, b *entry) int { return cmp.Compare(a.writeOrder(), b.writeOrder()) })
+	for _, e := range d.entries {
+		grant := e.grant(d)
+		d.plan.Grants = append(d.plan.Grants, Grant{e.job.Owner, grant, !sameGrant(grant, e.job.Status.Grant)})
+	}
+	return d.plan
+}
+
+// A decision is one call of Decide at work.
+type decision struct {
+	opts  Options
+	now   time.Time
+	stamp metav1.Time
+	plan  Plan
+
+	// entries are in the queue's order.
+	entries []*entry
+	urgent  []*tenant
+	*layout
+	// free is the room that there is, soon adds what leaving pods hold, and empty
+	// what all pods hold but those that belong to their node.
+	free, soon, empty *room
+	// blocker says what nothing may overtake, if anything.
+	blocker string
+}
+
+func (d *decision) wakeAt(t time.Time) {
+	if wait := t.Sub(d.now); wait > 0 && (d.plan.RequeueAfter == 0 || wait < d.plan.RequeueAfter) {
+		d.plan.RequeueAfter = wait
+	}
+}
+
+func sameGrant(a, b *status.Grant) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	x, y := *a, *b
+	x.Placements, y.Placements = nil, nil
+	return slices.Equal(a.Placements, b.Placements) && equality.Semantic.DeepEqual(x, y)
+}

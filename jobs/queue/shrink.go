@@ -1,0 +1,124 @@
+package queue
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sort"
+)
+
+// A victim is a replica that its job can do without.
+type victim struct {
+	entry *entry
+	role  *role
+	member
+	// near is set if it shares a node with its job's parameter server or leader.
+	near bool
+	// surplus is how far above its minimum the role is when this one's turn comes.
+	surplus int
+	// position is the job's place in the queue.
+	position int
+}
+
+// nodeTries is how many single nodes makeRoom tries to clear.
+const nodeTries = 16
+
+// makeRoom shrinks running jobs so that the demands will fit once their pods are
+// gone. If they would fit anyway, or would not even then, no job shrinks.
+func (d *decision) makeRoom(demands []demand) {
+	if _, ok := d.soon.pack(demands); ok {
+		return
+	}
+	all := d.candidates(demands)
+	if d.shrink(withinSurplus(all), demands) {
+		return
+	}
+	// What each job can spare may be spread too thin, so gather it on one node.
+	counts := map[int32]int{}
+	for _, v := range all {
+		counts[v.node]++
+	}
+	nodes := slices.SortedFunc(maps.Keys(counts), func(a, b int32) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	for _, node := range nodes[:min(len(nodes), nodeTries)] {
+		here := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.node != node })
+		elsewhere := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.node == node })
+		if d.shrink(withinSurplus(append(here, elsewhere...)), demands) {
+			return
+		}
+	}
+}
+
+// candidates lists the replicas whose room could serve the demands, in the order in
+// which they go: far ones first, then those of the jobs with most to spare, then
+// those of the youngest job.
+func (d *decision) candidates(demands []demand) []victim {
+	var all []victim
+	for position, e := range d.entries {
+		for i := range e.roles {
+			r := &e.roles[i]
+			if e.phase != running || int32(len(r.members)) <= r.least {
+				continue
+			}
+			anchors, first := e.anchors(), len(all)
+			for _, m := range slices.Backward(r.members) {
+				if m.charged != nil && !e.protected(r, m.index) && slices.ContainsFunc(demands, func(d demand) bool { return d.shape.eligible[m.node] }) {
+					all = append(all, victim{entry: e, role: r, member: m, near: slices.Contains(anchors, m.node), position: position})
+				}
+			}
+			own := all[first:]
+			slices.SortStableFunc(own, compareNear)
+			for turn := range own {
+				own[turn].surplus = len(r.members) - int(r.least) - turn
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b victim) int { return cmp.Or(compareNear(a, b), b.surplus-a.surplus, b.position-a.position) })
+	return all
+}
+
+func compareNear(a, b victim) int {
+	switch {
+	case a.near == b.near:
+		return 0
+	case b.near:
+		return -1
+	}
+	return 1
+}
+
+// withinSurplus keeps the first victims of each role, down to its minimum.
+func withinSurplus(victims []victim) []victim {
+	taken := map[*role]int32{}
+	return slices.DeleteFunc(slices.Clone(victims), func(v victim) bool {
+		taken[v.role]++
+		return int32(len(v.role.members))-taken[v.role] < v.role.least
+	})
+}
+
+// shrink takes the shortest run of victims that lets the demands in, and then
+// spares those of them whose room the demands did not use.
+func (d *decision) shrink(victims []victim, demands []demand) bool {
+	without := func(n int) *room {
+		r := d.soon.clone()
+		for _, v := range victims[:n] {
+			r.give(v.spot, v.charged)
+		}
+		return r
+	}
+	if len(victims) == 0 || !without(len(victims)).fits(demands) {
+		return false
+	}
+	n := sort.Search(len(victims), func(n int) bool { return without(n).fits(demands) })
+	d.soon = without(n)
+	d.soon.pack(demands)
+	for _, v := range slices.Backward(victims[:n]) {
+		if d.soon.holds(v.spot, v.charged) {
+			d.soon.take(v.spot, v.charged)
+			continue
+		}
+		at, _ := v.role.find(v.index)
+		v.role.members = slices.Delete(v.role.members, at, at+1)
+		v.entry.released = true
+	}
+	return true
+}
