@@ -1,0 +1,107 @@
+package jobstest
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
+)
+
+// A fault is something that really happened to a child. It justifies one charge of
+// each kind, and none once its child is retired.
+type fault struct {
+	jobs.Replica
+	disrupted                         bool
+	failureCharged, disruptionCharged bool
+}
+
+func (r *record) suffer() *fault {
+	if r.fault == nil {
+		r.fault = &fault{Replica: r.Replica}
+		r.run.faults = append(r.run.faults, r.fault)
+	}
+	return r.fault
+}
+
+func (c *Cluster) violate(format string, args ...any) {
+	if c.violation == nil {
+		c.violation = fmt.Errorf(format, args...)
+		c.note(nil, "VIOLATION: "+c.violation.Error())
+	}
+}
+
+func retired(s status.Job, replica jobs.Replica) bool {
+	return replica.Attempt < s.Attempt(replica.Role, replica.Index)
+}
+
+func (c *Cluster) checkStatus(run *Run, next status.Job) {
+	stored := run.job.Status
+	if err := status.Check(stored, next); err != nil {
+		c.violate("a bad status was written: %w", err)
+	}
+	failures, disruptions := next.Failures-stored.Failures, next.Disruptions-stored.Disruptions
+	for _, retiring := range [...]bool{true, false} {
+		for _, f := range run.faults {
+			if retired(stored, f.Replica) || retired(next, f.Replica) != retiring {
+				continue
+			}
+			if failures > 0 && !f.failureCharged {
+				f.failureCharged, failures = true, failures-1
+			}
+			if disruptions > 0 && f.disrupted && !f.disruptionCharged {
+				f.disruptionCharged, disruptions = true, disruptions-1
+			}
+		}
+	}
+	if failures > 0 {
+		c.violate("a failure was counted twice, or did not happen")
+	}
+	if disruptions > 0 {
+		c.violate("a disruption was counted twice, or did not happen")
+	}
+	run.faults = slices.DeleteFunc(run.faults, func(f *fault) bool { return retired(next, f.Replica) })
+}
+
+func (c *Cluster) checkCreate(run *Run, r *record) {
+	s, name := run.job.Status, r.object.GetName()
+	switch {
+	case !run.job.Owner.Controls(r.object):
+		c.violate("%s was made without its owner", name)
+	case s.Finished():
+		c.violate("%s was made for a finished job", name)
+	case r.pod == nil:
+	case r.Attempt != s.Attempt(r.Role, r.Index):
+		c.violate("%s was made as attempt %d, but status holds %d", name, r.Attempt, s.Attempt(r.Role, r.Index))
+	case s.ReplicaStatuses[r.Role].SucceededIndexes.Has(r.Index):
+		c.violate("%s was made again after it had finished", name)
+	case s.ReplicaStatuses[r.Role].CreatedIndexes.Has(r.Index):
+		c.violate("%s was replaced without its loss being recorded", name)
+	case c.chaos != nil: // these take time in the number of children
+		c.checkPeers(run, r)
+	}
+}
+
+func (c *Cluster) checkPeers(run *Run, made *record) {
+	for _, other := range run.children() {
+		if other.Role == made.Role && other.Index == made.Index {
+			c.violate("%s and %s are both alive for one index", other.object.GetName(), made.object.GetName())
+		} else if other.restarts < made.restarts && !run.job.Policy.OverlapAttempts {
+			c.violate("%s was made before %s of the old attempt had gone", made.object.GetName(), other.object.GetName())
+		}
+	}
+}
+
+func (c *Cluster) checkOwner(run *Run, r *record) {
+	if r.run != run {
+		c.violate("%s of another owner was touched", r.object.GetName())
+	}
+}
+
+func (c *Cluster) checkDelete(run *Run, r *record) {
+	c.checkOwner(run, r)
+	s := run.job.Status
+	if r.pod != nil && r.object.GetDeletionTimestamp() == nil && !s.Finished() && !retired(s, r.Replica) {
+		c.violate("%s was deleted before status had retired it", r.object.GetName())
+	}
+}

@@ -1,0 +1,117 @@
+package jobstest
+
+import (
+	"slices"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
+)
+
+// These edit a pod as its kubelet would. They replace slices, which older versions share.
+
+func setRunning(pod *corev1.Pod, now time.Time) {
+	setContainers(pod, corev1.PodRunning, corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: wholeSeconds(now)}})
+}
+
+func setWaiting(pod *corev1.Pod, reason, message string) {
+	setContainers(pod, pod.Status.Phase, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: message}})
+}
+
+func setExited(pod *corev1.Pod, code int32, reason string, now time.Time) {
+	phase := corev1.PodFailed
+	if code == 0 {
+		phase = corev1.PodSucceeded
+	}
+	exit := &corev1.ContainerStateTerminated{ExitCode: code, Reason: reason, FinishedAt: wholeSeconds(now)}
+	setContainers(pod, phase, corev1.ContainerState{Terminated: exit})
+}
+
+// setCrashed is an exit that the kubelet will restart.
+func setCrashed(pod *corev1.Pod) {
+	pod.Status.Phase = corev1.PodRunning
+	setWaiting(pod, "CrashLoopBackOff", "")
+	pod.Status.ContainerStatuses[0].RestartCount++
+}
+
+func setDisrupted(pod *corev1.Pod, reason string, now time.Time) {
+	setCondition(pod, corev1.PodCondition{Type: corev1.DisruptionTarget, Status: corev1.ConditionTrue, Reason: reason, LastTransitionTime: wholeSeconds(now)})
+}
+
+func setContainers(pod *corev1.Pod, phase corev1.PodPhase, state corev1.ContainerState) {
+	statuses := make([]corev1.ContainerStatus, len(pod.Spec.Containers))
+	copy(statuses, pod.Status.ContainerStatuses)
+	for i := range statuses {
+		statuses[i].Name, statuses[i].State, statuses[i].Ready = pod.Spec.Containers[i].Name, state, state.Running != nil
+	}
+	pod.Status.Phase, pod.Status.ContainerStatuses = phase, statuses
+	ready := corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse}
+	if state.Running != nil {
+		ready.Status = corev1.ConditionTrue
+	}
+	setCondition(pod, ready)
+}
+
+func setCondition(pod *corev1.Pod, condition corev1.PodCondition) {
+	others := slices.DeleteFunc(slices.Clone(pod.Status.Conditions), func(c corev1.PodCondition) bool { return c.Type == condition.Type })
+	pod.Status.Conditions = slices.Concat(others, []corev1.PodCondition{condition})
+}
+
+func podReady(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
+	})
+}
+
+// report edits a child's pod, and stores the child as its kind shows that.
+func (c *Cluster) report(r *record, edit func(*corev1.Pod)) {
+	pod := new(*r.pod)
+	pod.Spec.NodeName = c.nodeFor(pod)
+	edit(pod)
+	r.pod = pod
+
+	object := shallowCopy(r.object)
+	switch child := object.(type) {
+	case *corev1.Pod:
+		child.Spec.NodeName, child.Status = pod.Spec.NodeName, pod.Status
+	case *batchv1.Job:
+		child.Status = batchStatus(child, pod, c.clock.now)
+	default:
+		if c.opts.Report != nil {
+			c.opts.Report(object, pod.Status)
+		} else if u, ok := object.(*unstructured.Unstructured); ok && u.GetKind() == "SharePod" {
+			content, _ := runtime.DefaultUnstructuredConverter.ToUnstructured(&pod.Status) // a pod status always converts
+			u.Object["status"] = map[string]any{"PodStatus": content}
+			_ = unstructured.SetNestedField(u.Object, pod.Spec.NodeName, "spec", "nodeName") // we built its spec
+		} else {
+			c.violate("a %s cannot show its pod's status: set Options.Report", keyOf(object).Kind.Kind)
+		}
+	}
+	c.put(r, object)
+}
+
+// batchStatus has all of a Job's pods do as the one that stands for them.
+func batchStatus(job *batchv1.Job, pod *corev1.Pod, now time.Time) batchv1.JobStatus {
+	at := wholeSeconds(now)
+	pods := ptr.Deref(job.Spec.Parallelism, 1)
+	s := batchv1.JobStatus{StartTime: &at}
+	switch pod.Status.Phase {
+	case corev1.PodSucceeded:
+		s.Succeeded = ptr.Deref(job.Spec.Completions, pods)
+		s.Conditions = []batchv1.JobCondition{{Type: batchv1.JobComplete, Status: corev1.ConditionTrue, LastTransitionTime: at}}
+	case corev1.PodFailed:
+		s.Failed = 1
+		s.Conditions = []batchv1.JobCondition{{
+			Type: batchv1.JobFailed, Status: corev1.ConditionTrue, LastTransitionTime: at,
+			Reason: batchv1.JobReasonBackoffLimitExceeded, Message: "its pods failed too often",
+		}}
+	default:
+		if s.Active = pods; podReady(pod) {
+			s.Ready = &pods
+		}
+	}
+	return s
+}

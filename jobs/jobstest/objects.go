@@ -1,0 +1,128 @@
+package jobstest
+
+import (
+	"strconv"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobkit/jobkit/jobs"
+)
+
+const gracePeriod = 30 * time.Second
+
+type key struct {
+	namespace string
+	jobs.Ref
+}
+
+func keyOf(object jobs.Object) key {
+	return key{object.GetNamespace(), jobs.Ref{Kind: object.GetObjectKind().GroupVersionKind(), Name: object.GetName()}}
+}
+
+// A record is one stored object. The object is replaced, never changed, since
+// caches and snapshots share it.
+type record struct {
+	object jobs.Object
+	// run is nil for an object of another owner.
+	run *Run
+
+	// The rest is for children. The pod stands for whatever the child runs.
+	pod *corev1.Pod
+	jobs.Replica
+	// position is the role's place in the job, and restarts the job's count when the child was made.
+	position int
+	restarts int32
+	fault    *fault
+}
+
+func (r *record) running() bool {
+	return r.pod.Status.Phase == corev1.PodRunning && r.object.GetDeletionTimestamp() == nil && podReady(r.pod)
+}
+
+func (r *record) ended() bool {
+	return r.pod.Status.Phase == corev1.PodSucceeded || r.pod.Status.Phase == corev1.PodFailed
+}
+
+// startable reports whether the kubelet could start the child, or start it again.
+func (r *record) startable() bool {
+	batch, isBatch := r.object.(*batchv1.Job)
+	return !r.ended() && !r.running() && r.object.GetDeletionTimestamp() == nil && (!isBatch || !suspended(batch))
+}
+
+func suspended(job *batchv1.Job) bool { return job.Spec.Suspend != nil && *job.Spec.Suspend }
+
+// shallowCopy is enough for an edit that replaces fields, and much faster.
+func shallowCopy(object jobs.Object) jobs.Object {
+	switch object := object.(type) {
+	case *corev1.Pod:
+		return new(*object)
+	case *batchv1.Job:
+		return new(*object)
+	}
+	return object.DeepCopyObject().(jobs.Object)
+}
+
+// put stores an object that nothing else refers to yet.
+func (c *Cluster) put(r *record, object jobs.Object) {
+	c.revision++
+	object.SetResourceVersion(strconv.FormatInt(c.revision, 10))
+	r.object = object
+	k := keyOf(object)
+	c.objects[k] = r
+	if r.run != nil {
+		r.run.records[k.Ref] = r
+	}
+	c.changed(r, false)
+}
+
+func (c *Cluster) remove(r *record) {
+	c.revision++
+	k := keyOf(r.object)
+	delete(c.objects, k)
+	if r.run != nil {
+		delete(r.run.records, k.Ref)
+		if r.object.GetDeletionTimestamp() != nil {
+			r.run.terminating--
+		}
+	}
+	c.changed(r, true)
+}
+
+func (c *Cluster) changed(r *record, gone bool) {
+	c.queueDue = true
+	switch {
+	case c.chaos != nil:
+		c.chaos.objectChanged(r.object, gone)
+	case r.run != nil:
+		r.run.due = true
+		c.engine.Saw(r.run.job.Owner.UID, r.object, gone)
+	}
+}
+
+// delete removes an object, or has it terminate if it is a child that runs.
+func (c *Cluster) delete(r *record) {
+	switch {
+	case r.pod == nil || r.pod.Status.Phase != corev1.PodRunning:
+		if r.object.GetDeletionTimestamp() == nil {
+			c.remove(r)
+		}
+	case r.object.GetDeletionTimestamp() == nil:
+		object := shallowCopy(r.object)
+		if pod, isPod := object.(*corev1.Pod); isPod {
+			markDeleted(pod, c.clock.now)
+		} else {
+			object.SetDeletionTimestamp(new(wholeSeconds(c.clock.now)))
+		}
+		r.run.terminating++
+		c.put(r, object)
+	}
+}
+
+func markDeleted(pod *corev1.Pod, now time.Time) {
+	pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = new(wholeSeconds(now.Add(gracePeriod))), new(int64(gracePeriod.Seconds()))
+}
+
+func wholeSeconds(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }

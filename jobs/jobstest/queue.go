@@ -1,0 +1,70 @@
+package jobstest
+
+import (
+	"context"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/queue"
+)
+
+// runQueue makes one pass of the queue. Like the driver's, it reads jobs live and pods from a cache.
+func (c *Cluster) runQueue() error {
+	c.queueDue, c.queueWakesAt = false, time.Time{}
+	snapshot := queue.Snapshot{Now: c.clock.now, Nodes: c.opts.Nodes}
+	stores := map[jobs.Owner]*store{}
+	for _, run := range c.runs {
+		if run.gone {
+			continue
+		}
+		s := &store{Cluster: c, run: run, seen: run.version}
+		snapshot.Jobs, stores[run.job.Owner] = append(snapshot.Jobs, run.job), s
+		children, err := s.List(context.Background(), run.job.ChildKind().Kind, false)
+		if err != nil {
+			return err
+		}
+		for _, child := range children {
+			switch child := child.(type) {
+			case *corev1.Pod:
+				snapshot.Pods = append(snapshot.Pods, child)
+			case *unstructured.Unstructured:
+				snapshot.SharePods = append(snapshot.SharePods, child)
+			}
+		}
+	}
+
+	plan := queue.Decide(snapshot, *c.opts.Queue)
+	if plan.RequeueAfter > 0 {
+		c.queueWakesAt = c.clock.now.Add(plan.RequeueAfter)
+	}
+	for _, grant := range plan.Grants {
+		if !grant.Changed {
+			continue
+		}
+		s := stores[grant.Owner]
+		next := s.seen.job.Status
+		next.Grant = grant.Grant
+		if _, err := s.WriteStatus(context.Background(), next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// nodeFor plays the scheduler, which here minds node affinity and nothing else.
+func (c *Cluster) nodeFor(pod *corev1.Pod) string {
+	if pod.Spec.NodeName != "" {
+		return pod.Spec.NodeName
+	}
+	affinity := nodeaffinity.GetRequiredNodeAffinity(pod)
+	for _, node := range c.opts.Nodes {
+		if fits, _ := affinity.Match(node); fits {
+			return node.Name
+		}
+	}
+	return "node"
+}

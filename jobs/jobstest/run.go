@@ -1,0 +1,193 @@
+package jobstest
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/queue"
+	"github.com/jobkit/jobkit/status"
+)
+
+// T is the part of *testing.T that this package uses.
+type T interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// Play submits a job to a new Cluster, starts its children until it runs, and then
+// takes the steps. If one fails, so does the test, with the timeline that led there.
+func Play(t T, job jobs.Job, steps ...Step) *Run {
+	t.Helper()
+	run := NewCluster(Options{}).Submit(job)
+	if err := run.Do(slices.Concat([]Step{startAll}, steps)...); err != nil {
+		t.Fatalf("%v", err)
+	}
+	return run
+}
+
+// A Run is one job in a Cluster. Steps name its children without the job's name in
+// front: "worker-1".
+type Run struct {
+	cluster *Cluster
+	*version
+	records map[jobs.Ref]*record
+	// drafts are the pods of the children that the last pass built, by name.
+	drafts map[string]*corev1.Pod
+	faults []*fault
+	events []jobs.Event
+
+	due         bool
+	wakesAt     time.Time
+	linger      bool
+	terminating int
+}
+
+// A version is a job as it was stored once.
+type version struct {
+	job  jobs.Job
+	gone bool
+}
+
+// Do takes steps, letting the controller come to rest before and after each. Its
+// error has the timeline in it. Every write is also held to [status.Check] and to
+// the rules of counting.
+func (r *Run) Do(steps ...Step) error {
+	c := r.cluster
+	err := c.settle()
+	for i := 0; err == nil && i < len(steps); i++ {
+		if err = steps[i](r); err == nil {
+			err = c.settle()
+		}
+	}
+	if err != nil {
+		return fmt.Errorf("%w\n\n%s", err, c.timeline)
+	}
+	return nil
+}
+
+// Job is the job as it is stored, or as it last was.
+func (r *Run) Job() jobs.Job { return r.job }
+
+// Status is the job's stored status.
+func (r *Run) Status() status.Job { return r.job.Status }
+
+// Events are the events that the job has had.
+func (r *Run) Events() []jobs.Event { return slices.Clone(r.events) }
+
+// Deleted reports whether the job's TTL has removed it.
+func (r *Run) Deleted() bool { return r.gone }
+
+// Children are the job's children, by role and index.
+func (r *Run) Children() []jobs.Child {
+	var children []jobs.Child
+	for _, record := range r.children() {
+		children = append(children, r.job.ChildKind().Read(r.job, record.object))
+	}
+	return children
+}
+
+// Objects are the job's supporting objects, by kind and name. They must not be changed.
+func (r *Run) Objects() []jobs.Object {
+	var objects []jobs.Object
+	for _, ref := range slices.SortedFunc(maps.Keys(r.records), compareRefs) {
+		if record := r.records[ref]; record.pod == nil {
+			objects = append(objects, record.object)
+		}
+	}
+	return objects
+}
+
+// Pod is a copy of the pod that a child runs, or nil if there is no such child.
+func (r *Run) Pod(child string) *corev1.Pod {
+	record, err := r.child(child)
+	if err != nil {
+		return nil
+	}
+	return record.pod.DeepCopy()
+}
+
+// Awaited names the running children whose success the job, or one of its roles, waits for.
+func (r *Run) Awaited() []string {
+	policy := r.job.Policy
+	var names []string
+	for _, record := range r.children() {
+		counts := func(rule jobs.SuccessRule) bool { return rule.Counts(record.Role, record.Index) }
+		gates := func(d jobs.Dependency) bool {
+			return d.Until == jobs.Complete && strings.EqualFold(d.After, record.Role)
+		}
+		awaited := len(policy.SuccessRules) == 0 || slices.ContainsFunc(policy.SuccessRules, counts) || slices.ContainsFunc(policy.StartOrder, gates)
+		if awaited && record.running() && record.pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && !r.job.Status.Finished() {
+			names = append(names, r.short(record.object.GetName()))
+		}
+	}
+	return names
+}
+
+func compareRefs(a, b jobs.Ref) int {
+	return cmp.Or(cmp.Compare(a.Kind.Kind, b.Kind.Kind), cmp.Compare(a.Name, b.Name))
+}
+
+func (r *Run) children() []*record {
+	children := make([]*record, 0, len(r.records))
+	for _, record := range r.records {
+		if record.pod != nil {
+			children = append(children, record)
+		}
+	}
+	slices.SortFunc(children, func(a, b *record) int {
+		return cmp.Or(a.position-b.position, cmp.Compare(a.Index, b.Index), cmp.Compare(a.Role, b.Role))
+	})
+	return children
+}
+
+func (r *Run) child(name string) (*record, error) {
+	if record := r.records[jobs.Ref{Kind: r.job.ChildKind().Kind, Name: r.job.Owner.Name + "-" + name}]; record != nil {
+		return record, nil
+	}
+	return nil, fmt.Errorf("%s has no child %q, only %q", r.job.Owner.Name, name, r.childNames())
+}
+
+// childNames leaves out those that are terminating.
+func (r *Run) childNames() []string {
+	var names []string
+	for _, record := range r.children() {
+		if record.object.GetDeletionTimestamp() == nil {
+			names = append(names, r.short(record.object.GetName()))
+		}
+	}
+	return names
+}
+
+func (r *Run) short(name string) string { return strings.TrimPrefix(name, r.job.Owner.Name+"-") }
+
+// store makes a new version of the job.
+func (r *Run) store(job jobs.Job) { r.publish(&version{job: job}) }
+
+func (r *Run) publish(v *version) {
+	c := r.cluster
+	c.revision++
+	r.version, r.due, c.queueDue = v, true, true
+	if c.chaos != nil {
+		c.chaos.jobChanged(r)
+	}
+}
+
+// describe is the job as a controller's Describe function would give it, with a
+// last plugin that shows the kubelets each child's pod.
+func (r *Run) describe(job jobs.Job) jobs.Job {
+	if r.cluster.opts.Queue != nil {
+		job = queue.Granted(job)
+	}
+	clear(r.drafts)
+	job.Plugins = append(slices.Clip(job.Plugins), jobs.PluginFunc(func(jobs.Topology) (jobs.Wiring, error) {
+		return jobs.Wiring{Edit: func(d jobs.Draft) { r.drafts[r.job.ChildName(d.Role, d.Index)] = d.Pod }}, nil
+	}))
+	return job
+}

@@ -1,0 +1,238 @@
+package jobstest
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// A Step is something that happens to a job, or a check of it.
+type Step func(*Run) error
+
+// Start makes the named children running and ready. With no name, it does so for
+// every child that can be started now, and admits the job's Volcano PodGroups.
+func Start(children ...string) Step {
+	return func(run *Run) error {
+		if len(children) == 0 {
+			run.startPending()
+		}
+		for _, name := range children {
+			err := onChild(name, "started", func(c *Cluster, r *record) { c.start(r) })(run)
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+func (c *Cluster) start(r *record) {
+	c.report(r, func(pod *corev1.Pod) { setRunning(pod, c.clock.now) })
+}
+
+func (r *Run) startPending() (started bool) {
+	c := r.cluster
+	for _, child := range r.children() {
+		if child.startable() {
+			c.noteObject(r, "started", child)
+			c.start(child)
+			started = true
+		}
+	}
+	return r.admitGangs() || started
+}
+
+func (r *Run) admitGangs() (admitted bool) {
+	for _, ref := range slices.SortedFunc(maps.Keys(r.records), compareRefs) {
+		record := r.records[ref]
+		if group, ok := record.object.(*unstructured.Unstructured); ok && ref.Kind.Group == "scheduling.volcano.sh" && group.Object["status"] == nil {
+			group = group.DeepCopy()
+			group.Object["status"] = map[string]any{"phase": "Inqueue"}
+			r.cluster.noteObject(r, "admitted", record)
+			r.cluster.put(record, group)
+			admitted = true
+		}
+	}
+	return admitted
+}
+
+// startAll starts children, and those that were waiting for them, until none is left.
+func startAll(run *Run) error {
+	for run.startPending() {
+		if err := run.cluster.settle(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish starts every child, and has those that the job waits for exit with 0,
+// until there are none.
+func Finish() Step {
+	return func(run *Run) error {
+		for {
+			if err := startAll(run); err != nil {
+				return err
+			}
+			awaited := run.Awaited()
+			if len(awaited) == 0 {
+				return nil
+			}
+			for _, name := range awaited {
+				if err := Exit(name, 0)(run); err != nil {
+					return err
+				}
+			}
+			if err := run.cluster.settle(); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// onChild makes a step of something that happens to a child that has not ended.
+func onChild(name, verb string, happen func(*Cluster, *record)) Step {
+	return func(run *Run) error {
+		r, err := run.child(name)
+		if err != nil {
+			return err
+		}
+		if r.ended() {
+			return fmt.Errorf("%s has already ended", name)
+		}
+		run.cluster.noteObject(run, verb, r)
+		happen(run.cluster, r)
+		return nil
+	}
+}
+
+// Exit has a child's containers exit. If its pod's restart policy has the kubelet
+// restart them, it is not ready until the next [Start]. A batch Job completes or fails.
+func Exit(child string, code int32) Step {
+	reason := "Error"
+	if code == 0 {
+		reason = "Completed"
+	}
+	return onChild(child, fmt.Sprintf("exit %d of", code), func(c *Cluster, r *record) { c.exit(r, code, reason) })
+}
+
+// OutOfMemory is an [Exit] by the kernel's hand.
+func OutOfMemory(child string) Step {
+	return onChild(child, "out of memory in", func(c *Cluster, r *record) { c.exit(r, 137, "OOMKilled") })
+}
+
+func (c *Cluster) exit(r *record, code int32, reason string) {
+	_, isBatch := r.object.(*batchv1.Job)
+	policy := r.pod.Spec.RestartPolicy
+	restarts := policy == corev1.RestartPolicyAlways || (policy == corev1.RestartPolicyOnFailure && code != 0)
+	if restarts && !isBatch && r.object.GetDeletionTimestamp() == nil {
+		c.report(r, setCrashed)
+		return
+	}
+	if code != 0 {
+		r.suffer()
+	}
+	c.report(r, func(pod *corev1.Pod) { setExited(pod, code, reason, c.clock.now) })
+}
+
+// Preempt has the scheduler mark a child as disrupted and delete it.
+func Preempt(child string) Step { return onChild(child, "preempted", (*Cluster).preempt) }
+
+func (c *Cluster) preempt(r *record) {
+	r.suffer().disrupted = true
+	c.report(r, func(pod *corev1.Pod) { setDisrupted(pod, corev1.PodReasonPreemptionByScheduler, c.clock.now) })
+	c.delete(r)
+}
+
+// Block keeps a child's containers waiting for a reason, such as "ImagePullBackOff".
+func Block(child, reason string) Step {
+	return onChild(child, reason+" in", func(c *Cluster, r *record) { c.report(r, func(pod *corev1.Pod) { setWaiting(pod, reason, "") }) })
+}
+
+// Remove makes a child vanish, as garbage collection or a forced deletion does.
+func Remove(child string) Step {
+	return func(run *Run) error {
+		r, err := run.child(child)
+		if err == nil {
+			run.cluster.noteObject(run, "removed", r)
+			r.suffer().disrupted = true
+			run.cluster.remove(r)
+		}
+		return err
+	}
+}
+
+// Linger says whether deleted children stay terminating. By default they go at once.
+func Linger(on bool) Step {
+	return func(run *Run) error {
+		run.linger = on
+		return nil
+	}
+}
+
+// Edit changes the job's spec. The function may change the job's Roles in place,
+// but must replace, not change, what they and the policy point to.
+func Edit(edit func(*jobs.Job)) Step { return editing("edited the spec", edit) }
+
+func editing(what string, edit func(*jobs.Job)) Step {
+	return func(run *Run) error {
+		if run.gone {
+			return errors.New("the job has been deleted")
+		}
+		job := run.job
+		job.Roles = slices.Clone(job.Roles)
+		edit(&job)
+		job.Owner.Generation++
+		run.cluster.note(run, what)
+		run.store(job)
+		return nil
+	}
+}
+
+// Suspend sets the policy's Suspend.
+func Suspend() Step {
+	return editing("asked to suspend", func(job *jobs.Job) { job.Policy.Suspend = true })
+}
+
+// Resume clears it.
+func Resume() Step {
+	return editing("asked to resume", func(job *jobs.Job) { job.Policy.Suspend = false })
+}
+
+// Scale sets a role's replicas.
+func Scale(role string, replicas int32) Step {
+	return func(run *Run) error {
+		i := slices.IndexFunc(run.job.Roles, func(r jobs.Role) bool { return strings.EqualFold(r.Name, role) })
+		if i < 0 {
+			return fmt.Errorf("%s has no role %q", run.job.Owner.Name, role)
+		}
+		return editing(fmt.Sprintf("scaled %s to %d", role, replicas), func(job *jobs.Job) { job.Roles[i].Replicas = replicas })(run)
+	}
+}
+
+// Wait lets time pass.
+func Wait(d time.Duration) Step { return func(run *Run) error { return run.cluster.Wait(d) } }
+
+// Together takes steps while the controller is not looking, so that it sees them all at once.
+func Together(steps ...Step) Step {
+	return func(run *Run) error {
+		c := run.cluster
+		defer func(was bool) { c.holding = was }(c.holding)
+		c.holding = true
+		for _, step := range steps {
+			if err := step(run); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}

@@ -1,0 +1,214 @@
+package jobstest
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jobkit/jobkit/internal/engine"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
+)
+
+// A store is the API server, as one pass over one version of a job calls it.
+type store struct {
+	*Cluster
+	run  *Run
+	seen *version
+}
+
+var _ engine.Store = (*store)(nil)
+
+func resourceOf(kind schema.GroupVersionKind) schema.GroupResource {
+	return schema.GroupResource{Group: kind.Group, Resource: kind.Kind}
+}
+
+func conflict(ref jobs.Ref) error {
+	return apierrors.NewConflict(resourceOf(ref.Kind), ref.Name, errors.New("the object has changed"))
+}
+
+func notFound(ref jobs.Ref) error { return apierrors.NewNotFound(resourceOf(ref.Kind), ref.Name) }
+
+// call is one round trip, at which a fault may strike.
+func (c *Cluster) call(do func() error) error {
+	if c.chaos != nil {
+		return c.chaos.call(do)
+	}
+	return do()
+}
+
+func (s *store) find(ref jobs.Ref) *record { return s.objects[key{s.run.job.Owner.Namespace, ref}] }
+
+func (s *store) List(_ context.Context, kind schema.GroupVersionKind, live bool) (objects []jobs.Object, err error) {
+	if s.chaos != nil && !live {
+		return slices.DeleteFunc(s.chaos.cached(kind), func(o jobs.Object) bool { return !s.run.job.Owner.Controls(o) }), nil
+	}
+	err = s.call(func() error {
+		for ref, r := range s.run.records {
+			if ref.Kind == kind {
+				objects = append(objects, r.object)
+			}
+		}
+		return nil
+	})
+	return objects, err
+}
+
+func (s *store) Get(_ context.Context, ref jobs.Ref) (object jobs.Object, err error) {
+	err = s.call(func() error {
+		if r := s.find(ref); r != nil {
+			object = r.object
+		} else if i := slices.IndexFunc(s.opts.Nodes, func(n *corev1.Node) bool { return n.Name == ref.Name }); i >= 0 && ref.Kind.Kind == "Node" {
+			object = s.opts.Nodes[i]
+		} else {
+			return notFound(ref)
+		}
+		return nil
+	})
+	return object, err
+}
+
+func (s *store) Priorities(context.Context) (map[string]int32, error) { return s.opts.Priorities, nil }
+
+// lock fails unless the version that the pass has is the stored one.
+func (s *store) lock() error {
+	switch ref := (jobs.Ref{Kind: s.run.job.Owner.Kind, Name: s.run.job.Owner.Name}); {
+	case s.run.gone:
+		return notFound(ref)
+	case s.seen != s.run.version:
+		return conflict(ref)
+	}
+	return nil
+}
+
+func (s *store) WriteStatus(_ context.Context, next status.Job) (status.Job, error) {
+	return next, s.call(func() error {
+		if err := s.lock(); err != nil {
+			return err
+		}
+		s.writes++
+		if job := s.run.job; !equality.Semantic.DeepEqual(job.Status, next) {
+			s.checkStatus(s.run, next)
+			s.noteStatus(s.run, next)
+			job.Status = next
+			s.run.store(job)
+			s.seen = s.run.version
+		}
+		return nil
+	})
+}
+
+func (s *store) Create(_ context.Context, object jobs.Object) error {
+	return s.call(func() error {
+		s.writes++
+		k, job := keyOf(object), s.run.job
+		if s.objects[k] != nil {
+			return apierrors.NewAlreadyExists(resourceOf(k.Kind), k.Name)
+		}
+		object = shallowCopy(object)
+		object.SetUID(s.newUID())
+		object.SetCreationTimestamp(wholeSeconds(s.clock.now))
+		r := &record{run: s.run, object: object}
+		if kind := job.ChildKind(); k.Kind == kind.Kind && s.run.drafts[k.Name] != nil {
+			child := kind.Read(job, object)
+			r.pod, r.restarts = new(*s.run.drafts[k.Name]), job.Status.Restarts
+			r.pod.Status.Phase = corev1.PodPending
+			r.Replica = jobs.Replica{Role: child.Role, Index: child.Index, Attempt: child.Attempt}
+			r.position = slices.IndexFunc(job.Roles, func(role jobs.Role) bool { return role.Name == child.Role })
+		}
+		s.checkCreate(s.run, r)
+		s.noteObject(s.run, "created", r)
+		s.put(r, object)
+		return nil
+	})
+}
+
+func (s *store) Update(_ context.Context, update jobs.Update) error {
+	return s.call(func() error {
+		s.writes++
+		ref := keyOf(update.Old).Ref
+		r := s.find(ref)
+		if r == nil {
+			return notFound(ref)
+		} else if r.object.GetResourceVersion() != update.Old.GetResourceVersion() {
+			return conflict(ref)
+		}
+		s.checkOwner(s.run, r)
+		if job, isBatch := update.New.(*batchv1.Job); isBatch && r.pod != nil {
+			return s.updateBatch(r, job, update.Status)
+		}
+		s.noteObject(s.run, "updated", r)
+		s.put(r, shallowCopy(update.New))
+		return nil
+	})
+}
+
+// updateBatch plays the API server's rule for templates, and the Job controller's part in suspension.
+func (s *store) updateBatch(r *record, updated *batchv1.Job, statusOnly bool) error {
+	old, job := r.object.(*batchv1.Job), new(*updated)
+	if statusOnly {
+		job.ObjectMeta, job.Spec = old.ObjectMeta, old.Spec
+	} else {
+		job.Status = old.Status
+	}
+	if (!suspended(old) || old.Status.StartTime != nil) && !equality.Semantic.DeepEqual(old.Spec.Template, job.Spec.Template) {
+		return apierrors.NewBadRequest("spec.template: field is immutable")
+	}
+	if suspended(old) != suspended(job) && !r.ended() {
+		s.noteObject(s.run, map[bool]string{true: "suspended", false: "resumed"}[suspended(job)], r)
+		r.pod = &corev1.Pod{ObjectMeta: job.Spec.Template.ObjectMeta, Spec: job.Spec.Template.Spec, Status: corev1.PodStatus{Phase: corev1.PodPending}}
+		job.Status.Active, job.Status.Ready = 0, nil
+	}
+	s.put(r, job)
+	return nil
+}
+
+func (s *store) Delete(_ context.Context, deletion jobs.Deletion) error {
+	return s.call(func() error {
+		s.writes++
+		r := s.find(deletion.Ref)
+		if r == nil {
+			return notFound(deletion.Ref)
+		} else if deletion.UID != "" && deletion.UID != r.object.GetUID() {
+			return conflict(deletion.Ref)
+		}
+		s.checkDelete(s.run, r)
+		if deletion.Force {
+			s.noteObject(s.run, "force-deleted", r)
+			s.remove(r)
+			return nil
+		}
+		s.noteObject(s.run, "deleted", r)
+		s.delete(r)
+		return nil
+	})
+}
+
+func (s *store) DeleteJob(context.Context) error {
+	return s.call(func() error {
+		if err := s.lock(); err != nil {
+			return err
+		}
+		s.writes++
+		s.note(s.run, "deleted the job, as its TTL has passed")
+		s.run.publish(&version{job: s.run.job, gone: true})
+		for _, ref := range slices.SortedFunc(maps.Keys(s.run.records), compareRefs) {
+			s.remove(s.run.records[ref])
+		}
+		return nil
+	})
+}
+
+func (s *store) Emit(event jobs.Event) {
+	s.run.events = append(s.run.events, event)
+	if event.State == "" && event.Warning && event.Reason != s.run.job.Status.Condition(status.Stalled).Reason {
+		s.note(s.run, "warning: "+event.Message)
+	}
+}

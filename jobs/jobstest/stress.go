@@ -1,0 +1,163 @@
+package jobstest
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/jobkit/jobkit/internal/engine"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/queue"
+	"github.com/jobkit/jobkit/status"
+)
+
+// StressOptions configure [Stress].
+type StressOptions struct {
+	// Cluster configures the cluster of each run.
+	Cluster Options
+	// FirstSeed and Seeds choose the runs. The default is 100 from seed 0.
+	FirstSeed, Seeds uint64
+
+	sabotage func(engine.Store) (engine.Store, func())
+}
+
+// Stress runs valid jobs of distinct names together, once for each seed. It crashes
+// the controller between calls, lags and rewinds each cache, and fails calls that
+// did or did not land. Meanwhile children fail, are preempted and vanish, strangers
+// take their names, and the specs are edited, validly or not.
+//
+// Every write must keep the rules of counting and leave other owners' objects alone.
+// Once the faults stop, each job must run or finish, and a further pass must write
+// nothing. A failure has its seed and the shortest timeline that was found for it.
+func Stress(t T, opts StressOptions, all ...jobs.Job) {
+	t.Helper()
+	for i, job := range all {
+		if errs := jobs.Validate(NewCluster(opts.Cluster).Submit(job).job); len(errs) > 0 {
+			t.Fatalf("job %d is invalid: %v", i, errs.ToAggregate())
+			return
+		}
+	}
+	for n := range cmp.Or(opts.Seeds, 100) {
+		seed := opts.FirstSeed + n
+		events := eventsOf(seed)
+		if _, err := play(opts, all, events, true); err != nil {
+			events = shrink(events, func(events []event) bool {
+				_, err := play(opts, all, events, true)
+				return err != nil
+			})
+			timeline, err := play(opts, all, events, false)
+			t.Fatalf("seed %d: %v\n\n%s", seed, err, timeline)
+			return
+		}
+	}
+}
+
+// An event is one turn of a run. Its numbers choose among whatever exists at the
+// time, so that any part of a list of events can be played.
+type event struct{ what, a, b, c uint32 }
+
+func eventsOf(seed uint64) []event {
+	random := rand.New(rand.NewPCG(seed, 0)) //nolint:gosec // runs must repeat
+	events := make([]event, 20+random.IntN(60))
+	for i := range events {
+		events[i] = event{random.Uint32(), random.Uint32(), random.Uint32(), random.Uint32()}
+	}
+	return events
+}
+
+// shrink drops runs of events, and then single ones, for as long as the failure remains.
+func shrink(events []event, fails func([]event) bool) []event {
+	for size := len(events) / 2; size > 0; {
+		before := len(events)
+		for i := 0; i+size <= len(events); {
+			if fewer := slices.Concat(events[:i], events[i+size:]); fails(fewer) {
+				events = fewer
+			} else {
+				i += size
+			}
+		}
+		if len(events) == before {
+			size /= 2
+		}
+	}
+	return events
+}
+
+func play(opts StressOptions, all []jobs.Job, events []event, silent bool) (Timeline, error) {
+	c := NewCluster(opts.Cluster)
+	c.silent, c.chaos = silent, &chaos{cluster: c, sabotage: opts.sabotage}
+	c.startController(time.Second)
+	w := world{Cluster: c}
+	for _, job := range all {
+		w.specs = append(w.specs, c.Submit(job).job)
+	}
+	for _, e := range events {
+		if w.turn(e); c.violation != nil {
+			return c.timeline, c.violation
+		}
+	}
+	err := w.converge()
+	return c.timeline, err
+}
+
+// converge ends the faults, and checks that every job gets somewhere and then rests.
+func (w *world) converge() error {
+	w.note(nil, "the faults stop")
+	w.chaos.catchUp()
+	w.chaos = nil
+	w.dismissStrangers()
+	for i, run := range w.runs {
+		if run.due = true; !run.gone {
+			_ = editing("restored the spec", func(job *jobs.Job) { restore(job, w.specs[i]) })(run) // it fails only if the job is gone
+		}
+	}
+	// This outlasts any backoff, and any write that the controller still awaits.
+	const longestWait = 6 * time.Minute
+	if err := w.Wait(longestWait); err != nil {
+		return err
+	}
+	for _, step := range slices.Concat([]Step{startAll}, slices.Repeat([]Step{Finish()}, len(w.runs))) {
+		for _, run := range w.runs {
+			if err := cmp.Or(step(run), w.Wait(longestWait)); err != nil {
+				return err
+			}
+		}
+		if err := w.checkRest(); err != nil {
+			return err
+		}
+	}
+	return w.checkProgress()
+}
+
+func (w *world) checkRest() error {
+	writes := w.writes
+	for _, run := range w.runs {
+		run.due = true
+	}
+	w.queueDue = true
+	if err := w.settle(); err != nil || w.writes == writes {
+		return err
+	}
+	return errors.New("a pass over a settled cluster wrote something")
+}
+
+// checkProgress lets a job be unfinished only if it can never finish, or is queued behind one such.
+func (w *world) checkProgress() error {
+	endless := slices.ContainsFunc(w.runs, func(run *Run) bool { return run.Status().Is(status.Running) })
+	for _, run := range w.runs {
+		s := run.Status()
+		wait := s.Condition(status.Reconciling).Reason
+		if !s.Finished() && !s.Is(status.Running) && wait != queue.ReasonTooLarge && (wait != queue.ReasonQueued || !endless) {
+			return fmt.Errorf("%s is stuck at %s", run.job.Owner.Name, s.State())
+		}
+	}
+	return nil
+}
+
+func restore(job *jobs.Job, spec jobs.Job) {
+	job.Roles, job.Policy = spec.Roles, spec.Policy
+	job.Policy.Suspend = false
+}
