@@ -1,0 +1,147 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	schedulingv1 "k8s.io/api/scheduling/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// api is an uncached client for any kind. Built-in kinds have their Go types and
+// travel as protobuf; all others are unstructured, whatever the manager's scheme knows.
+type api struct {
+	client.WithWatch
+
+	mu           sync.Mutex
+	priorities   map[string]int32
+	prioritiesAt time.Time
+}
+
+func newAPI(mgr manager.Manager) (*api, error) {
+	builtIn := runtime.NewScheme()
+	if err := clientgoscheme.AddToScheme(builtIn); err != nil {
+		return nil, fmt.Errorf("making a scheme: %w", err)
+	}
+	c, err := client.NewWithWatch(mgr.GetConfig(), client.Options{Scheme: builtIn, HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
+	if err != nil {
+		return nil, fmt.Errorf("making a client: %w", err)
+	}
+	return &api{WithWatch: c}, nil
+}
+
+func (a *api) newObject(kind schema.GroupVersionKind) client.Object {
+	typed, _ := a.Scheme().New(kind)
+	object, ok := typed.(client.Object)
+	if !ok {
+		object = &unstructured.Unstructured{}
+	}
+	object.GetObjectKind().SetGroupVersionKind(kind)
+	return object
+}
+
+func (a *api) newList(kind schema.GroupVersionKind) client.ObjectList {
+	kind.Kind += "List"
+	typed, _ := a.Scheme().New(kind)
+	list, ok := typed.(client.ObjectList)
+	if !ok {
+		list = &unstructured.UnstructuredList{}
+	}
+	list.GetObjectKind().SetGroupVersionKind(kind)
+	return list
+}
+
+// stub names an object in a call whose answer does not matter.
+func stub(kind schema.GroupVersionKind, namespace, name string) *metav1.PartialObjectMetadata {
+	object := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}
+	object.SetGroupVersionKind(kind)
+	return object
+}
+
+// tidy gives an object its kind, which decoding drops, and sheds what we never read.
+func tidy(object jobs.Object, kind schema.GroupVersionKind) jobs.Object {
+	object.GetObjectKind().SetGroupVersionKind(kind)
+	object.SetManagedFields(nil)
+	return object
+}
+
+func (a *api) list(ctx context.Context, kind schema.GroupVersionKind, opts ...client.ListOption) ([]jobs.Object, error) {
+	list := a.newList(kind)
+	if err := a.List(ctx, list, opts...); err != nil {
+		return nil, err
+	}
+	var objects []jobs.Object
+	err := meta.EachListItem(list, func(item runtime.Object) error {
+		objects = append(objects, tidy(item.(jobs.Object), kind))
+		return nil
+	})
+	return objects, err
+}
+
+func (a *api) create(ctx context.Context, object jobs.Object) error {
+	kind := object.GetObjectKind().GroupVersionKind()
+	if _, isUnstructured := object.(runtime.Unstructured); !isUnstructured && !a.Scheme().Recognizes(kind) {
+		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
+		if err != nil {
+			return err
+		}
+		object = &unstructured.Unstructured{Object: content}
+	}
+	return a.Create(ctx, object)
+}
+
+// lockedPatch is the merge patch from one version of an object to another. It
+// applies only to that first version.
+func lockedPatch(old, updated client.Object) (client.Patch, error) {
+	data, err := client.MergeFromWithOptions(old, client.MergeFromWithOptimisticLock{}).Data(updated)
+	return client.RawPatch(types.MergePatchType, data), err
+}
+
+func (a *api) update(ctx context.Context, update jobs.Update) error {
+	patch, err := lockedPatch(update.Old, update.New)
+	if err != nil {
+		return err
+	}
+	target := stub(update.Old.GetObjectKind().GroupVersionKind(), update.Old.GetNamespace(), update.Old.GetName())
+	if update.Status {
+		return a.Status().Patch(ctx, target, patch)
+	}
+	return a.Patch(ctx, target, patch)
+}
+
+// priorityClasses are read at most once a minute. An operator that may not read
+// them, which only gangs need, treats all as equal.
+func (a *api) priorityClasses(ctx context.Context) (map[string]int32, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if time.Since(a.prioritiesAt) < time.Minute {
+		return a.priorities, nil
+	}
+	var classes schedulingv1.PriorityClassList
+	if err := a.List(ctx, &classes); apierrors.IsForbidden(err) {
+		log.FromContext(ctx).Info("gangs are sized without regard to priority", "cause", err.Error())
+	} else if err != nil {
+		return nil, err
+	}
+	a.priorities, a.prioritiesAt = map[string]int32{}, time.Now()
+	for _, class := range classes.Items {
+		if a.priorities[class.Name] = class.Value; class.GlobalDefault {
+			a.priorities[""] = class.Value
+		}
+	}
+	return a.priorities, nil
+}

@@ -1,0 +1,66 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/client-go/util/workqueue"
+	"sigs.k8s.io/controller-runtime/pkg/builder"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+)
+
+// Register adds a controller for a CRD to a manager.
+func Register[T client.Object](mgr manager.Manager, config Config[T]) error {
+	d, err := New(mgr, config)
+	if err != nil {
+		return err
+	}
+	// Jobs are watched unstructured and decoded one by one: a typed watch would stop
+	// for all of them at the first that cannot be decoded.
+	err = builder.ControllerManagedBy(mgr).
+		Named(strings.ToLower(d.kind.Kind + "." + d.kind.Group)).
+		For(d.prototype()).
+		WatchesRawSource(d.Source()).
+		WithOptions(controller.Options{MaxConcurrentReconciles: cmp.Or(config.Workers, 16), RateLimiter: retries()}).
+		Complete(reconcile.Func(d.reconcile))
+	if err != nil {
+		return fmt.Errorf("registering a controller for %s: %w", d.kind.Kind, err)
+	}
+	return nil
+}
+
+// retries stops doubling early, since a job's timers wait on its next pass.
+func retries() workqueue.TypedRateLimiter[reconcile.Request] {
+	return workqueue.NewTypedItemExponentialFailureRateLimiter[reconcile.Request](20*time.Millisecond, 30*time.Second)
+}
+
+func (d *Driver[T]) prototype() *unstructured.Unstructured {
+	u := &unstructured.Unstructured{}
+	u.SetGroupVersionKind(d.kind)
+	return u
+}
+
+func (d *Driver[T]) reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
+	raw := d.prototype()
+	if err := d.manager.GetCache().Get(ctx, request.NamespacedName, raw, client.UnsafeDisableDeepCopy); apierrors.IsNotFound(err) {
+		d.Forget(request.NamespacedName)
+		return reconcile.Result{}, nil
+	} else if err != nil {
+		return reconcile.Result{}, fmt.Errorf("reading %s %s: %w", d.kind.Kind, request.NamespacedName, err)
+	}
+	object, err := d.decode(raw)
+	if err != nil {
+		return reconcile.Result{}, d.reportUndecodable(ctx, raw, err)
+	}
+	s := d.storeFor(object)
+	wait, err := d.engine.Reconcile(ctx, s, s.job)
+	return reconcile.Result{RequeueAfter: wait}, err
+}

@@ -1,0 +1,123 @@
+package driver
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
+)
+
+// A store is the engine's way to the API server, for one pass over one job.
+type store[T client.Object] struct {
+	*Driver[T]
+	// object is the version that the pass read, or has since written.
+	object T
+	job    jobs.Job
+}
+
+func (s *store[T]) List(ctx context.Context, kind schema.GroupVersionKind, live bool) ([]jobs.Object, error) {
+	owner := s.job.Owner
+	if live {
+		objects, err := s.api.list(ctx, kind, client.InNamespace(owner.Namespace), client.MatchingLabels(s.job.Selector()))
+		return slices.DeleteFunc(objects, func(o jobs.Object) bool { return !owner.Controls(o) }), err
+	}
+	cache, err := s.watches.store(ctx, kind, sharedSelector(s.job))
+	if err != nil {
+		return nil, err
+	}
+	items, err := cache.ByIndex(ownerIndex, string(owner.UID))
+	// An owner reference means nothing across namespaces.
+	return slices.DeleteFunc(itemsAs[jobs.Object](items), func(o jobs.Object) bool { return o.GetNamespace() != owner.Namespace }), err
+}
+
+// sharedSelector selects the objects of a job and of all that are labelled like it.
+func sharedSelector(job jobs.Job) string {
+	job.Owner.Name = ""
+	selector := job.Selector()
+	terms := slices.Sorted(maps.Keys(selector))
+	for i, key := range terms {
+		if selector[key] != "" {
+			terms[i] += "=" + selector[key]
+		}
+	}
+	return strings.Join(terms, ",")
+}
+
+func (s *store[T]) Get(ctx context.Context, ref jobs.Ref) (jobs.Object, error) {
+	object := s.api.newObject(ref.Kind)
+	err := s.api.Get(ctx, client.ObjectKey{Namespace: s.job.Owner.Namespace, Name: ref.Name}, object)
+	return tidy(object, ref.Kind), err
+}
+
+func (s *store[T]) Priorities(ctx context.Context) (map[string]int32, error) {
+	return s.api.priorityClasses(ctx)
+}
+
+func (s *store[T]) WriteStatus(ctx context.Context, next status.Job) (status.Job, error) {
+	stored, err := s.writeStatus(ctx, s.object, next)
+	if err != nil {
+		return status.Job{}, err
+	}
+	s.object = stored
+	s.latest.put(stored)
+	return s.config.Describe(stored).Status, nil
+}
+
+// writeStatus returns the object as the server has it afterwards.
+func (d *Driver[T]) writeStatus(ctx context.Context, object T, next status.Job) (T, error) {
+	updated, stored := object.DeepCopyObject().(T), empty[T]()
+	d.config.SetStatus(updated, next)
+	patch, err := lockedPatch(object, updated)
+	if err != nil {
+		return stored, err
+	}
+	stored.SetNamespace(object.GetNamespace())
+	stored.SetName(object.GetName())
+	err = d.manager.GetClient().Status().Patch(ctx, stored, patch)
+	stored.SetManagedFields(nil)
+	return stored, err
+}
+
+func (s *store[T]) Create(ctx context.Context, object jobs.Object) error {
+	return s.api.create(ctx, object)
+}
+
+func (s *store[T]) Update(ctx context.Context, update jobs.Update) error {
+	return s.api.update(ctx, update)
+}
+
+func (s *store[T]) Delete(ctx context.Context, deletion jobs.Deletion) error {
+	opts := &client.DeleteOptions{Preconditions: &metav1.Preconditions{UID: &deletion.UID}}
+	if deletion.Propagation != "" {
+		opts.PropagationPolicy = &deletion.Propagation
+	}
+	if deletion.Force {
+		opts.GracePeriodSeconds = new(int64(0))
+	}
+	return s.api.Delete(ctx, stub(deletion.Kind, s.job.Owner.Namespace, deletion.Name), opts)
+}
+
+func (s *store[T]) DeleteJob(ctx context.Context) error {
+	owner := s.job.Owner
+	return s.api.Delete(ctx, stub(s.kind, owner.Namespace, owner.Name), client.PropagationPolicy(metav1.DeletePropagationBackground),
+		client.Preconditions{UID: &owner.UID, ResourceVersion: new(s.object.GetResourceVersion())})
+}
+
+func (s *store[T]) Emit(event jobs.Event) {
+	kind := corev1.EventTypeNormal
+	if event.Warning {
+		kind = corev1.EventTypeWarning
+	}
+	s.recorder.Eventf(s.object, nil, kind, event.Reason, "Reconcile", "%s", event.Message)
+	if event.State != "" {
+		s.transition(s.job.Owner, event.State)
+	}
+}

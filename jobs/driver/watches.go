@@ -1,0 +1,164 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jobkit/jobkit/jobs"
+)
+
+const ownerIndex = "owner"
+
+// watches are informers that start when they are first read. Their objects are
+// handed out as they are, never copied.
+type watches struct {
+	api       *api
+	namespace string
+
+	mu sync.Mutex
+	// run starts an informer for the life of the controller.
+	run     func(cache.Controller)
+	changed func(object jobs.Object, gone bool)
+	all     map[watchKey]*informer
+}
+
+type watchKey struct {
+	kind     schema.GroupVersionKind
+	selector string
+}
+
+type informer struct {
+	mu         sync.Mutex
+	store      cache.Indexer
+	controller cache.Controller
+}
+
+// begin lets informers start. They call changed once their store shows the change.
+func (w *watches) begin(ctx context.Context, changed func(object jobs.Object, gone bool)) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.run = func(controller cache.Controller) { go controller.RunWithContext(ctx) }
+	w.changed, w.all = changed, map[watchKey]*informer{}
+}
+
+// store returns the synced cache of the objects of a kind that a selector matches.
+func (w *watches) store(ctx context.Context, kind schema.GroupVersionKind, selector string) (cache.Indexer, error) {
+	w.mu.Lock()
+	key := watchKey{kind, selector}
+	if w.all != nil && w.all[key] == nil {
+		w.all[key] = &informer{}
+	}
+	inf := w.all[key]
+	w.mu.Unlock()
+	if inf == nil {
+		return nil, errors.New("the driver's Source has not been started: pass it to the controller's WatchesRawSource")
+	}
+
+	inf.mu.Lock()
+	defer inf.mu.Unlock()
+	if inf.controller == nil {
+		if err := w.start(ctx, inf, key); err != nil {
+			return nil, err
+		}
+	}
+	if inf.controller.HasSynced() {
+		return inf.store, nil
+	}
+	err := wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
+		return inf.controller.HasSynced(), nil
+	})
+	if err != nil {
+		return nil, fmt.Errorf("waiting for the cache: %w", err)
+	}
+	return inf.store, nil
+}
+
+func (w *watches) start(ctx context.Context, inf *informer, key watchKey) error {
+	selector, err := labels.Parse(key.selector)
+	if err != nil {
+		return err
+	}
+	options := func(raw metav1.ListOptions) client.ListOption {
+		return &client.ListOptions{Namespace: w.namespace, LabelSelector: selector, Limit: raw.Limit, Continue: raw.Continue, Raw: &raw}
+	}
+	source := &cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, raw metav1.ListOptions) (runtime.Object, error) {
+			list := w.api.newList(key.kind)
+			return list, w.api.List(ctx, list, options(raw))
+		},
+		WatchFuncWithContext: func(ctx context.Context, raw metav1.ListOptions) (watch.Interface, error) {
+			return w.api.Watch(ctx, w.api.newList(key.kind), options(raw))
+		},
+	}
+	// An informer retries for ever in silence, so ask first whether the kind is served, and to us.
+	if _, err := source.ListWithContext(ctx, metav1.ListOptions{Limit: 1, ResourceVersion: "0", FieldSelector: "metadata.name=-"}); err != nil {
+		return err
+	}
+
+	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
+		ListerWatcher: source, ObjectType: w.api.newObject(key.kind), Handler: handler(w.changed),
+		Indexers: cache.Indexers{ownerIndex: func(object any) ([]string, error) {
+			return []string{string(controllerOf(object.(jobs.Object)).UID)}, nil
+		}},
+		Transform: func(object any) (any, error) {
+			if object, ok := object.(jobs.Object); ok {
+				tidy(object, key.kind)
+			}
+			return object, nil
+		},
+	})
+	inf.store, inf.controller = store.(cache.Indexer), controller
+	w.run(controller)
+	return nil
+}
+
+// handler adapts a function to an informer's untyped events.
+type handler func(object jobs.Object, gone bool)
+
+func (h handler) OnAdd(object any, _ bool) { h(object.(jobs.Object), false) }
+
+func (h handler) OnUpdate(before, after any) {
+	old, updated := before.(jobs.Object), after.(jobs.Object)
+	if old.GetUID() != updated.GetUID() || controllerOf(old).UID != controllerOf(updated).UID {
+		h(old, true)
+	}
+	h(updated, false)
+}
+
+func (h handler) OnDelete(object any) {
+	if tombstone, ok := object.(cache.DeletedFinalStateUnknown); ok {
+		object = tombstone.Obj
+	}
+	if object, ok := object.(jobs.Object); ok {
+		h(object, true)
+	}
+}
+
+// controllerOf is the zero value for an object that has no controller.
+func controllerOf(object jobs.Object) metav1.OwnerReference {
+	if owner := metav1.GetControllerOfNoCopy(object); owner != nil {
+		return *owner
+	}
+	return metav1.OwnerReference{}
+}
+
+// itemsAs gives an informer's items their type.
+func itemsAs[T jobs.Object](items []any) []T {
+	objects := make([]T, len(items))
+	for i, item := range items {
+		objects[i] = item.(T)
+	}
+	return objects
+}
