@@ -1,0 +1,67 @@
+// Package settings has the flags that the operator and the simulator share, so that
+// both describe a job alike.
+package settings
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+
+	"github.com/jobkit/jobkit/gang"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/queue"
+	"github.com/jobkit/jobkit/mpi"
+	"github.com/jobkit/jobkit/pytorch"
+)
+
+// Settings apply to every job.
+type Settings struct {
+	ClusterDomain string
+	PyTorch       pytorch.Options
+	MPI           mpi.Options
+	// Gang is nil without gang scheduling.
+	Gang          *gang.Scheduler
+	SchedulerName string
+	// Queued turns the queue on, with the options in Queue.
+	Queued bool
+	Queue  queue.Options
+}
+
+// Bind defines the flags.
+func (s *Settings) Bind(flags *flag.FlagSet) {
+	flags.StringVar(&s.ClusterDomain, "cluster-domain", "cluster.local", "the cluster's DNS `suffix`")
+	flags.StringVar(&s.PyTorch.WaitImage, "pytorch-init-container-image", "", "`image` of an init container in which workers wait for the master (default none)")
+	flags.StringVar(&s.MPI.KubectlDeliveryImage, "mpi-kubectl-delivery-image", "", "`image` that gives MPI launchers kubectl (default Kubeflow's)")
+	flags.Func("gang-scheduler-name", "gang `scheduler`: volcano, scheduler-plugins or kubernetes (default none)", s.chooseGang)
+	flags.StringVar(&s.SchedulerName, "scheduler-name", "", "`name` under which the gang scheduler is installed (default its usual one)")
+	flags.BoolVar(&s.Queued, "queue", false, "admit, place and resize jobs with the cluster-wide queue")
+	flags.DurationVar(&s.Queue.StarveAfter, "queue-starve-after", 0, "wait after which nothing overtakes a job and others shrink for it (default 30s)")
+	flags.DurationVar(&s.Queue.GrowAfter, "queue-grow-after", 0, "calm after which jobs grow into idle room (default 1m)")
+}
+
+func (s *Settings) chooseGang(name string) error {
+	switch name {
+	case "":
+		s.Gang = nil
+	case "volcano":
+		s.Gang = new(gang.Volcano())
+	case "scheduler-plugins":
+		s.Gang = new(gang.SchedulerPlugins())
+	case "kubernetes":
+		s.Gang = new(gang.Kubernetes())
+	default:
+		return errors.New("choose volcano, scheduler-plugins or kubernetes")
+	}
+	return nil
+}
+
+// Apply adds what every kind of job gets.
+func (s *Settings) Apply(job jobs.Job) jobs.Job {
+	job.ClusterDomain = s.ClusterDomain
+	if s.Gang != nil {
+		scheduler := *s.Gang
+		scheduler.Name = cmp.Or(s.SchedulerName, scheduler.Name)
+		job.Plugins = append(job.Plugins, scheduler)
+	}
+	return job
+}

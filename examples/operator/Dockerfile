@@ -1,0 +1,10 @@
+# From the repository's root: docker build -f examples/operator/Dockerfile -t jobkit-operator:dev .
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY . .
+RUN CGO_ENABLED=0 go build -o /operator ./examples/operator
+
+FROM scratch
+COPY --from=build /operator /operator
+USER 65532
+ENTRYPOINT ["/operator"]

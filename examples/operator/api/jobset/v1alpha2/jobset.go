@@ -1,0 +1,57 @@
+// Package v1alpha2 has the JobSet kind, made of jobkit's spec and status types.
+//
+// +kubebuilder:object:generate=true
+// +groupName=jobset.x-k8s.io
+package v1alpha2
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jobkit/jobkit/examples/internal/settings"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/jobset"
+	"github.com/jobkit/jobkit/status"
+)
+
+// Controller is the value of managedBy that means this operator.
+const Controller = "jobset.sigs.k8s.io/jobset-controller"
+
+// AddToScheme adds the kind to a scheme.
+func AddToScheme(scheme *runtime.Scheme) {
+	version := schema.GroupVersion{Group: "jobset.x-k8s.io", Version: "v1alpha2"}
+	scheme.AddKnownTypes(version, &JobSet{}, &JobSetList{})
+	metav1.AddToGroupVersion(scheme, version)
+}
+
+// JobSet is a group of batch Jobs.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=TerminalState,type=string,JSONPath=`.status.terminalState`
+// +kubebuilder:printcolumn:name=Restarts,type=string,JSONPath=`.status.restarts`
+// +kubebuilder:printcolumn:name=Completed,type=string,JSONPath=`.status.conditions[?(@.type=="Completed")].status`
+// +kubebuilder:printcolumn:name=Suspended,type=string,JSONPath=`.spec.suspend`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type JobSet struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec   jobset.Spec   `json:"spec"`
+	Status jobset.Status `json:"status,omitempty"`
+}
+
+// JobSetList is a list of JobSets.
+// +kubebuilder:object:root=true
+type JobSetList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []JobSet `json:"items"`
+}
+
+// Describe returns the set's view.
+func (j *JobSet) Describe(s *settings.Settings) jobs.Job { return s.Apply(j.Spec.Job(j, j.Status)) }
+
+// SetStatus stores a status.
+func (j *JobSet) SetStatus(s status.Job) { j.Status = j.Status.With(&j.Spec, s) }

@@ -1,0 +1,43 @@
+package v1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobkit/jobkit/examples/internal/settings"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/pytorch"
+	"github.com/jobkit/jobkit/status"
+)
+
+// PyTorchJob is a distributed PyTorch job.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:subresource:scale:specpath=.spec.pytorchReplicaSpecs.Worker.replicas,statuspath=.status.replicaStatuses.Worker.active,selectorpath=.status.replicaStatuses.Worker.selector
+// +kubebuilder:printcolumn:name=State,type=string,JSONPath=`.status.conditions[-1:].type`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type PyTorchJob struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec   pytorch.Spec `json:"spec"`
+	Status status.Job   `json:"status,omitempty"`
+}
+
+// PyTorchJobList is a list of PyTorchJobs.
+// +kubebuilder:object:root=true
+type PyTorchJobList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []PyTorchJob `json:"items"`
+}
+
+// Describe returns the job's view.
+func (j *PyTorchJob) Describe(s *settings.Settings) jobs.Job {
+	job := j.Spec.Job(s.PyTorch)
+	job.Status = j.Status
+	return s.Apply(job)
+}
+
+// SetStatus stores a status.
+func (j *PyTorchJob) SetStatus(s status.Job) { j.Status = s }

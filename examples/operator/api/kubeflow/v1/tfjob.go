@@ -1,0 +1,46 @@
+package v1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobkit/jobkit/examples/internal/settings"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/queue"
+	"github.com/jobkit/jobkit/status"
+	"github.com/jobkit/jobkit/tensorflow"
+)
+
+// TFJob is a distributed TensorFlow job.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=State,type=string,JSONPath=`.status.conditions[-1:].type`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+type TFJob struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	Spec   tensorflow.Spec `json:"spec"`
+	Status status.Job      `json:"status,omitempty"`
+}
+
+// TFJobList is a list of TFJobs.
+// +kubebuilder:object:root=true
+type TFJobList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []TFJob `json:"items"`
+}
+
+// Describe returns the job's view.
+func (j *TFJob) Describe(s *settings.Settings) jobs.Job {
+	job := j.Spec.Job()
+	job.Status = j.Status
+	if j.Annotations["DRAGON_KUBESHARE"] == "true" {
+		job = queue.AsSharePods(job)
+	}
+	return s.Apply(job)
+}
+
+// SetStatus stores a status.
+func (j *TFJob) SetStatus(s status.Job) { j.Status = s }

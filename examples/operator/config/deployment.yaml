@@ -1,0 +1,33 @@
+# Apply crd and rbac first. Build the image from examples/operator/Dockerfile.
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: jobkit-operator, namespace: jobkit}
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {app.kubernetes.io/name: jobkit-operator}
+  template:
+    metadata:
+      labels: {app.kubernetes.io/name: jobkit-operator}
+    spec:
+      serviceAccountName: jobkit-operator
+      securityContext:
+        runAsNonRoot: true
+        seccompProfile: {type: RuntimeDefault}
+      containers:
+      - name: operator
+        image: jobkit-operator:dev
+        args: [--leader-elect]
+        ports:
+        - {name: metrics, containerPort: 8080}
+        - {name: probes, containerPort: 8081}
+        livenessProbe:
+          httpGet: {path: /healthz, port: probes}
+        readinessProbe:
+          httpGet: {path: /readyz, port: probes}
+        resources:
+          requests: {cpu: 100m, memory: 128Mi}
+        securityContext:
+          allowPrivilegeEscalation: false
+          readOnlyRootFilesystem: true
+          capabilities: {drop: [ALL]}

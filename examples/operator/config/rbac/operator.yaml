@@ -1,0 +1,66 @@
+# What the operator needs for its four kinds. It reads a kind only once a job uses
+# it, so the rules of any feature that you do not use can be removed.
+apiVersion: v1
+kind: Namespace
+metadata: {name: jobkit}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {name: jobkit-operator, namespace: jobkit}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRole
+metadata: {name: jobkit-operator}
+rules:
+# The jobs. Deleting is for TTLs, and finalizers are for owner references that block deletion.
+- {apiGroups: [kubeflow.org], resources: [pytorchjobs, tfjobs, mpijobs], verbs: [list, watch, delete]}
+- {apiGroups: [kubeflow.org], resources: [pytorchjobs/status, tfjobs/status, mpijobs/status], verbs: [patch]}
+- {apiGroups: [kubeflow.org], resources: [pytorchjobs/finalizers, tfjobs/finalizers, mpijobs/finalizers], verbs: [update]}
+- {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [list, watch, delete]}
+- {apiGroups: [jobset.x-k8s.io], resources: [jobsets/status], verbs: [patch]}
+- {apiGroups: [jobset.x-k8s.io], resources: [jobsets/finalizers], verbs: [update]}
+# Every job.
+- {apiGroups: [""], resources: [pods, services], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
+# JobSet. Resuming clears a Job's start time.
+- {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [batch], resources: [jobs/status], verbs: [patch]}
+# Elastic PyTorch with metrics.
+- {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch, create, patch, delete]}
+# MPI, and TensorFlow with a large cluster.
+- {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, patch]}
+# MPI over exec. The operator never uses pods/exec, but can grant only what it has.
+- {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, patch]}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, list, watch, create, patch]}
+- {apiGroups: [""], resources: [pods/exec], verbs: [create]}
+# MPI over ssh.
+- {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create]}
+# forceDeleteAfterSeconds.
+- {apiGroups: [""], resources: [nodes], verbs: [get]}
+# --gang-scheduler-name.
+- {apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io, scheduling.k8s.io], resources: [podgroups], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
+# --queue.
+- {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+# KubeShare.
+- {apiGroups: [kubeshare.nthu], resources: [sharepods], verbs: [get, list, watch, create, patch, delete]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: ClusterRoleBinding
+metadata: {name: jobkit-operator}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: jobkit-operator}
+subjects: [{kind: ServiceAccount, name: jobkit-operator, namespace: jobkit}]
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: jobkit-leader-election, namespace: jobkit}
+rules:
+- {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [create]}
+- {apiGroups: [coordination.k8s.io], resources: [leases], resourceNames: [jobkit-operator], verbs: [get, update]}
+- {apiGroups: [""], resources: [events], verbs: [create, patch]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata: {name: jobkit-leader-election, namespace: jobkit}
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: jobkit-leader-election}
+subjects: [{kind: ServiceAccount, name: jobkit-operator, namespace: jobkit}]

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
+
+	"github.com/jobkit/jobkit/examples/internal/settings"
+	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
+	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/driver"
+	"github.com/jobkit/jobkit/jobs/driver/metrics"
+	"github.com/jobkit/jobkit/status"
+)
+
+var schemeNames = []string{"pytorchjob", "tfjob", "mpijob", "jobset"}
+
+func (o *options) enable(list string) error {
+	for name := range strings.SplitSeq(strings.ToLower(list), ",") {
+		if !slices.Contains(schemeNames, name) {
+			return fmt.Errorf("choose from %s", strings.Join(schemeNames, ", "))
+		}
+		o.schemes = append(o.schemes, name)
+	}
+	return nil
+}
+
+// A registrar adds kinds to a manager.
+type registrar struct {
+	*options
+	manager manager.Manager
+	served  int
+}
+
+func registerAll(mgr manager.Manager, o *options) (err error) {
+	var queue *driver.Queue
+	if o.Queued {
+		if queue, err = driver.NewQueue(mgr, o.Queue); err != nil {
+			return err
+		}
+	}
+	training, sets := metrics.NewTraining(), metrics.NewJobSet()
+	r := &registrar{options: o, manager: mgr}
+	err = errors.Join(
+		ctrlmetrics.Registry.Register(training), ctrlmetrics.Registry.Register(sets),
+		register(r, &v1.PyTorchJob{}, v1.Controller, queue, training.Count("pytorch")),
+		register(r, &v1.TFJob{}, v1.Controller, queue, training.Count("tensorflow")),
+		register(r, &v1.MPIJob{}, v1.Controller, queue, training.Count("mpi")),
+		register(r, &v1alpha2.JobSet{}, v1alpha2.Controller, nil, sets.Count),
+	)
+	if err == nil && r.served == 0 {
+		return errors.New("no job CRD is installed: apply examples/operator/config/crd")
+	}
+	return err
+}
+
+type jobKind interface {
+	client.Object
+	Describe(s *settings.Settings) jobs.Job
+	SetStatus(s status.Job)
+}
+
+func register[T jobKind](r *registrar, example T, name string, queue *driver.Queue, count func(driver.Transition)) error {
+	kind, err := r.manager.GetClient().GroupVersionKindFor(example)
+	if err != nil || (len(r.schemes) > 0 && !slices.Contains(r.schemes, strings.ToLower(kind.Kind))) {
+		return err
+	}
+	if _, err := r.manager.GetRESTMapper().RESTMapping(kind.GroupKind(), kind.Version); meta.IsNoMatchError(err) && len(r.schemes) == 0 {
+		r.manager.GetLogger().Info("not serving a kind whose CRD is not installed", "kind", kind.Kind)
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("looking for the CRD of %s: %w", kind.Kind, err)
+	}
+	r.served++
+	return driver.Register(r.manager, driver.Config[T]{
+		Name:      name,
+		Describe:  func(job T) jobs.Job { return job.Describe(&r.Settings) },
+		SetStatus: T.SetStatus,
+		Namespace: r.namespace, Workers: r.threads, Queue: queue, OnTransition: count,
+	})
+}

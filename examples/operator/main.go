@@ -1,0 +1,104 @@
+// Command operator serves Kubeflow's PyTorchJob, TFJob and MPIJob, and JobSet, using
+// only jobkit's public API. It needs no webhook. Its manifests are in config.
+package main
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/go-logr/logr"
+	"k8s.io/apimachinery/pkg/runtime"
+	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/cache"
+	"sigs.k8s.io/controller-runtime/pkg/client/config"
+	"sigs.k8s.io/controller-runtime/pkg/healthz"
+	"sigs.k8s.io/controller-runtime/pkg/log"
+	"sigs.k8s.io/controller-runtime/pkg/manager"
+	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
+	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
+
+	"github.com/jobkit/jobkit/examples/internal/settings"
+	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
+	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
+)
+
+type options struct {
+	settings.Settings
+	metricsAddress, probeAddress string
+	qps                          float64
+	burst, threads               int
+	leaderElect                  bool
+	namespace, leaseNamespace    string
+	schemes                      []string
+}
+
+func main() {
+	var o options
+	o.Bind(flag.CommandLine)
+	flag.StringVar(&o.metricsAddress, "metrics-bind-address", ":8080", "`address` of the metrics endpoint, or 0 for none")
+	flag.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "`address` of the health probes, or 0 for none")
+	flag.Float64Var(&o.qps, "kube-api-qps", 500, "calls a second to the API server, for each kind of object")
+	flag.IntVar(&o.burst, "kube-api-burst", 1000, "calls that may be made at once beyond that rate")
+	flag.IntVar(&o.threads, "controller-threads", 16, "jobs of each kind that are reconciled at once")
+	flag.BoolVar(&o.leaderElect, "leader-elect", false, "act only while holding the lease")
+	flag.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "`namespace` of the lease (default the operator's own)")
+	flag.StringVar(&o.namespace, "namespace", "", "serve only this `namespace` (default all)")
+	flag.Func("enable-scheme", "serve these `kinds`: "+strings.Join(schemeNames, ", ")+" (default those whose CRD is installed)", o.enable)
+	flag.Parse()
+
+	logger := logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, nil))
+	log.SetLogger(logger)
+	klog.SetLogger(logger)
+	if err := run(&o); err != nil {
+		fmt.Fprintln(os.Stderr, "operator:", err)
+		os.Exit(1)
+	}
+}
+
+func run(o *options) error {
+	if flag.NArg() > 0 {
+		return fmt.Errorf("unexpected argument %q: see --help", flag.Arg(0))
+	}
+	if o.threads < 1 || o.burst < 1 {
+		return errors.New("--controller-threads and --kube-api-burst must be at least 1")
+	}
+	mgr, err := newManager(o)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(mgr.AddHealthzCheck("ping", healthz.Ping), mgr.AddReadyzCheck("ping", healthz.Ping), registerAll(mgr, o)); err != nil {
+		return err
+	}
+	return mgr.Start(signals.SetupSignalHandler())
+}
+
+func newManager(o *options) (manager.Manager, error) {
+	rest, err := config.GetConfig()
+	if err != nil {
+		return nil, fmt.Errorf("finding the cluster: %w", err)
+	}
+	rest.QPS, rest.Burst = float32(o.qps), o.burst
+
+	scheme := runtime.NewScheme()
+	if err := clientgoscheme.AddToScheme(scheme); err != nil {
+		return nil, err
+	}
+	v1.AddToScheme(scheme)
+	v1alpha2.AddToScheme(scheme)
+
+	caching := cache.Options{DefaultTransform: cache.TransformStripManagedFields()}
+	if o.namespace != "" {
+		caching.DefaultNamespaces = map[string]cache.Config{o.namespace: {}}
+	}
+	return manager.New(rest, manager.Options{
+		Scheme: scheme, Cache: caching,
+		Metrics: server.Options{BindAddress: o.metricsAddress}, HealthProbeBindAddress: o.probeAddress,
+		LeaderElection: o.leaderElect, LeaderElectionID: "jobkit-operator", LeaderElectionNamespace: o.leaseNamespace,
+		LeaderElectionReleaseOnCancel: true,
+	})
+}

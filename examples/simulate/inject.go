@@ -1,0 +1,66 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jobkit/jobkit/jobs/jobstest"
+)
+
+const injectUsage = "`events` to inject, separated by commas, each [JOB@]TIME:WHAT. WHAT is one of\n" +
+	"exit:CHILD:CODE, oom:CHILD, preempt:CHILD, remove:CHILD, scale:ROLE:REPLICAS, suspend, resume.\n" +
+	"For example: 20s:exit:worker-1:137,30s:suspend,45s:resume"
+
+// longest bounds the times that can be asked for, since the clock moves by seconds.
+const longest = 24 * time.Hour
+
+// An injection is a step to take at a time since a job's submission.
+type injection struct {
+	text string
+	// job is empty for every job.
+	job  string
+	at   time.Duration
+	step jobstest.Step
+}
+
+func (o *options) inject(list string) error {
+	for text := range strings.SplitSeq(list, ",") {
+		i := injection{text: strings.TrimSpace(text)}
+		rest := i.text
+		if job, after, named := strings.Cut(rest, "@"); named {
+			i.job, rest = job, after
+		}
+		words := strings.Split(rest, ":")
+		var err error
+		if i.at, err = time.ParseDuration(words[0]); err != nil || i.at < 0 || i.at > longest {
+			return fmt.Errorf("%q must start with a time between 0s and %s, such as 20s", text, longest)
+		}
+		if i.step, err = stepOf(words[1:]); err != nil {
+			return fmt.Errorf("%q: %w", text, err)
+		}
+		o.injections = append(o.injections, i)
+	}
+	return nil
+}
+
+func stepOf(words []string) (jobstest.Step, error) {
+	plain := map[string]func() jobstest.Step{"suspend": jobstest.Suspend, "resume": jobstest.Resume}
+	named := map[string]func(string) jobstest.Step{"oom": jobstest.OutOfMemory, "preempt": jobstest.Preempt, "remove": jobstest.Remove}
+	numbered := map[string]func(string, int32) jobstest.Step{"exit": jobstest.Exit, "scale": jobstest.Scale}
+	switch {
+	case len(words) == 1 && plain[words[0]] != nil:
+		return plain[words[0]](), nil
+	case len(words) == 2 && named[words[0]] != nil:
+		return named[words[0]](words[1]), nil
+	case len(words) == 3 && numbered[words[0]] != nil:
+		number, err := strconv.ParseUint(words[2], 10, 31)
+		if err != nil {
+			return nil, fmt.Errorf("%q is not a whole number", words[2])
+		}
+		return numbered[words[0]](words[1], int32(number)), nil
+	}
+	return nil, errors.New("after the time, write exit:CHILD:CODE, oom:CHILD, preempt:CHILD, remove:CHILD, scale:ROLE:REPLICAS, suspend or resume")
+}
