@@ -1,0 +1,216 @@
+package jobstest
+
+import (
+	"cmp"
+	"context"
+	"flag"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jobkit/jobkit/gang"
+	"github.com/jobkit/jobkit/internal/engine"
+	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/jobset"
+	"github.com/jobkit/jobkit/jobs/queue"
+	"github.com/jobkit/jobkit/mpi"
+	"github.com/jobkit/jobkit/pytorch"
+	"github.com/jobkit/jobkit/status"
+	"github.com/jobkit/jobkit/tensorflow"
+)
+
+var (
+	seeds     = flag.Uint64("seeds", 60, "seeds for each scenario of TestStress")
+	firstSeed = flag.Uint64("first-seed", 0, "the first of them")
+)
+
+type scenario struct {
+	cluster Options
+	jobs    []jobs.Job
+}
+
+func alone(job jobs.Job, plugins ...jobs.Plugin) scenario {
+	job.Plugins = append(job.Plugins, plugins...)
+	return scenario{jobs: []jobs.Job{job}}
+}
+
+func named(name string, job jobs.Job) jobs.Job {
+	job.Owner.Name = name
+	return job
+}
+
+func scenarios() map[string]scenario {
+	retried := func(n int32) jobs.ReplicaSpec { return Replicas(n, jobs.RestartExitCode) }
+	replaced := jobs.RunPolicy{OnFailure: jobs.RestartReplica}
+	torch := func(policy jobs.RunPolicy) jobs.Job {
+		return (&pytorch.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Master": retried(1), "Worker": retried(2)}}).Job(pytorch.Options{})
+	}
+	launched := func(transport mpi.Transport, policy jobs.RunPolicy) jobs.Job {
+		return (&mpi.Spec{Transport: transport, RunPolicy: policy, ReplicaSpecs: Specs{"Launcher": retried(1), "Worker": retried(2)}}).Job(mpi.Options{})
+	}
+	scaled := func(least, replicas, most int32, worker jobs.ReplicaSpec, policy jobs.RunPolicy) jobs.Job {
+		worker.Replicas, policy.CleanPodPolicy = &replicas, jobs.CleanRunning
+		return (&tensorflow.Spec{MinInstances: &least, MaxInstances: &most, RunPolicy: policy, ReplicaSpecs: Specs{"PS": retried(1), "Worker": worker}}).Job()
+	}
+	gpu, half := fixture.Limited(retried(1), fixture.GPU, "1"), retried(1)
+	half.Template.Annotations = map[string]string{"kubeshare/gpu_request": "0.5"}
+	nodes := []*corev1.Node{fixture.Node("a", fixture.GPU, "2"), fixture.Node("b", fixture.GPU, "1")}
+	nodes[1].Annotations = map[string]string{"kubeshare/gpu_info": "GPU-0:1000"}
+	queued := Options{Queue: &queue.Options{}, Nodes: nodes}
+
+	victims := NewJob(Specs{"Worker": retried(3)}, jobs.RunPolicy{OnFailure: jobs.RestartReplica, ServicePerReplica: true, ForceDeleteAfterSeconds: new(int64(1))})
+	victims.Overrides.ScaleDown = func(a, b jobs.Child) int { return cmp.Compare(a.Index, b.Index) }
+
+	return map[string]scenario{
+		"limits": alone(torch(jobs.RunPolicy{
+			BackoffLimit: new(int32(2)), DisruptionLimit: new(int32(3)), ActiveDeadlineSeconds: new(int64(120)),
+			CleanPodPolicy: jobs.CleanAll, TTLSecondsAfterFinished: new(int32(30)),
+		})),
+		"replica restarts":   alone(NewJob(Specs{"Worker": retried(2)}, replaced)),
+		"whole-job restarts": alone(torch(jobs.RunPolicy{OnFailure: jobs.RestartJob}), gang.Volcano()),
+		"elastic": alone((&pytorch.Spec{ReplicaSpecs: Specs{"Worker": Replicas(2, "")}, ElasticPolicy: &pytorch.ElasticPolicy{
+			MinReplicas: new(int32(1)), MaxReplicas: new(int32(3)),
+			Metrics: []autoscalingv2.MetricSpec{{Type: "Resource", Resource: &autoscalingv2.ResourceMetricSource{Name: "cpu"}}},
+		}}).Job(pytorch.Options{}), gang.Kubernetes()),
+		"mpi over exec": alone(launched(mpi.Exec, replaced), gang.SchedulerPlugins()),
+		"mpi over ssh":  alone(launched(mpi.SSH, jobs.RunPolicy{OnFailure: jobs.RestartJob, OverlapAttempts: true})),
+		"rules": alone((&tensorflow.Spec{ReplicaSpecs: Specs{"Chief": retried(1), "Worker": retried(2), "Evaluator": retried(1)}, RunPolicy: jobs.RunPolicy{
+			FailureRules: []jobs.FailureRule{
+				{Roles: []string{"Worker"}, Action: jobs.RestartRole},
+				{Disruption: true, Roles: []string{"Chief"}, Action: jobs.RestartJob, Counted: new(true)},
+				{ExitCodes: []int32{1}, Action: jobs.RestartReplica, Counted: new(false)},
+			},
+			SuccessRules: []jobs.SuccessRule{{Roles: []string{"Chief", "Evaluator"}}},
+			StartOrder:   []jobs.Dependency{{Role: "Evaluator", After: "Chief", Until: jobs.Complete}},
+		}}).Job()),
+		"chosen victims": alone(victims),
+		"jobset in order": alone(fixture.JobSet(jobset.Spec{
+			ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 2)},
+			StartupPolicy:  &jobset.StartupPolicy{StartupPolicyOrder: "InOrder"},
+			FailurePolicy:  &jobset.FailurePolicy{MaxRestarts: 3, RestartStrategy: "BlockingRecreate"},
+		}), gang.Volcano()),
+		"jobset rules": alone(fixture.JobSet(jobset.Spec{
+			ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 2)},
+			FailurePolicy:  &jobset.FailurePolicy{MaxRestarts: 3, Rules: []jobset.FailureRule{{Action: "RestartJob", TargetReplicatedJobs: []string{"b"}}}},
+		})),
+		"queue":       {queued, []jobs.Job{named("x", scaled(1, 2, 3, gpu, replaced)), named("y", scaled(2, 2, 2, gpu, jobs.RunPolicy{OnFailure: jobs.RestartJob}))}},
+		"shared GPUs": {queued, []jobs.Job{queue.AsSharePods(scaled(1, 1, 2, half, replaced))}},
+	}
+}
+
+func TestStress(t *testing.T) {
+	all := scenarios()
+	for _, name := range slices.Sorted(maps.Keys(all)) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			Stress(t, StressOptions{Cluster: all[name].cluster, FirstSeed: *firstSeed, Seeds: *seeds}, all[name].jobs...)
+		})
+	}
+}
+
+// broken is a store that breaks one of the rules of counting.
+type broken struct {
+	*store
+	rule     int
+	deferred *status.Job
+}
+
+func (b *broken) WriteStatus(ctx context.Context, next status.Job) (status.Job, error) {
+	stored := b.seen.job.Status
+	switch b.rule {
+	case 1:
+		b.deferred = &next
+		return next, nil
+	case 2:
+		counted := stored
+		counted.Failures, counted.Disruptions = next.Failures, next.Disruptions
+		if _, err := b.store.WriteStatus(ctx, counted); err != nil {
+			return next, err
+		}
+	case 3:
+		b.seen = b.run.version
+	case 4:
+		if equality.Semantic.DeepEqual(stored, next) {
+			return next, nil
+		}
+	}
+	return b.store.WriteStatus(ctx, next)
+}
+
+func (b *broken) flush() (err error) {
+	if b.deferred != nil {
+		_, err = b.store.WriteStatus(context.Background(), *b.deferred)
+		b.deferred = nil
+	}
+	return err
+}
+
+func (b *broken) Create(ctx context.Context, object jobs.Object) error {
+	if err := b.flush(); err != nil {
+		return err
+	}
+	return b.store.Create(ctx, object)
+}
+
+func (b *broken) Delete(ctx context.Context, deletion jobs.Deletion) error {
+	if b.rule == 5 {
+		deletion.UID = ""
+	}
+	return b.store.Delete(ctx, deletion)
+}
+
+func (b *broken) List(ctx context.Context, kind schema.GroupVersionKind, live bool) ([]jobs.Object, error) {
+	return b.store.List(ctx, kind, live && b.rule != 6)
+}
+
+type recorder struct{ failure string }
+
+func (*recorder) Helper() {}
+
+func (r *recorder) Fatalf(format string, args ...any) { r.failure = fmt.Sprintf(format, args...) }
+
+func TestStressFindsEachBrokenRule(t *testing.T) {
+	for i, c := range []struct{ name, want string }{
+		{"deleting before the status write", "deleted before status had retired it"},
+		{"counting and retiring in two writes", "counted twice"},
+		{"no lock on the status write", "a bad status was written"},
+		{"no write when status is unchanged", "was made as attempt|was made again|was replaced without|finished job"},
+		{"no UID precondition", "deleted before status had retired it|of another owner"},
+		{"no live read before concluding a loss", "disruption was counted twice, or did not happen"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			sabotage := func(s engine.Store) (engine.Store, func()) {
+				b := &broken{store: s.(*store), rule: i + 1}
+				return b, func() { _ = b.flush() }
+			}
+			var r recorder
+			Stress(&r, StressOptions{Seeds: 5000, sabotage: sabotage}, scenarios()["replica restarts"].jobs...)
+			headline, _, _ := strings.Cut(r.failure, "\n")
+			if !strings.HasPrefix(headline, "seed ") || !regexp.MustCompile(c.want).MatchString(headline) {
+				t.Fatalf("want a seed and %q, got %q", c.want, r.failure)
+			}
+			if lines := strings.Count(r.failure, "\n"); lines > 45 {
+				t.Errorf("the timeline was not shrunk: %d lines\n%s", lines, r.failure)
+			}
+			t.Log(r.failure)
+		})
+	}
+}
+
+func TestStressRefusesAnInvalidJob(t *testing.T) {
+	var r recorder
+	Stress(&r, StressOptions{}, NewJob(Specs{"Worker": Replicas(-1, "")}, jobs.RunPolicy{}))
+	if !strings.Contains(r.failure, "replicas") {
+		t.Errorf("got %q", r.failure)
+	}
+}
