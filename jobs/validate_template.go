@@ -3,6 +3,7 @@ package jobs
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -45,9 +46,6 @@ func validateTemplate(path *field.Path, template *corev1.PodTemplateSpec) field.
 	if len(spec.Containers) == 0 {
 		errs = append(errs, field.Required(specPath.Child("containers"), "add the container that the replica runs"))
 	}
-	if size := template.Size(); size > limits.Object {
-		errs = append(errs, field.Forbidden(path, fmt.Sprintf("takes %d bytes, and a generated object may take %d", size, limits.Object)))
-	}
 
 	volumes, containers := sets.New[string](), sets.New[string]()
 	for i, volume := range spec.Volumes {
@@ -61,7 +59,13 @@ func validateTemplate(path *field.Path, template *corev1.PodTemplateSpec) field.
 	}
 	each(specPath.Child("initContainers"), spec.InitContainers)
 	each(specPath.Child("containers"), spec.Containers)
-	return errs
+	if len(errs) > 0 {
+		return errs
+	}
+	if size := template.Size(); size > limits.Object {
+		return field.ErrorList{field.Forbidden(path, fmt.Sprintf("takes %d bytes, and a generated object may take %d", size, limits.Object))}
+	}
+	return nil
 }
 
 func validateUniqueName(path *field.Path, name string, seen sets.Set[string]) field.ErrorList {
@@ -117,6 +121,9 @@ func validatePorts(path *field.Path, ports []corev1.ContainerPort) field.ErrorLi
 
 func validateResources(path *field.Path, resources corev1.ResourceRequirements) field.ErrorList {
 	errs := append(validateQuantities(path.Child("requests"), resources.Requests), validateQuantities(path.Child("limits"), resources.Limits)...)
+	if len(errs) > 0 {
+		return errs
+	}
 	for _, name := range slices.Sorted(maps.Keys(resources.Requests)) {
 		request := resources.Requests[name]
 		limit, limited := resources.Limits[name]
@@ -134,7 +141,9 @@ func validateQuantities(path *field.Path, list corev1.ResourceList) field.ErrorL
 	for _, name := range slices.Sorted(maps.Keys(list)) {
 		path, quantity := path.Key(string(name)), list[name]
 		errs = append(errs, check.Form(path, string(name), validation.IsQualifiedName)...)
-		if quantity.Sign() < 0 {
+		if size := quantity.AsApproximateFloat64(); math.IsNaN(size) || math.Abs(size) > math.MaxInt64 {
+			errs = append(errs, field.Forbidden(path, "must be below 8Ei")) // and would take minutes to print
+		} else if quantity.Sign() < 0 {
 			errs = append(errs, field.Invalid(path, quantity.String(), "must not be negative"))
 		} else if extended(name) && quantity.MilliValue()%1000 != 0 {
 			errs = append(errs, field.Invalid(path, quantity.String(), "must be a whole number"))

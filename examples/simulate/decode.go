@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,8 +13,17 @@ import (
 	kjson "sigs.k8s.io/json"
 )
 
+// longExponent finds numbers such as 1e-99999999, which take minutes to read as a
+// quantity. Spoiled, they fail to decode only where a number is expected.
+var longExponent = regexp.MustCompile(`([":]\s*[+-]?[0-9.]*[eE][+-]?)[0-9]{4,}`)
+
 // decode reads a document strictly: an unknown field is an error. Every error names its field.
 func decode[T any](document []byte) (*T, error) {
+	if longExponent.Match(document) {
+		if _, err := decode[T](longExponent.ReplaceAll(document, []byte("$1(too long)"))); err != nil {
+			return nil, err
+		}
+	}
 	object := new(T)
 	unknown, err := kjson.UnmarshalStrict(document, object)
 	if err == nil {

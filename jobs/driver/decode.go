@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"sync"
 	"time"
@@ -42,6 +43,10 @@ func (l *latest[T]) succeeds(object T) bool {
 	return ok && known.GetUID() != object.GetUID()
 }
 
+// longExponent finds numbers such as 1e-99999999, which take minutes to read as a
+// quantity. Spoiled, they fail to decode only where a quantity is expected.
+var longExponent = regexp.MustCompile(`("\s*[+-]?[0-9.]*[eE][+-]?)[0-9]{4,}`)
+
 // decode returns the typed form of a job, or of a later version of it. It must not be changed.
 func (d *Driver[T]) decode(raw *unstructured.Unstructured) (T, error) {
 	if known, ok := d.latest.get(client.ObjectKeyFromObject(raw)); ok && known.GetUID() == raw.GetUID() {
@@ -51,6 +56,9 @@ func (d *Driver[T]) decode(raw *unstructured.Unstructured) (T, error) {
 	}
 	object := empty[T]()
 	data, err := raw.MarshalJSON()
+	if err == nil && longExponent.Match(data) {
+		err = kjson.Unmarshal(longExponent.ReplaceAll(data, []byte("$1!")), empty[T]())
+	}
 	if err == nil {
 		err = kjson.Unmarshal(data, object)
 	}
