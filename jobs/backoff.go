@@ -49,7 +49,7 @@ func (p *pass) restartLimit() *ending {
 	var worst *Child
 	var restarts int64
 	for b, index := range p.ledger.members() {
-		if child := p.ledger.sound(&b.slots[index]); child != nil && child.Restarts > 0 {
+		if child := p.ledger.sound(&b.slots[index]); child != nil && b.slots[index].seen.restarted {
 			restarts += int64(child.Restarts)
 			if worst == nil || child.Restarts > worst.Restarts {
 				worst = child

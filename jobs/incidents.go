@@ -50,7 +50,7 @@ func (p *pass) incidents() []incident {
 			p.needLive = true
 			child = &Child{Role: b.role.Name, Index: index, Attempt: p.ledger.attempt(s), Ended: true,
 				Result: &Result{Outcome: Disruption, Reason: reasonDeleted}}
-		case child.Result == nil || child.Damage != "":
+		case !s.seen.decided || s.seen.damaged:
 			continue
 		}
 		found = append(found, incident{book: b, index: index, result: child.Result, time: p.timeOf(child.Result), verdict: judge(p.job, *child)})

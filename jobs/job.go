@@ -112,11 +112,16 @@ func (j Job) Managed() bool {
 
 // Role returns the role of that name, in any letter case. If the job has none, it
 // returns the zero Role, which has no replicas.
-func (j Job) Role(name string) Role {
-	for i := range j.Roles {
-		if strings.EqualFold(j.Roles[i].Name, name) {
-			return j.Roles[i]
+func (j Job) Role(name string) Role { return *findRole(j.Roles, name) }
+
+// noRole is what findRole returns for a name that no role has. It is never changed.
+var noRole Role
+
+func findRole(roles []Role, name string) *Role {
+	for i := range roles {
+		if len(roles[i].Name) == len(name) && (roles[i].Name == name || strings.EqualFold(roles[i].Name, name)) {
+			return &roles[i]
 		}
 	}
-	return Role{}
+	return &noRole
 }

@@ -27,7 +27,7 @@ func (p *pass) launch() {
 			s := &b.slots[index]
 			switch child := p.ledger.current(s); {
 			case s.succeeded:
-			case child != nil && child.Suspended && !child.Deleting && !suspended:
+			case child != nil && s.seen.suspended && !suspended:
 				p.resume(b, index, child)
 			case s.child == nil && s.notBefore == 0 && p.spend():
 				if object := p.build(b, index); object != nil {
@@ -50,7 +50,7 @@ func (p *pass) mayLaunch(b *book) bool {
 func (p *pass) build(b *book, index int32) Object {
 	replica := Replica{Role: b.role.Name, Index: index, Attempt: p.ledger.attempt(&b.slots[index]), Suspended: p.job.Policy.Suspend}
 	object, err := p.kind.Build(p.job, replica, func(pod *corev1.Pod) {
-		draft := Draft{Replica: replica, Pod: pod, main: b.role.Main().Name}
+		draft := Draft{Replica: replica, Pod: pod, main: b.role.mainName()}
 		for _, wiring := range p.wirings {
 			if wiring.Edit != nil {
 				wiring.Edit(draft)

@@ -35,6 +35,17 @@ type slot struct {
 	retired   int32
 
 	member, created, succeeded, failed bool
+	// seen spares the walks over every slot a visit to each child, which in a large
+	// job is a miss in the processor's cache.
+	seen glance
+}
+
+// A glance is what most walks need of a child.
+type glance struct {
+	attempt                                     int32
+	damaged, ready, active, deleting, suspended bool
+	// decided is set if it has a result, and restarted if it has restarts.
+	decided, restarted bool
 }
 
 func (l *ledger) book(role string) *book {
@@ -97,6 +108,10 @@ func (l *ledger) place(children []Child) {
 		}
 		s := &b.slots[child.Index]
 		s.child, b.listed = child, true
+		s.seen = glance{
+			attempt: child.Attempt, damaged: child.Damage != "", ready: child.Ready && !child.Deleting, active: child.Active,
+			deleting: child.Deleting, suspended: child.Suspended && !child.Deleting, decided: child.Result != nil, restarted: child.Restarts > 0,
+		}
 		if child.Damage == "" && child.Attempt > l.attempt(s) {
 			s.retired = min(child.Attempt, maxAttempt) - l.restarts // the status is behind, as after a restore
 		}
@@ -111,13 +126,13 @@ func (l *ledger) current(s *slot) *Child {
 	switch {
 	case s.child == nil:
 		return nil
-	case s.child.Damage != "":
+	case s.seen.damaged:
 		// Its attempt cannot be read, but retiring an index always clears these marks.
 		if s.created || s.succeeded || s.failed || l.attempt(s) == 0 {
 			return s.child
 		}
 		return nil
-	case s.child.Attempt < l.attempt(s):
+	case s.seen.attempt < l.attempt(s):
 		return nil
 	}
 	return s.child
@@ -125,10 +140,10 @@ func (l *ledger) current(s *slot) *Child {
 
 // sound returns the slot's child unless it is retired or damaged.
 func (l *ledger) sound(s *slot) *Child {
-	if child := l.current(s); child != nil && child.Damage == "" {
-		return child
+	if s.seen.damaged || s.seen.attempt < l.attempt(s) {
+		return nil
 	}
-	return nil
+	return s.child
 }
 
 // retire makes whatever the index's child does next mean nothing.
@@ -154,7 +169,7 @@ func (l *ledger) note() {
 		if child == nil || s.succeeded || s.failed {
 			continue
 		}
-		s.succeeded = child.Damage == "" && child.Result != nil && child.Result.Outcome == Success
+		s.succeeded = !s.seen.damaged && s.seen.decided && child.Result.Outcome == Success
 		s.created, s.notBefore = !s.succeeded, 0
 	}
 }
@@ -170,7 +185,7 @@ func (l *ledger) progress(b *book) (members, done, up int32) {
 		if s.succeeded {
 			done++
 			up++
-		} else if child := l.sound(s); child != nil && child.Ready && !child.Deleting {
+		} else if s.seen.ready && l.sound(s) != nil {
 			up++
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/status"
@@ -114,9 +113,7 @@ func (l *ledger) pack(job Job) map[string]status.Replicas {
 		}
 		r := b.pack()
 		l.count(b, &r)
-		if job.ChildKind().JobLabel == "" {
-			r.Selector = labels.Set(job.RoleSelector(b.role.Name)).String()
-		}
+		r.Selector = job.roleSelectorText(b.role.Name)
 		if packed == nil {
 			packed = make(map[string]status.Replicas, len(l.books))
 		}
@@ -162,23 +159,18 @@ func (b *book) pack() status.Replicas {
 
 func (l *ledger) count(b *book, r *status.Replicas) {
 	for i := range b.slots {
-		child := b.slots[i].child
-		if child == nil {
-			continue
-		}
-		if child.Active {
+		s := &b.slots[i]
+		if s.seen.active {
 			r.Active++
-			if child.Deleting {
+			if s.seen.deleting {
 				r.Terminating++
 			}
 		}
-		if l.sound(&b.slots[i]) != nil && !child.Deleting {
-			if child.Ready {
-				r.Ready++
-			}
-			if child.Suspended {
-				r.Suspended++
-			}
+		if s.seen.ready && l.sound(s) != nil {
+			r.Ready++
+		}
+		if s.seen.suspended && l.sound(s) != nil {
+			r.Suspended++
 		}
 	}
 }

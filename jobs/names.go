@@ -31,7 +31,7 @@ type Replica struct {
 // ChildName is JOB-ROLE-INDEX, or JOB-ROLE for an unindexed role.
 func (j Job) ChildName(role string, index int32) string {
 	name := j.Owner.Name + "-" + strings.ToLower(role)
-	if j.Role(role).Unindexed {
+	if findRole(j.Roles, role).Unindexed {
 		return name
 	}
 	return name + "-" + strconv.Itoa(int(index))
@@ -44,7 +44,7 @@ func (j Job) ParseChildName(name string) (role string, index int32, ok bool) {
 	if !ok || !dashed {
 		return "", 0, false
 	}
-	if known := j.Role(rest); known.Unindexed {
+	if known := findRole(j.Roles, rest); known.Unindexed {
 		return known.Name, 0, true
 	}
 	dash := strings.LastIndexByte(rest, '-')
@@ -52,7 +52,7 @@ func (j Job) ParseChildName(name string) (role string, index int32, ok bool) {
 	if dash <= 0 || !ok {
 		return "", 0, false
 	}
-	return cmp.Or(j.Role(rest[:dash]).Name, rest[:dash]), index, true
+	return cmp.Or(findRole(j.Roles, rest[:dash]).Name, rest[:dash]), index, true
 }
 
 // Selector is the labels that every child and supporting object of the job has.
@@ -61,7 +61,7 @@ func (j Job) Selector() map[string]string {
 		return map[string]string{j.RunAs.JobLabel: j.Owner.Name}
 	}
 	return map[string]string{
-		j.label(labelOperator): strings.ToLower(j.Owner.Kind.Kind) + "-controller",
+		j.label(labelOperator): j.operatorName(),
 		j.label(labelJob):      j.Owner.Name,
 	}
 }
@@ -73,14 +73,33 @@ func (j Job) RoleSelector(role string) map[string]string {
 	return selector
 }
 
+// roleSelectorText is RoleSelector as a query, or empty for children with labels of their own.
+func (j Job) roleSelectorText(role string) string {
+	if j.RunAs != nil && j.RunAs.JobLabel != "" {
+		return ""
+	}
+	return j.label(labelJob) + "=" + j.Owner.Name + "," + j.label(labelOperator) + "=" + j.operatorName() + "," + j.label(labelRole) + "=" + strings.ToLower(role)
+}
+
+func (j Job) operatorName() string { return strings.ToLower(j.Owner.Kind.Kind) + "-controller" }
+
 func (j Job) replicaSelector(role string, index int32) map[string]string {
 	selector := j.RoleSelector(role)
-	if !j.Role(role).Unindexed {
+	if !findRole(j.Roles, role).Unindexed {
 		selector[j.label(labelIndex)] = strconv.Itoa(int(index))
 	}
 	return selector
 }
 
 func (j Job) label(suffix string) string {
-	return cmp.Or(j.LabelPrefix, "training.kubeflow.org") + suffix
+	return cmp.Or(j.LabelPrefix, defaultPrefix) + suffix
+}
+
+const defaultPrefix = "training.kubeflow.org"
+
+// labelValue looks a label up without putting its key on the heap.
+func labelValue(labels map[string]string, prefix, suffix string) (value string, set bool) {
+	var key [96]byte
+	value, set = labels[string(append(append(key[:0], cmp.Or(prefix, defaultPrefix)...), suffix...))]
+	return value, set
 }

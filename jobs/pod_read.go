@@ -36,8 +36,8 @@ func ReadPods(job Job, pods []corev1.Pod) []Child {
 func ReadPod(job Job, pod *corev1.Pod) Child {
 	ended := pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed
 	child := Child{Object: pod, Node: pod.Spec.NodeName, Active: !ended, Ended: ended, Deleting: pod.DeletionTimestamp != nil}
-	job.identify(&child, pod)
-	child.Result = podResult(pod, job.Role(child.Role).Main().Name)
+	identify(&job, &child, pod)
+	child.Result = podResult(pod, findRole(job.Roles, child.Role).mainName())
 	if child.Result != nil {
 		return child
 	}
@@ -55,26 +55,24 @@ func ReadPod(job Job, pod *corev1.Pod) Child {
 
 // identify takes the replica from the pod's name, which cannot be edited, and holds
 // the labels against it.
-func (j Job) identify(child *Child, pod *corev1.Pod) {
+func identify(job *Job, child *Child, pod *corev1.Pod) {
 	var named bool
-	if child.Role, child.Index, named = j.ParseChildName(pod.Name); !named {
+	if child.Role, child.Index, named = job.ParseChildName(pod.Name); !named {
 		child.Damage = "its name is not a replica's"
 		return
 	}
-	damaged := func(suffix string) {
-		child.Damage = fmt.Sprintf("its label %s is %q", j.label(suffix), pod.Labels[j.label(suffix)])
+	damaged := func(suffix, value string) { child.Damage = fmt.Sprintf("its label %s is %q", job.label(suffix), value) }
+	if role, _ := labelValue(pod.Labels, job.LabelPrefix, labelRole); !strings.EqualFold(role, child.Role) {
+		damaged(labelRole, role)
 	}
-	prefix := j.label("")
-	if !strings.EqualFold(pod.Labels[prefix+labelRole], child.Role) {
-		damaged(labelRole)
+	label, _ := labelValue(pod.Labels, job.LabelPrefix, labelIndex)
+	if index, ok := indexset.Number(label, maxReplicas); (!ok && !findRole(job.Roles, child.Role).Unindexed) || index != child.Index {
+		damaged(labelIndex, label)
 	}
-	index, ok := indexset.Number(pod.Labels[prefix+labelIndex], maxReplicas)
-	if (!ok && !j.Role(child.Role).Unindexed) || index != child.Index {
-		damaged(labelIndex)
-	}
-	if attempt, labelled := pod.Labels[prefix+labelAttempt]; labelled {
-		if child.Attempt, ok = indexset.Number(attempt, maxAttempt); !ok {
-			damaged(labelAttempt)
+	if label, set := labelValue(pod.Labels, job.LabelPrefix, labelAttempt); set {
+		var ok bool
+		if child.Attempt, ok = indexset.Number(label, maxAttempt); !ok {
+			damaged(labelAttempt, label)
 		}
 	}
 }

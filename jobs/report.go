@@ -132,8 +132,8 @@ func (p *pass) damage() string {
 		consider(child)
 	}
 	for b, index := range p.ledger.all() {
-		if child := b.slots[index].child; child != nil && child.Damage != "" {
-			consider(child)
+		if s := &b.slots[index]; s.seen.damaged {
+			consider(s.child)
 		}
 	}
 	if first == nil {

@@ -121,7 +121,8 @@ func (p *pass) update(resource Resource, stored Object) {
 	updated := copyOf(old)
 	resource.fill(updated)
 	addLabels(updated, p.job.Selector())
-	if !equality.Semantic.DeepEqual(old, updated) && p.spend() {
+	// The strict comparison is much faster, and nearly always enough.
+	if !reflect.DeepEqual(old, updated) && !equality.Semantic.DeepEqual(old, updated) && p.spend() {
 		p.plan.Update = append(p.plan.Update, Update{Old: old, New: updated})
 	}
 }

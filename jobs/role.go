@@ -116,6 +116,13 @@ func (r Role) Main() corev1.Container {
 	return *containerOrFirst(r.Template.Spec.Containers, r.MainContainer)
 }
 
+func (r *Role) mainName() string {
+	if r.Template == nil || len(r.Template.Spec.Containers) == 0 {
+		return ""
+	}
+	return containerOrFirst(r.Template.Spec.Containers, r.MainContainer).Name
+}
+
 func containerOrFirst(containers []corev1.Container, name string) *corev1.Container {
 	for i := range containers {
 		if containers[i].Name == name {

@@ -61,7 +61,10 @@ func (l *ledger) reached(dependency Dependency) bool {
 func (p *pass) openGates() {
 	l := p.ledger
 	for b, index := range l.members() {
-		if child := l.current(&b.slots[index]); child != nil && !child.Suspended && p.stored.ChildKind == "" {
+		if p.stored.ChildKind != "" {
+			break
+		}
+		if s := &b.slots[index]; l.current(s) != nil && !s.seen.suspended {
 			b.started = true
 		}
 	}

@@ -35,6 +35,11 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 		return 0, nil
 	}
 	memo := e.memo(job.Owner.UID)
+	pace := paceOf(job, plan.Status)
+	e.mu.Lock()
+	memo.pace = pace
+	e.mu.Unlock()
+
 	plan = withoutInFlight(plan, memo.inFlight)
 	acts := len(plan.Delete)+len(plan.Ensure)+len(plan.Update)+len(plan.Create) > 0 || plan.DeleteJob
 	if !acts {

@@ -68,6 +68,8 @@ type memo struct {
 	heldSince time.Time
 	// refusals counts the passes in a row that were refused.
 	refusals int
+	// pace is guarded by the Engine's lock.
+	pace *pace
 }
 
 // patience is how long a write is awaited in the cache before it is made again.
@@ -100,12 +102,19 @@ func (e *Engine) Reconcile(ctx context.Context, store Store, job jobs.Job) (time
 	return e.Apply(ctx, store, job, plan)
 }
 
-// Saw tells the Engine that its cache has taken in a change to one of an owner's objects.
-func (e *Engine) Saw(owner types.UID, object jobs.Object, gone bool) {
+// Saw tells the Engine that its cache has taken in a change to one of an owner's
+// objects. It returns how long the pass for that change may be put off.
+func (e *Engine) Saw(owner types.UID, object jobs.Object, gone bool) time.Duration {
 	e.inFlight.Release(owner, creationOf(object))
 	if gone || object.GetDeletionTimestamp() != nil {
 		e.inFlight.Release(owner, expectations.Delete(object.GetUID()))
 	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if memo := e.memos[owner]; memo != nil && memo.pace != nil {
+		return memo.pace.wait(object, gone)
+	}
+	return 0
 }
 
 // Forget drops the memory of a job that has been deleted.
@@ -116,7 +125,7 @@ func (e *Engine) Forget(owner types.UID) {
 	delete(e.memos, owner)
 }
 
-// memo may be used without the lock, since a job has one pass at a time.
+// memo may be used without the lock, but for its pace, since a job has one pass at a time.
 func (e *Engine) memo(owner types.UID) *memo {
 	e.mu.Lock()
 	defer e.mu.Unlock()

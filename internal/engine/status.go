@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -49,7 +50,10 @@ func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s s
 	return err
 }
 
-func sameStatus(a, b status.Job) bool { return equality.Semantic.DeepEqual(a, b) }
+// sameStatus tries the strict comparison first, which is much faster.
+func sameStatus(a, b status.Job) bool {
+	return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b)
+}
 
 // mayHoldBack reports whether a status that no action depends on may go unwritten
 // for now, and for how long.

@@ -47,7 +47,7 @@ type Config[T client.Object] struct {
 
 	// Namespace limits the driver's caches. Set it if the manager's cache has one.
 	Namespace string
-	// Workers is how many jobs are reconciled at once. The default is 16.
+	// Workers is how many jobs are reconciled at once. The default is 64.
 	Workers int
 	// Queue, if set, admits and places the jobs, together with those of its other drivers.
 	Queue *Queue
@@ -109,8 +109,8 @@ func (d *Driver[T]) Source() source.Source {
 		d.watches.begin(ctx, func(object jobs.Object, gone bool) {
 			owner := controllerOf(object)
 			if schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == d.kind.GroupKind() {
-				d.engine.Saw(owner.UID, object, gone)
-				requests.Add(reconcile.Request{NamespacedName: types.NamespacedName{Namespace: object.GetNamespace(), Name: owner.Name}})
+				job := types.NamespacedName{Namespace: object.GetNamespace(), Name: owner.Name}
+				requests.AddAfter(reconcile.Request{NamespacedName: job}, d.engine.Saw(owner.UID, object, gone))
 			}
 		})
 		return nil

@@ -1,0 +1,56 @@
+package engine
+
+import (
+	"time"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
+)
+
+const (
+	// gatherPerChild sets how long routine changes are gathered for one pass. A pass
+	// takes time in the number of children, so one for each change would be quadratic.
+	gatherPerChild = 100 * time.Microsecond
+	maxGather      = 250 * time.Millisecond
+)
+
+// A pace tells the changes that can bring a transition from those that can wait.
+type pace struct {
+	job    jobs.Job
+	gather time.Duration
+	// short is how many more of each role's children must be ready for the role to be.
+	short map[string]int32
+}
+
+// paceOf is the pace of a job that has reached a status.
+func paceOf(job jobs.Job, s status.Job) *pace {
+	job.Status = s
+	p := &pace{job: job, short: make(map[string]int32, len(job.Roles))}
+	for _, role := range job.Roles {
+		r := s.ReplicaStatuses[role.Name]
+		p.short[role.Name] = role.Required() - r.Ready - r.Succeeded
+		p.gather = min(p.gather+time.Duration(max(role.Size(), 0))*gatherPerChild, maxGather)
+	}
+	return p
+}
+
+// wait is how long the pass for a change may be put off.
+func (p *pace) wait(object jobs.Object, gone bool) time.Duration {
+	kind := p.job.ChildKind()
+	switch {
+	case p.job.Status.Finished():
+		return p.gather
+	case gone || refOf(object).Kind != kind.Kind:
+		return 0
+	}
+	child, running := kind.Read(p.job, object), p.job.Status.Is(status.Running)
+	if child.Result != nil || child.Restarts > 0 || (running && !child.Ready) {
+		return 0
+	}
+	if child.Ready && !running {
+		if p.short[child.Role]--; p.short[child.Role] <= 0 {
+			return 0
+		}
+	}
+	return p.gather
+}
