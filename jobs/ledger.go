@@ -68,7 +68,7 @@ func (l *ledger) slot(role string, index int32) *slot {
 // at returns an index's slot, making room for it.
 func (b *book) at(index int32) *slot {
 	if missing := int(index) + 1 - len(b.slots); missing > 0 {
-		b.slots = append(b.slots, make([]slot, missing)...)
+		b.slots = slices.Grow(b.slots, missing)[:index+1] // slots never shrink, so the spare ones are zero
 	}
 	return &b.slots[index]
 }

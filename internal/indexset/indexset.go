@@ -44,11 +44,14 @@ func Ranges(text string) iter.Seq2[Range, error] {
 
 // Number reads a decimal number below limit that has neither sign nor padding.
 func Number(text string, limit int32) (int32, bool) {
-	n, err := strconv.ParseUint(text, 10, 31)
-	if err != nil || n >= uint64(limit) || (text[0] == '0' && len(text) > 1) {
-		return 0, false
+	var n int64
+	for i := range len(text) {
+		digit := text[i] - '0'
+		if n = 10*n + int64(digit); digit > 9 || n >= int64(limit) || (i == 1 && text[0] == '0') {
+			return 0, false
+		}
 	}
-	return int32(n), true
+	return int32(n), text != ""
 }
 
 // A Builder writes a set. Its zero value is the empty set.

@@ -1,0 +1,131 @@
+package jobs_test
+
+import (
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/jobstest"
+	"github.com/jobkit/jobkit/status"
+)
+
+// workers is a job named j with two workers.
+func workers(policy jobs.RunPolicy) jobs.Job {
+	return jobstest.NewJob(jobstest.Specs{"Worker": jobstest.Replicas(2, jobs.RestartExitCode)}, policy)
+}
+
+func Example() {
+	plan, _ := jobs.Decide(workers(jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}), jobs.Snapshot{Now: jobstest.Epoch()})
+
+	fmt.Println(plan.Status.State(), "and again in", plan.RequeueAfter)
+	fmt.Println("Service", plan.Ensure[0].Object.GetName())
+	for _, pod := range plan.Create {
+		fmt.Println("Pod", pod.GetName())
+	}
+	// Output:
+	// Created and again in 1m0s
+	// Service j
+	// Pod j-worker-0
+	// Pod j-worker-1
+}
+
+func ExampleRoles() {
+	specs := map[string]jobs.ReplicaSpec{"worker": {}, "Helper": {}}
+	roles, errs := jobs.Roles(field.NewPath("spec", "roles"), specs, jobs.Role{Name: "Master"}, jobs.Role{Name: "Worker"})
+	fmt.Println(roles[0].Name, roles[0].Replicas)
+	fmt.Println(errs[0])
+	// Output:
+	// Worker 1
+	// spec.roles[Helper]: Unsupported value: "Helper": supported values: "Master", "Worker"
+}
+
+func ExampleValidate() {
+	fmt.Println(jobs.Validate(workers(jobs.RunPolicy{BackoffLimit: new(int32(-1))}))[0])
+	// Output: spec.runPolicy.backoffLimit: Invalid value: -1: must be at least 0
+}
+
+func ExampleNewPod() {
+	job := workers(jobs.RunPolicy{})
+	pod := jobs.NewPod(job, jobs.Replica{Role: "Worker", Index: 1})
+	jobs.AddEnv(&pod.Spec.Containers[0], jobs.Env("LEADER", job.Address("Worker", 0)))
+	fmt.Println(pod.Name, pod.Spec.Subdomain, pod.Spec.RestartPolicy, pod.Spec.Containers[0].Env[0].Value)
+	// Output: j-worker-1 j Never j-worker-0.j
+}
+
+func ExampleNewService() {
+	service := jobs.NewService(workers(jobs.RunPolicy{}))
+	fmt.Println(service.Name, service.Spec.ClusterIP, service.Spec.Selector["training.kubeflow.org/job-name"])
+	// Output: j None j
+}
+
+func ExampleReadPods() {
+	job, now := workers(jobs.RunPolicy{}), jobstest.Epoch()
+	pods := []corev1.Pod{*jobstest.NewPod(job, "Worker", 1).Preempted(now).Pod, *jobstest.NewPod(job, "Worker", 0).Exited(1, now).Pod, {}}
+	for _, child := range jobs.ReadPods(job, pods) {
+		fmt.Println(child.Role, child.Index, child.Result.Outcome, jobs.Judge(job, child).Action)
+	}
+	// Output:
+	// Worker 0 Failure FailJob
+	// Worker 1 Disruption RestartReplica
+}
+
+func ExampleCount() {
+	job := workers(jobs.RunPolicy{SuccessRules: []jobs.SuccessRule{{AtLeast: new(int32(1))}}})
+	children := jobs.ReadPods(job, []corev1.Pod{*jobstest.NewPod(job, "Worker", 0).Ready().Pod, *jobstest.NewPod(job, "Worker", 1).Exited(0, jobstest.Epoch()).Pod})
+	counts := jobs.Count(job, children)["Worker"]
+	fmt.Println(counts.Active, counts.Ready, counts.SucceededIndexes, jobs.Succeeded(job, children))
+	// Output: 1 1 1 true
+}
+
+func ExampleMayStart() {
+	job := jobstest.NewJob(jobstest.Specs{"Server": jobstest.Replicas(1, ""), "Client": jobstest.Replicas(1, "")},
+		jobs.RunPolicy{StartOrder: []jobs.Dependency{{Role: "Client", After: "Server"}}})
+	server := jobs.ReadPod(job, jobstest.NewPod(job, "Server", 0).Ready().Pod)
+	fmt.Println(jobs.MayStart(job, nil, "Client"), jobs.MayStart(job, []jobs.Child{server}, "Client"))
+	// Output: false true
+}
+
+func ExampleBackoff() {
+	fmt.Println(jobs.Backoff(1), jobs.Backoff(2), jobs.Backoff(3), jobs.Backoff(1000))
+	// Output: 0s 1s 2s 5m0s
+}
+
+func ExamplePastBackoffLimit() {
+	policy := jobs.RunPolicy{BackoffLimit: new(int32(2))}
+	fmt.Println(jobs.PastBackoffLimit(policy, 2, nil), jobs.PastBackoffLimit(policy, 3, nil), jobs.PastBackoffLimit(policy, 0, []jobs.Child{{Restarts: 2}}))
+	// Output: false true true
+}
+
+func ExamplePastDeadline() {
+	start := jobstest.Epoch()
+	policy, s := jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}, status.Job{StartTime: &metav1.Time{Time: start}}
+	fmt.Println(jobs.PastDeadline(policy, s, start.Add(45*time.Second)))
+	// Output: false 15s
+}
+
+func ExampleCleanUp() {
+	now := jobstest.Epoch()
+	policy := jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning, TTLSecondsAfterFinished: new(int32(600))}
+	finished := status.Job{}.Enter(status.Succeeded, "Done", "", now)
+
+	fmt.Println(jobs.CleanUp(policy, finished, []jobs.Child{{Index: 0, Ended: true}, {Index: 1}})[0].Index)
+	fmt.Println(jobs.PastTTL(policy, finished, now))
+	// Output:
+	// 1
+	// false 10m0s
+}
+
+func ExamplePluginFunc() {
+	job := workers(jobs.RunPolicy{})
+	job.Plugins = []jobs.Plugin{jobs.PluginFunc(func(t jobs.Topology) (jobs.Wiring, error) {
+		leader := t.Job.Address("Worker", 0)
+		return jobs.Wiring{Edit: func(d jobs.Draft) { jobs.AddEnv(d.Main(), jobs.Env("LEADER", leader)) }}, nil
+	})}
+	plan, _ := jobs.Decide(job, jobs.Snapshot{})
+	fmt.Println(plan.Create[1].(*corev1.Pod).Spec.Containers[0].Env[0].Value)
+	// Output: j-worker-0.j
+}
