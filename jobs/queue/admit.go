@@ -2,6 +2,7 @@ package queue
 
 import (
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/jobkit/jobkit/jobs"
@@ -29,8 +30,6 @@ func (e *entry) lacks(size func(*role) int32) need {
 }
 
 func least(r *role) int32 { return r.least }
-
-func requested(r *role) int32 { return r.Replicas }
 
 // supply gives a job all that it needs, or nothing.
 func (d *decision) supply(e *entry, n need) bool {
@@ -168,16 +167,20 @@ func (d *decision) admit() {
 
 // start gives a job its minimum, and as much more of what it asks for as there is room for.
 func (d *decision) start(e *entry, minimum need) bool {
-	elastic := slices.ContainsFunc(e.roles, func(r role) bool { return r.least < r.Replicas })
-	if (!elastic || !d.supply(e, e.lacks(requested))) && !d.supply(e, minimum) {
-		return false
+	var most int32
+	for i := range e.roles {
+		most = max(most, e.roles[i].Replicas-e.roles[i].least)
+	}
+	with := func(extra int) need {
+		return e.lacks(func(r *role) int32 { return min(r.least+int32(extra), r.Replicas) })
+	}
+	if !d.supply(e, with(int(most))) {
+		if most == 0 || !d.free.fits(minimum.demands) {
+			return false
+		}
+		extra := sort.Search(int(most)-1, func(extra int) bool { return !d.free.fits(with(extra + 1).demands) })
+		d.supply(e, with(extra))
 	}
 	e.phase, e.gained = running, true
-	for i := range e.roles {
-		r := &e.roles[i]
-		for n := r.Replicas - int32(len(r.members)); n > 0 && d.addOne(e, r, n); {
-			n--
-		}
-	}
 	return true
 }
