@@ -61,17 +61,23 @@ func Roles(path *field.Path, specs map[string]ReplicaSpec, known ...Role) ([]Rol
 			errs = append(errs, field.NotSupported(path.Key(name), name, roleNames(known)))
 			continue
 		}
-		spec := specs[name]
-		role.Replicas = ptr.Deref(spec.Replicas, 1)
-		role.RestartPolicy = cmp.Or(spec.RestartPolicy, role.RestartPolicy)
-		role.Template, role.Path = &spec.Template, path.Key(name)
-		roles = append(roles, role)
+		roles = append(roles, specs[name].fill(role, path.Key(name)))
 	}
 	if len(specs) == 0 {
 		errs = append(errs, field.Required(path, "add at least one role"))
 	}
 	slices.SortStableFunc(roles, func(a, b Role) int { return position(a.Name) - position(b.Name) })
 	return roles, errs
+}
+
+// Role is [Roles] for a spec that has a field of its own, found at path, rather than a key in a map.
+func (s ReplicaSpec) Role(name string, path *field.Path) Role { return s.fill(Role{Name: name}, path) }
+
+func (s ReplicaSpec) fill(role Role, path *field.Path) Role {
+	role.Replicas = ptr.Deref(s.Replicas, 1)
+	role.RestartPolicy = cmp.Or(s.RestartPolicy, role.RestartPolicy)
+	role.Template, role.Path = &s.Template, path
+	return role
 }
 
 // Members yields the indexes that should have a child, in ascending order.

@@ -60,6 +60,12 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) error {
 		return err
 	}
 
+	for _, i := range o.injections {
+		if i.job != "" && !slices.ContainsFunc(in.jobs, func(m *manifest) bool { return m.job.Owner.Name == i.job }) {
+			return fmt.Errorf("--inject %s: no job is named %q", i.text, i.job)
+		}
+	}
+
 	// Without a queue, jobs have no bearing on each other, and each gets its own cluster.
 	groups := [][]*manifest{in.jobs}
 	if !o.Queued {

@@ -1,0 +1,56 @@
+# Programs that these targets install go in a cache outside the checkout.
+CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jobkit
+BIN := $(CACHE)/bin
+GET := CACHE='$(CACHE)' internal/tools/get
+MODULE := github.com/jobkit/jobkit
+TAGS := e2e,consumer
+CRD := crd:generateEmbeddedObjectMeta=true,maxDescLen=0
+GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd
+FUZZTIME ?= 30s
+
+.PHONY: test e2e consumer bench fuzz stress vet lint generate check-generated api check-api
+
+test: ## Run every test, on a real control plane and with the race detector.
+	plane=$$($(GET) control-plane) && eval "$$plane" && go test -race -timeout 40m ./...
+
+e2e: ## Run real MPI, PyTorch, TensorFlow and JAX. It needs root on Debian, and micromamba or conda.
+	$(GET) frameworks
+	JOBKIT_FRAMEWORKS='$(CACHE)/frameworks' go test -tags e2e -p 1 -count 1 -timeout 40m -run 'MPI|PyTorch|TensorFlow|JAX' ./internal/e2e ./examples/custom
+
+consumer: ## Use the library from a new module, through a proxy and through git.
+	go test -tags consumer -count 1 -timeout 20m -run NewModule .
+
+bench: ## Run the benchmarks.
+	plane=$$($(GET) control-plane) && eval "$$plane" && go test -p 1 -run '^$$' -bench . -timeout 40m ./...
+
+fuzz: ## Fuzz each target for FUZZTIME.
+	for package in ./internal/indexset ./jobs ./mpi ./examples/simulate; do go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) $$package || exit; done
+
+stress: ## Run the fault simulation for a million runs.
+	go test ./jobs/jobstest -run 'TestStress$$' -seeds 84000 -timeout 0
+
+vet: ## Type-check all code.
+	go vet -tags $(TAGS) ./...
+
+lint: ## Lint all code.
+	$(GET) tool golangci-lint
+	$(BIN)/golangci-lint run --build-tags $(TAGS)
+
+generate: ## Write the DeepCopy methods and the CRDs.
+	$(GET) tool controller-gen
+	$(BIN)/controller-gen object paths=./...
+	$(BIN)/controller-gen $(CRD) paths=./examples/operator/... output:crd:dir=examples/operator/config/crd
+	$(BIN)/controller-gen $(CRD) paths=./examples/custom output:crd:dir=examples/custom/crd
+
+check-generated: generate ## Fail if that changes anything, or if go.mod is untidy.
+	go mod tidy -diff
+	git diff --exit-code -- $(GENERATED)
+	test -z "$$(git ls-files --others --exclude-standard -- $(GENERATED))"
+
+api: ## Record the exported API as the baseline. Do that only for a release.
+	$(GET) tool apidiff
+	GOFLAGS=-trimpath $(BIN)/apidiff -m -w internal/tools/api.baseline $(MODULE)
+
+check-api: ## Fail if the exported API breaks the baseline.
+	$(GET) tool apidiff
+	changes=$$($(BIN)/apidiff -m -incompatible internal/tools/api.baseline $(MODULE)) && echo "$$changes" && test -z "$$changes"

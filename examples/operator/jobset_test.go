@@ -1,0 +1,91 @@
+package main
+
+import (
+	"fmt"
+	"sync/atomic"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
+	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/jobs/jobset"
+	"github.com/jobkit/jobkit/status"
+)
+
+// TestJobSet has the real Job controller, garbage collector and scheduler, and two racks of two nodes.
+func TestJobSet(t *testing.T) {
+	c := newCluster(t)
+	c.RunControllers(t)
+	c.RunScheduler(t)
+	for _, name := range []string{"a1", "a2", "b1", "b2"} {
+		node := fixture.Node(name, "cpu", "8")
+		node.Labels["rack"] = name[:1]
+		must(t, c.Create(t.Context(), node))
+	}
+	t.Run("a restart and a resume make new pods", func(t *testing.T) { testRestartAndResume(newSite(t, c)) })
+	t.Run("JobSet's own sets are taken over", func(t *testing.T) { testJobSetTakeover(newSite(t, c)) })
+	t.Run("each Job gets a rack to itself", func(t *testing.T) { testExclusivePlacement(newSite(t, c)) })
+}
+
+func testRestartAndResume(s site) {
+	var finish atomic.Bool
+	s.RunKubelet(s, s.namespace, testcluster.Kubelet{Bound: true, Exit: func(pod *corev1.Pod, _ map[string]*corev1.Pod) *int32 {
+		switch first := pod.Labels["jobset.sigs.k8s.io/restart-attempt"] == "0"; {
+		case first && pod.Labels["jobset.sigs.k8s.io/replicatedjob-name"] == "b":
+			return new(int32(1))
+		case finish.Load() && pod.Spec.NodeName == "b2":
+			return new(int32(0))
+		}
+		return nil
+	}})
+	set := &v1alpha2.JobSet{ObjectMeta: s.meta("j"), Spec: jobset.Spec{
+		ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 2, jobset.DependsOn{Name: "a", Status: "Ready"})},
+		FailurePolicy:  &jobset.FailurePolicy{MaxRestarts: 1, RestartStrategy: "BlockingRecreate"},
+	}}
+	s.create(set)
+	s.operate()
+	eventually(s, func() error {
+		if got := s.await(set, status.Running, ""); got.Restarts != 1 {
+			return fmt.Errorf("%d restarts", got.Restarts)
+		}
+		return nil
+	})
+
+	s.patch(set, `{"spec":{"suspend":true}}`)
+	s.await(set, status.Suspended, "")
+	eventually(s, func() error {
+		if err := s.get("j", set); err != nil {
+			return err
+		}
+		for i := range set.Spec.ReplicatedJobs {
+			set.Spec.ReplicatedJobs[i].Template.Spec.Template.Spec.NodeSelector = map[string]string{corev1.LabelHostname: "b2"}
+		}
+		set.Spec.Suspend = false
+		return s.Update(s.Context(), set)
+	})
+	finish.Store(true)
+	if s.await(set, status.Succeeded, ""); set.Status.RestartsCountTowardsMax != 1 || set.Status.ReplicatedJobsStatus[1].Succeeded != 2 {
+		s.Errorf("got %+v", set.Status)
+	}
+}
+
+func testExclusivePlacement(s site) {
+	s.RunKubelet(s, s.namespace, testcluster.Kubelet{Bound: true})
+	workers := fixture.Replicated("w", 2)
+	workers.Template.Spec.Parallelism, workers.Template.Spec.Completions = new(int32(3)), new(int32(3))
+	set := &v1alpha2.JobSet{ObjectMeta: s.meta("j"), Spec: jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{workers}}}
+	set.Annotations = map[string]string{"alpha.jobset.sigs.k8s.io/exclusive-topology": "rack"}
+	s.create(set)
+	s.operate()
+	s.await(set, status.Running, "")
+
+	racks := map[string]int{}
+	for _, pod := range s.Pods(s, s.namespace) {
+		racks[pod.Labels["jobset.sigs.k8s.io/job-index"]+pod.Spec.NodeName[:1]]++
+	}
+	if got := fmt.Sprint(racks); got != "map[0a:3 1b:3]" && got != "map[0b:3 1a:3]" {
+		s.Errorf("pods by Job and rack: %s", got)
+	}
+}

@@ -1,0 +1,49 @@
+package jobkit_test
+
+import (
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+const module = "github.com/jobkit/jobkit"
+
+// run returns a command's output, or fails the test.
+func run(t *testing.T, dir string, env []string, command ...string) string {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	var stderr strings.Builder
+	cmd.Dir, cmd.Env, cmd.Stderr = dir, append(cmd.Environ(), env...), &stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("%s: %v\n%s%s", command, err, out, &stderr)
+	}
+	return string(out)
+}
+
+func TestPurePackagesImportNoClient(t *testing.T) {
+	mayImport := regexp.MustCompile("^" + module + "/(jobs/driver|internal/testcluster|examples)")
+	client := regexp.MustCompile(`k8s.io/client-go\S*|sigs.k8s.io/controller-runtime\S*`)
+	for line := range strings.Lines(run(t, ".", nil, "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")) {
+		if name, deps, _ := strings.Cut(line, " "); !mayImport.MatchString(name) && client.MatchString(deps) {
+			t.Errorf("%s brings %s", name, client.FindString(deps))
+		}
+	}
+}
+
+func TestExamplesUseOnlyThePublicAPI(t *testing.T) {
+	for line := range strings.Lines(run(t, ".", nil, "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./examples/...")) {
+		if strings.Contains(line, module+"/internal") {
+			t.Errorf("it imports an internal package: %s", line)
+		}
+	}
+}
+
+func TestThePrimitivesBringFewPackages(t *testing.T) {
+	out := run(t, ".", nil, "go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./status", "./jobs", "./mpi", "./pytorch", "./tensorflow", "./gang")
+	n := len(strings.Fields(out))
+	if t.Log(n, "packages outside the standard library"); n > 120 {
+		t.Errorf("that is more than 120:\n%s", out)
+	}
+}

@@ -1,0 +1,138 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	clocktesting "k8s.io/utils/clock/testing"
+
+	"github.com/jobkit/jobkit/internal/engine"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/jobstest"
+	"github.com/jobkit/jobkit/status"
+)
+
+// A bench is an engine with a store that counts calls, and whose cache the test fills.
+type bench struct {
+	engine.Store
+	*engine.Engine
+	clock *clocktesting.FakeClock
+	job   jobs.Job
+	cache []jobs.Object
+
+	quota, statusWrites, events int32
+	creates                     atomic.Int32
+}
+
+func newBench(workers int32) *bench {
+	b := &bench{clock: clocktesting.NewFakeClock(jobstest.Epoch()), quota: 1 << 20}
+	b.job = jobstest.NewJob(jobstest.Specs{"Worker": jobstest.Replicas(workers, "")}, jobs.RunPolicy{})
+	b.job.NoDNS = true
+	b.Engine = engine.New(engine.Options{Clock: b.clock, Parallel: true, HoldBack: time.Second})
+	return b
+}
+
+func (b *bench) List(_ context.Context, kind schema.GroupVersionKind, _ bool) ([]jobs.Object, error) {
+	if kind.Kind == "Pod" {
+		return b.cache, nil
+	}
+	return nil, nil
+}
+
+func (b *bench) WriteStatus(_ context.Context, s status.Job) (status.Job, error) {
+	b.statusWrites++
+	b.job.Status = s
+	return s, nil
+}
+
+func (b *bench) Create(context.Context, jobs.Object) error {
+	if b.creates.Add(1) > b.quota {
+		return apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("exceeded quota"))
+	}
+	return nil
+}
+
+func (b *bench) Emit(jobs.Event) { b.events++ }
+
+func (b *bench) pass(t *testing.T) time.Duration {
+	t.Helper()
+	wait, err := b.Reconcile(t.Context(), b, b.job)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return wait
+}
+
+func (b *bench) pod(index int32) jobstest.PodBuilder { return jobstest.NewPod(b.job, "Worker", index) }
+
+func TestBatchesGrowAndStopAtTheFirstRefusal(t *testing.T) {
+	b := newBench(400)
+	b.quota = 4
+	first := b.pass(t)
+	if n, said := b.creates.Load(), b.job.Status.Condition(status.Reconciling).Message; n != 1+2+4 || !strings.Contains(said, "quota") {
+		t.Errorf("%d creates, and status says %q", n, said)
+	}
+	if second := b.pass(t); b.creates.Load() != 8 || second != 2*first || b.events != 2 {
+		t.Errorf("%d creates and %d events, with waits of %s and %s", b.creates.Load(), b.events, first, second)
+	}
+}
+
+func TestAWriteInFlightIsNotRepeatedUntilItExpires(t *testing.T) {
+	b := newBench(3)
+	b.pass(t)
+	wait := b.pass(t)
+	if b.creates.Load() != 3 || b.statusWrites != 1 {
+		t.Errorf("%d creates and %d status writes", b.creates.Load(), b.statusWrites)
+	}
+	b.clock.Step(wait)
+	if b.pass(t); b.creates.Load() != 6 || b.statusWrites != 2 {
+		t.Errorf("after %s: %d creates and %d status writes", wait, b.creates.Load(), b.statusWrites)
+	}
+}
+
+func TestOnlyCountsAreHeldBack(t *testing.T) {
+	b := newBench(2)
+	b.pass(t)
+	for _, step := range []struct {
+		name   string
+		after  time.Duration
+		first  jobstest.PodBuilder
+		second jobstest.PodBuilder
+		writes int32
+	}{
+		{"pods appear", 0, b.pod(0), b.pod(1), 1},
+		{"one is ready", 999 * time.Millisecond, b.pod(0).Ready(), b.pod(1), 1},
+		{"a second has passed", time.Millisecond, b.pod(0).Ready(), b.pod(1), 2},
+		{"an index finishes", 0, b.pod(0).Exited(0, jobstest.Epoch()), b.pod(1), 3},
+		{"the job runs", 0, b.pod(0).Exited(0, jobstest.Epoch()), b.pod(1).Ready(), 4},
+	} {
+		b.clock.Step(step.after)
+		b.cache = []jobs.Object{step.first.Pod, step.second.Pod}
+		if b.pass(t); b.statusWrites != step.writes {
+			t.Errorf("%s: %d writes, want %d", step.name, b.statusWrites, step.writes)
+		}
+	}
+}
+
+func TestAChangeThatCanBringATransitionIsNotPutOff(t *testing.T) {
+	b := newBench(2)
+	b.pass(t)
+	for _, change := range []struct {
+		name   string
+		pod    jobstest.PodBuilder
+		putOff bool
+	}{
+		{"a pod appears", b.pod(0), true}, {"it is ready", b.pod(0).Ready(), true}, {"the last is ready", b.pod(1).Ready(), false},
+		{"one exits", b.pod(0).Exited(0, jobstest.Epoch()), false}, {"one is deleted", b.pod(0).Deleted(jobstest.Epoch()), false},
+	} {
+		if wait := b.Saw(b.job.Owner.UID, change.pod.Pod, false); (wait > 0) != change.putOff {
+			t.Errorf("%s: put off by %s", change.name, wait)
+		}
+	}
+}
