@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
 	"golang.org/x/text/encoding/unicode"
@@ -43,7 +44,8 @@ func documents(file io.Reader) iter.Seq2[[]byte, error] {
 		}
 
 		budget := maxFile
-		reader := utilyaml.NewYAMLReader(bufio.NewReader(bytes.NewReader(text)))
+		// The reader drops a last line that has no end and just fills its buffer.
+		reader := utilyaml.NewYAMLReader(bufio.NewReader(io.MultiReader(bytes.NewReader(text), strings.NewReader("\n"))))
 		for {
 			document, err := reader.Read()
 			if err == nil {

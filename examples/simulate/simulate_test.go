@@ -130,6 +130,7 @@ func TestBadInputNamesTheCause(t *testing.T) {
 		"metadata.name":                                                         edited("name: j", "name: J"),
 		"apiVersion: Unsupported value":                                         edited("/v1", "/v1beta2"),
 		"document 2: yaml: line":                                                clean + "---\na: [",
+		`unknown field "last"`:                                                  clean + fmt.Sprintf("%-4096s", "last: line"),
 		"is not a Kubernetes object":                                            "hello",
 		"apiVersion and kind":                                                   "a: b",
 	}
