@@ -27,7 +27,7 @@ func Create(kind, name string) Write { return Write{kind: kind, name: name} }
 func Delete(child types.UID) Write { return Write{uid: child} }
 
 // A Tracker holds the writes in flight for any number of owners. It is safe for
-// concurrent use.
+// concurrent use. Make one with [New].
 type Tracker struct {
 	clock clock.PassiveClock
 	ttl   time.Duration
@@ -58,13 +58,19 @@ func (t *Tracker) Release(owner types.UID, write Write) {
 	t.release(owner, write)
 }
 
-// Pending returns the owner's writes in flight, each with the time until it expires.
-// Call it before reading the cache: a write released in between is then still skipped.
-func (t *Tracker) Pending(owner types.UID) map[Write]time.Duration {
+// Writes are writes in flight, each with the time until it expires.
+type Writes map[Write]time.Duration
+
+// Has reports whether a write is in flight.
+func (w Writes) Has(write Write) bool { return w[write] > 0 }
+
+// Pending returns the owner's writes in flight. Call it before reading the cache: a
+// write released in between is then still skipped.
+func (t *Tracker) Pending(owner types.UID) Writes {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	now := t.clock.Now()
-	pending := make(map[Write]time.Duration, len(t.expires[owner]))
+	pending := make(Writes, len(t.expires[owner]))
 	for write, expiry := range t.expires[owner] {
 		if left := expiry.Sub(now); left > 0 {
 			pending[write] = left

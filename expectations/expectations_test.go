@@ -23,7 +23,7 @@ func Example() {
 	tracker.Release("job-uid", first)
 
 	pending := tracker.Pending("job-uid")
-	fmt.Println(pending[first] > 0, pending[second] > 0)
+	fmt.Println(pending.Has(first), pending.Has(second))
 	// Output: false true
 }
 

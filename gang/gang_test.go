@@ -43,7 +43,7 @@ func ExampleScheduler() {
 		Fill: func(herd *unstructured.Unstructured, group gang.Group) {
 			_ = unstructured.SetNestedField(herd.Object, int64(group.MinMember), "spec", "size")
 		},
-		Join: func(d jobs.Draft, group string) { d.Pod.Labels["herd.example.com/name"] = group },
+		Join: func(pod *corev1.Pod, group, _ string) { pod.Labels["herd.example.com/name"] = group },
 	})
 
 	plan, _ := jobs.Decide(job, jobs.Snapshot{})
@@ -206,4 +206,23 @@ func TestAnAcceptedJobsGangCanAlwaysAssemble(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestIncompleteInputIsNoPanic(t *testing.T) {
+	job := NewJob(Specs{"Worker": Replicas(2, "")}, jobs.RunPolicy{})
+	job.Plugins = []jobs.Plugin{gang.Scheduler{Name: "half"}}
+	if _, err := jobs.Decide(job, jobs.Snapshot{}); !strings.Contains(fmt.Sprint(err), "needs Kind, Fill and Join") {
+		t.Errorf("got %v", err)
+	}
+	if groups := gang.Groups(jobs.Job{Roles: []jobs.Role{{Name: "w", Replicas: 3}}}, nil); groups[0].MinMember != 3 {
+		t.Errorf("without a template, got %v", groups)
+	}
+}
+
+func TestCountStartsAGang(t *testing.T) {
+	job := NewJob(Specs{"A": Replicas(1, ""), "B": Replicas(1, "")}, jobs.RunPolicy{StartOrder: []jobs.Dependency{{Role: "B", After: "A"}}})
+	job.Status.ReplicaStatuses = jobs.Count(job, nil)
+	if groups := gang.Groups(job, nil); !groups[0].Started || groups[1].Started {
+		t.Errorf("got %+v", groups)
+	}
 }

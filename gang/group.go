@@ -120,7 +120,7 @@ func shareOf(job jobs.Job, role jobs.Role) share {
 		}
 	}
 	pods := int64(max(role.PodsPerReplica, 1))
-	return share{&role.Template.Spec, pods * int64(role.Size()-done), pods * int64(max(min(role.Required(), role.Size())-done, 0))}
+	return share{&cmp.Or(role.Template, &corev1.PodTemplateSpec{}).Spec, pods * int64(role.Size()-done), pods * int64(max(min(role.Required(), role.Size())-done, 0))}
 }
 
 func sum(shares []share, pods int64, priorities map[string]int32) corev1.ResourceList {

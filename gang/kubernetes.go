@@ -4,8 +4,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/jobkit/jobkit/jobs"
 )
 
 // Kubernetes is kube-scheduler's own gang scheduling, with a scheduling.k8s.io/v1beta1
@@ -19,8 +17,8 @@ func Kubernetes() Scheduler {
 			}
 			set(podGroup, int64(group.MinMember), "schedulingPolicy", "gang", "minCount")
 		},
-		Join: func(d jobs.Draft, group string) {
-			d.Pod.Spec.SchedulingGroup = &corev1.PodSchedulingGroup{PodGroupName: &group}
+		Join: func(pod *corev1.Pod, group, _ string) {
+			pod.Spec.SchedulingGroup = &corev1.PodSchedulingGroup{PodGroupName: &group}
 		},
 	}
 }

@@ -1,6 +1,7 @@
 package gang
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -22,8 +23,8 @@ type Scheduler struct {
 	Kind schema.GroupVersionKind
 	// Fill sets the fields that we own in a new or stored PodGroup.
 	Fill func(podGroup *unstructured.Unstructured, group Group)
-	// Join makes a pod a member of the named group.
-	Join func(pod jobs.Draft, group string)
+	// Join makes a pod of a role a member of the named group.
+	Join func(pod *corev1.Pod, group, role string)
 	// Admitted reports whether the group's pods may be made, and if not, what the
 	// scheduler says. If it is nil they are made at once.
 	Admitted func(podGroup *unstructured.Unstructured) (admitted bool, why string)
@@ -33,10 +34,13 @@ var _ jobs.Plugin = Scheduler{}
 
 // Wire keeps a PodGroup for each stage that has started.
 func (s Scheduler) Wire(t jobs.Topology) (jobs.Wiring, error) {
+	if s.Kind.Empty() || s.Fill == nil || s.Join == nil {
+		return jobs.Wiring{}, errors.New("a gang.Scheduler needs Kind, Fill and Join")
+	}
 	groups := Groups(t.Job, t.Priorities)
 	wiring := jobs.Wiring{Warnings: s.warnings(t.Job), Edit: func(d jobs.Draft) {
 		if i := slices.IndexFunc(groups, func(g Group) bool { return slices.Contains(g.Roles, d.Role) }); i >= 0 {
-			s.Join(d, groups[i].Name)
+			s.Join(d.Pod, groups[i].Name, d.Role)
 		}
 		if d.Pod.Spec.SchedulerName == "" {
 			d.Pod.Spec.SchedulerName = s.Name

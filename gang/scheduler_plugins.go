@@ -1,11 +1,10 @@
 package gang
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/jobkit/jobkit/jobs"
 )
 
 // SchedulerPlugins is the coscheduling plugin of scheduler-plugins. Set the result's
@@ -20,8 +19,8 @@ func SchedulerPlugins() Scheduler {
 				set(podGroup, int64(*group.TimeoutSeconds), "scheduleTimeoutSeconds")
 			}
 		},
-		Join: func(d jobs.Draft, group string) {
-			metav1.SetMetaDataLabel(&d.Pod.ObjectMeta, "scheduling.x-k8s.io/pod-group", group)
+		Join: func(pod *corev1.Pod, group, _ string) {
+			metav1.SetMetaDataLabel(&pod.ObjectMeta, "scheduling.x-k8s.io/pod-group", group)
 		},
 	}
 }

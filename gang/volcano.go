@@ -1,13 +1,12 @@
 package gang
 
 import (
+	corev1 "k8s.io/api/core/v1"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-
-	"github.com/jobkit/jobkit/jobs"
 )
 
 // Volcano is the Volcano scheduler. Pods are made once it has admitted their group.
@@ -25,9 +24,9 @@ func Volcano() Scheduler {
 				set(podGroup, group.PriorityClass, "priorityClassName")
 			}
 		},
-		Join: func(d jobs.Draft, group string) {
-			metav1.SetMetaDataAnnotation(&d.Pod.ObjectMeta, "scheduling.k8s.io/group-name", group)
-			metav1.SetMetaDataAnnotation(&d.Pod.ObjectMeta, "volcano.sh/task-spec", strings.ToLower(d.Role))
+		Join: func(pod *corev1.Pod, group, role string) {
+			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "scheduling.k8s.io/group-name", group)
+			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "volcano.sh/task-spec", strings.ToLower(role))
 		},
 		Admitted: volcanoAdmitted,
 	}

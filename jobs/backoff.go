@@ -26,6 +26,7 @@ func Backoff(incidents int32) time.Duration {
 
 // PastBackoffLimit reports whether failures exceed the policy's backoff limit, or
 // the children's container restarts reach it. Any restart reaches a limit of 0.
+// Leave out children that are retired.
 func PastBackoffLimit(policy RunPolicy, failures int32, children []Child) bool {
 	var restarts int64
 	for i := range children {

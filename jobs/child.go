@@ -58,6 +58,7 @@ const (
 
 // Result is how and when a child ended.
 type Result struct {
+	// Outcome says whether the work is done, and if not, whose fault that is.
 	Outcome Outcome
 	// Time is zero if it is not known.
 	Time time.Time
@@ -70,8 +71,10 @@ type Result struct {
 
 // Exit is the end of one container.
 type Exit struct {
-	Container   string
-	Code        int32
+	// Container is its name, and Code its exit code.
+	Container string
+	Code      int32
+	// OutOfMemory is set if the kernel killed it for its memory use.
 	OutOfMemory bool
 }
 

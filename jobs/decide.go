@@ -15,11 +15,14 @@ import (
 // Decide says what to do next about a job. It is a pure function, and its result
 // does not depend on the order of the snapshot.
 //
-// An invalid spec is no error: it shows in the plan's status. An error is a plugin's
-// or a child kind's, and means that nothing should be done in this pass.
+// An invalid spec is no error: it shows in the plan's status. An error is the
+// caller's, a plugin's or a child kind's, and means that nothing should be done in this pass.
 func Decide(job Job, snapshot Snapshot) (Plan, error) {
 	if !job.Managed() {
 		return Plan{Status: job.Status}, nil
+	}
+	if i := slices.IndexFunc(snapshot.Objects, anonymous); i >= 0 {
+		return Plan{}, fmt.Errorf("the snapshot's object %d, a %T, needs its kind and name set", i, snapshot.Objects[i])
 	}
 	snapshot.Objects = slices.SortedFunc(slices.Values(snapshot.Objects), func(a, b Object) int {
 		return cmp.Or(cmp.Compare(a.GetName(), b.GetName()), cmp.Compare(kindOf(a).Kind, kindOf(b).Kind), cmp.Compare(a.GetUID(), b.GetUID()))

@@ -139,3 +139,33 @@ func FuzzDecide(f *testing.F) {
 		}
 	})
 }
+
+func TestAnObjectWithoutAKindIsAnError(t *testing.T) {
+	job, kindless := trio("", jobs.RunPolicy{}), &corev1.ConfigMap{}
+	kindless.Name = "c"
+	if _, err := jobs.Decide(job, jobs.Snapshot{Objects: []jobs.Object{kindless}}); err == nil {
+		t.Error("a snapshot's was taken")
+	}
+	for _, resource := range []jobs.Resource{{}, {Object: kindless}} {
+		job.Plugins = []jobs.Plugin{jobs.PluginFunc(func(jobs.Topology) (jobs.Wiring, error) {
+			return jobs.Wiring{Resources: []jobs.Resource{resource}}, nil
+		})}
+		if _, err := jobs.Decide(job, jobs.Snapshot{}); err == nil {
+			t.Errorf("%v was taken", resource)
+		}
+	}
+}
+
+func TestAJudgeOfYourOwnSeesExitsThatTheKubeletWouldRestart(t *testing.T) {
+	job := trio(jobs.RestartOnFailure, jobs.RunPolicy{})
+	job.Overrides.Judge = func(jobs.Job, jobs.Child) jobs.Verdict { return jobs.Verdict{Action: jobs.FailJob} }
+	jobstest.Play(t, job, jobstest.Exit("worker-0", 42), jobstest.Want(status.Failed, "code 42"))
+}
+
+func TestRolesAreNamedInAnyLetterCase(t *testing.T) {
+	run := jobstest.Play(t, trio(jobs.RestartExitCode, jobs.RunPolicy{}), jobstest.Exit("worker-0", 137))
+	ready := jobs.Topology{Job: run.Job(), Children: run.Children()}.Ready("worker")
+	if attempt := run.Status().Attempt("worker", 0); attempt != 1 || len(ready) != 1 {
+		t.Errorf("got attempt %d, and %v ready", attempt, ready)
+	}
+}

@@ -13,5 +13,11 @@
 // package driver carries out. A framework joins in through a [Plugin], and a
 // child that is not a pod through a [ChildKind].
 //
+// An incident is a child that has failed, or been disrupted by somebody else. Status
+// holds an attempt for each index, and each child has one in a label. To replace a
+// child, status raises the attempt, which retires the child: whatever it does next
+// means nothing. One write both counts an incident and retires its child, so none is
+// counted twice.
+//
 // Nothing here does I/O, reads a clock or changes its input.
 package jobs

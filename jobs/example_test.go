@@ -5,7 +5,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/jobs"
@@ -102,7 +101,7 @@ func ExamplePastBackoffLimit() {
 
 func ExamplePastDeadline() {
 	start := jobstest.Epoch()
-	policy, s := jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}, status.Job{StartTime: &metav1.Time{Time: start}}
+	policy, s := jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}, status.Job{}.Start(start)
 	fmt.Println(jobs.PastDeadline(policy, s, start.Add(45*time.Second)))
 	// Output: false 15s
 }

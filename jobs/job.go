@@ -52,7 +52,9 @@ type Job struct {
 	// Reads names objects in the job's namespace that plugins must see whoever owns
 	// them. Each that the job does not own costs a read from the API server a pass.
 	Reads []Ref
-	// EventReasons renames the reasons of events, for a kind that has its own.
+	// EventReasons renames the reasons of events, for a kind that has its own. They
+	// are the kind followed by a state or "Resumed", such as "JobSetRunning"; a
+	// restart's [Action], followed by "Uncounted" if it is free; or package status's.
 	EventReasons map[string]string
 	// Overrides replaces single decisions.
 	Overrides Overrides
@@ -60,7 +62,8 @@ type Job struct {
 
 // Overrides replaces decisions that [Decide] makes. A nil field keeps the default.
 type Overrides struct {
-	// Judge replaces [Judge].
+	// Judge replaces [Judge]. So that it sees every exit, the kubelet then restarts
+	// no container of a role whose restart policy is OnFailure.
 	Judge func(Job, Child) Verdict
 	// Backoff replaces [Backoff].
 	Backoff func(incidents int32) time.Duration
@@ -72,6 +75,7 @@ type Overrides struct {
 
 // Owner identifies the object that owns a job's children.
 type Owner struct {
+	// Kind is the object's, and the next five are from its metadata.
 	Kind       schema.GroupVersionKind
 	Namespace  string
 	Name       string

@@ -17,8 +17,8 @@ func (p *pass) launch() {
 		if !p.mayLaunch(b) {
 			continue
 		}
-		if !suspended && p.job.Status.StartTime == nil && b.role.Size() > 0 {
-			p.job.Status.StartTime = new(p.wholeNow())
+		if b.role.Size() > 0 {
+			p.job.Status = p.job.Status.Start(p.now)
 		}
 		if b.draining || p.unsupported {
 			continue
@@ -50,7 +50,7 @@ func (p *pass) mayLaunch(b *book) bool {
 func (p *pass) build(b *book, index int32) Object {
 	replica := Replica{Role: b.role.Name, Index: index, Attempt: p.ledger.attempt(&b.slots[index]), Suspended: p.job.Policy.Suspend}
 	object, err := p.kind.Build(p.job, replica, func(pod *corev1.Pod) {
-		draft := Draft{Replica: replica, Pod: pod, main: b.role.mainName()}
+		draft := Draft{Replica: replica, Pod: pod, MainContainer: b.role.mainName()}
 		for _, wiring := range p.wirings {
 			if wiring.Edit != nil {
 				wiring.Edit(draft)

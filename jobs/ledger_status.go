@@ -15,9 +15,13 @@ import (
 )
 
 // Count returns each role's status as the children and the stored status show it.
-// It records finished indexes, and judges no failure.
+// It records finished indexes and the roles whose turn has come, and judges no failure.
 func Count(job Job, children []Child) map[string]status.Replicas {
-	return survey(job, children).pack(job)
+	l := survey(job, children)
+	if !job.Policy.Suspend {
+		l.open(job.Policy)
+	}
+	return l.pack(job)
 }
 
 // survey is the ledger of a job as it stands, for the primitives.

@@ -20,6 +20,7 @@ const (
 
 // Replica identifies a child to be made.
 type Replica struct {
+	// Role and Index say which replica it is.
 	Role  string
 	Index int32
 	// Attempt is the index's attempt, as [status.Job.Attempt] gives it.

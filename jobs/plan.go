@@ -42,7 +42,7 @@ type Plan struct {
 	Events []Event
 	// Delete are the children and supporting objects to delete.
 	Delete []Deletion
-	// Ensure are the supporting objects to create.
+	// Ensure are the supporting objects to create, each after calling its Generate, if it has one.
 	Ensure []Resource
 	// Update are the changes to supporting objects and to children suspended in place.
 	Update []Update
@@ -56,6 +56,7 @@ type Plan struct {
 
 // Ref names an object in the job's namespace.
 type Ref struct {
+	// Kind and Name are the object's.
 	Kind schema.GroupVersionKind
 	Name string
 }
@@ -63,6 +64,7 @@ type Ref struct {
 // Deletion is an object to delete, on the precondition that it still has this UID.
 type Deletion struct {
 	Ref
+	// UID tells the object from a successor of its name.
 	UID types.UID
 	// Propagation is empty for the kind's default.
 	Propagation metav1.DeletionPropagation
@@ -72,6 +74,7 @@ type Deletion struct {
 
 // Update is a change to an object, to be locked on Old's resourceVersion.
 type Update struct {
+	// Old is the object as it was read, and New as it should be.
 	Old, New Object
 	// Status directs the change to the status subresource.
 	Status bool

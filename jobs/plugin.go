@@ -15,8 +15,9 @@ import (
 // A Plugin adds a framework or a scheduler to a job.
 type Plugin interface {
 	// Wire is called once a pass, on a job that is otherwise valid and has not
-	// finished. It must be a pure function. A *field.Error, or an aggregate of
-	// them, makes the spec invalid; any other error fails the pass.
+	// finished. [Validate] calls it too, with no children and no objects. It must be
+	// a pure function. A *field.Error, or an aggregate of them, makes the spec
+	// invalid; any other error fails the pass.
 	Wire(Topology) (Wiring, error)
 }
 
@@ -40,6 +41,7 @@ type Topology struct {
 // Ready lists a role's indexes that are ready and not terminating, in ascending order.
 func (t Topology) Ready(role string) []int32 {
 	var indexes []int32
+	role = t.Job.Role(role).Name
 	for i := range t.Children {
 		if c := &t.Children[i]; c.Role == role && c.Ready && !c.Deleting {
 			indexes = append(indexes, c.Index)
@@ -80,13 +82,16 @@ type Wiring struct {
 // Draft is a pod that plugins may edit.
 type Draft struct {
 	Replica
+	// Pod has the role's template, and the edits of earlier plugins.
 	Pod *corev1.Pod
-
-	main string
+	// MainContainer is the role's.
+	MainContainer string
 }
 
-// Main is the pod's main container.
-func (d Draft) Main() *corev1.Container { return containerOrFirst(d.Pod.Spec.Containers, d.main) }
+// Main is the pod's main container, or its first if none has that name.
+func (d Draft) Main() *corev1.Container {
+	return containerOrFirst(d.Pod.Spec.Containers, d.MainContainer)
+}
 
 // Wait is a reason not to make children yet. It shows as Reconciling.
 type Wait struct {
@@ -110,6 +115,10 @@ func wire(t Topology) (wirings []Wiring, invalid field.ErrorList, err error) {
 			invalid = append(invalid, errs...)
 		} else if err != nil {
 			return nil, nil, fmt.Errorf("wiring %s/%s: %w", t.Job.Owner.Namespace, t.Job.Owner.Name, err)
+		}
+		if i := slices.IndexFunc(wiring.Resources, func(r Resource) bool { return anonymous(r.Object) }); i >= 0 {
+			return nil, nil, fmt.Errorf("wiring %s/%s: resource %d of %T needs an object with its kind and name set: use NewResource",
+				t.Job.Owner.Namespace, t.Job.Owner.Name, i, plugin)
 		}
 		wirings = append(wirings, wiring)
 	}

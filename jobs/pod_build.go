@@ -45,7 +45,7 @@ func NewPod(job Job, replica Replica) *corev1.Pod {
 // podRestartPolicy keeps the kubelet from hiding an exit that the job must judge.
 func (j Job) podRestartPolicy(role Role) corev1.RestartPolicy {
 	policy := role.restartPolicy()
-	judged := j.Policy.OnFailure != "" || slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool {
+	judged := j.Policy.OnFailure != "" || j.Overrides.Judge != nil || slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool {
 		return !rule.Disruption && selects(rule.Roles, role.Name)
 	})
 	if policy == RestartExitCode || (policy == RestartOnFailure && judged) {

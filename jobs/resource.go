@@ -20,22 +20,22 @@ const annotationTransient = "/transient"
 // Resource is a supporting object, such as a ConfigMap or a PodGroup. [Decide]
 // gives it the job's namespace, owner and labels.
 type Resource struct {
-	// Object has its kind and name set. It is made if it is missing, and only a
-	// Resource from [NewResource] is also kept up to date.
+	// Object has its kind and name set. It is made if it is missing.
 	Object Object
+	// Fill, if set, keeps it up to date. It gets a copy of Object or of the stored
+	// object, in Object's Go type, and sets only the fields that it owns.
+	Fill func(Object)
 	// Transient objects go when the job finishes or is suspended, or when no plugin
-	// asks for them. Others stay until the job is deleted.
+	// asks for them. PodGroups and autoscalers always do. Services follow the
+	// clean-up policy unless the job has NoDNS, and the rest stay until it is deleted.
 	Transient bool
 	// Generate completes a copy of Object just before it is made, for content that
 	// is random. If such an object goes missing under active children, the job
 	// stalls rather than make a different one.
 	Generate func(object Object, random io.Reader) error
-
-	fill func(Object)
 }
 
-// NewResource returns a Resource that fill keeps up to date. Fill gets an empty
-// object, or a copy of the stored one, and sets only the fields that it owns.
+// NewResource returns a Resource of an empty object of any Go type, with fill as its Fill.
 func NewResource[T any, P interface {
 	*T
 	Object
@@ -43,7 +43,7 @@ func NewResource[T any, P interface {
 	object := P(new(T))
 	object.GetObjectKind().SetGroupVersionKind(kind)
 	object.SetName(name)
-	return Resource{Object: object, fill: func(o Object) { fill(o.(P)) }}
+	return Resource{Object: object, Fill: func(o Object) { fill(o.(P)) }}
 }
 
 // own names an object and makes it the job's.
@@ -98,8 +98,8 @@ func (p *pass) keep(resource Resource) {
 			ref.Kind.Kind, ref.Name))
 	case p.spend():
 		resource.Object = copyOf(resource.Object)
-		if resource.fill != nil {
-			resource.fill(resource.Object)
+		if resource.Fill != nil {
+			resource.Fill(resource.Object)
 		}
 		p.job.own(resource.Object, ref.Kind, ref.Name)
 		if resource.Transient {
@@ -110,7 +110,7 @@ func (p *pass) keep(resource Resource) {
 }
 
 func (p *pass) update(resource Resource, stored Object) {
-	if resource.fill == nil {
+	if resource.Fill == nil {
 		return
 	}
 	old, err := convert(stored, resource.Object)
@@ -119,7 +119,7 @@ func (p *pass) update(resource Resource, stored Object) {
 		return
 	}
 	updated := copyOf(old)
-	resource.fill(updated)
+	resource.Fill(updated)
 	addLabels(updated, p.job.Selector())
 	// The strict comparison is much faster, and nearly always enough.
 	if !reflect.DeepEqual(old, updated) && !equality.Semantic.DeepEqual(old, updated) && p.spend() {
@@ -158,3 +158,8 @@ func copyOf(object Object) Object { return object.DeepCopyObject().(Object) }
 func kindOf(object Object) schema.GroupVersionKind { return object.GetObjectKind().GroupVersionKind() }
 
 func refOf(object Object) Ref { return Ref{Kind: kindOf(object), Name: object.GetName()} }
+
+// anonymous reports whether an object lacks what it takes to refer to it.
+func anonymous(object Object) bool {
+	return object == nil || object.GetName() == "" || kindOf(object).Kind == "" || kindOf(object).Version == ""
+}

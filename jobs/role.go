@@ -114,7 +114,8 @@ func (r Role) Span() int32 {
 	return span
 }
 
-// Main returns a copy of the template's main container, or the zero value if it has none.
+// Main returns the template's main container, or the zero value if it has none. What
+// it points to is the template's, and must not be changed.
 func (r Role) Main() corev1.Container {
 	if r.Template == nil || len(r.Template.Spec.Containers) == 0 {
 		return corev1.Container{}

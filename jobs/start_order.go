@@ -23,7 +23,7 @@ const (
 )
 
 // MayStart reports whether a role's turn in the start order has come. Once status
-// records that it has, it stays so.
+// records that it has, as [Count] does, it stays so.
 func MayStart(job Job, children []Child, role string) bool {
 	l := survey(job, children)
 	b := l.book(role)

@@ -137,15 +137,15 @@ func validateSubdomain(job Job, nameIsFine bool) field.ErrorList {
 		return field.ErrorList{field.Invalid(field.NewPath("metadata", "name"), subdomain,
 			"cannot name a Service, which must start with a letter: rename the job or set "+path.String())}
 	}
-	var errs field.ErrorList
+	search := job.searchDomain(subdomain)
+	errs := check.Form(field.NewPath("clusterDomain"), search, validation.IsDNS1123Subdomain)
 	for _, role := range job.Roles {
-		const maxSearches = 32
-		if dns := role.Template.Spec.DNSConfig; dns != nil && len(dns.Searches) >= maxSearches {
-			errs = append(errs, field.TooMany(role.templatePath().Child("spec", "dnsConfig", "searches"), len(dns.Searches), maxSearches-1))
+		if dns := role.Template.Spec.DNSConfig; dns != nil && !slices.Contains(dns.Searches, search) && !searchesFit(append(slices.Clip(dns.Searches), search)) {
+			errs = append(errs, field.Forbidden(role.templatePath().Child("spec", "dnsConfig", "searches"),
+				fmt.Sprintf("leaves no room for the job's own %q: %s", search, searchLimits)))
 		}
 	}
-	search := job.searchDomain(subdomain)
-	return append(errs, check.Form(field.NewPath("clusterDomain"), search, validation.IsDNS1123Subdomain)...)
+	return errs
 }
 
 // brief turns one of apimachinery's complaints about a host name into a clause.

@@ -34,6 +34,9 @@ func validateTemplate(path *field.Path, template *corev1.PodTemplateSpec) field.
 	if spec.DNSPolicy == corev1.DNSNone && (spec.DNSConfig == nil || len(spec.DNSConfig.Nameservers) == 0) {
 		errs = append(errs, field.Required(specPath.Child("dnsConfig", "nameservers"), "dnsPolicy None needs a name server"))
 	}
+	if spec.DNSConfig != nil && !searchesFit(spec.DNSConfig.Searches) {
+		errs = append(errs, field.Forbidden(specPath.Child("dnsConfig", "searches"), searchLimits))
+	}
 	optional := func(name, value string, form func(string) []string) {
 		if value != "" {
 			errs = append(errs, check.Form(specPath.Child(name), value, form)...)
@@ -66,6 +69,12 @@ func validateTemplate(path *field.Path, template *corev1.PodTemplateSpec) field.
 		return field.ErrorList{field.Forbidden(path, fmt.Sprintf("takes %d bytes, and a generated object may take %d", size, limits.Object))}
 	}
 	return nil
+}
+
+const searchLimits = "a pod may have 32 search domains, of 2048 characters in all"
+
+func searchesFit(searches []string) bool {
+	return len(searches) <= 32 && len(strings.Join(searches, " ")) <= 2048
 }
 
 func validateUniqueName(path *field.Path, name string, seen sets.Set[string]) field.ErrorList {
@@ -120,7 +129,7 @@ func validatePorts(path *field.Path, ports []corev1.ContainerPort) field.ErrorLi
 }
 
 func validateResources(path *field.Path, resources corev1.ResourceRequirements) field.ErrorList {
-	errs := append(validateQuantities(path.Child("requests"), resources.Requests), validateQuantities(path.Child("limits"), resources.Limits)...)
+	errs := append(validateAmounts(path.Child("requests"), resources.Requests), validateAmounts(path.Child("limits"), resources.Limits)...)
 	if len(errs) > 0 {
 		return errs
 	}
@@ -134,6 +143,18 @@ func validateResources(path *field.Path, resources corev1.ResourceRequirements) 
 		}
 	}
 	return errs
+}
+
+// validateAmounts checks what a container asks for.
+func validateAmounts(path *field.Path, list corev1.ResourceList) field.ErrorList {
+	errs := validateQuantities(path, list)
+	standard := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
+	for name := range list {
+		if text := string(name); !slices.Contains(standard, name) && !strings.HasPrefix(text, corev1.ResourceHugePagesPrefix) && !strings.Contains(text, "/") {
+			errs = append(errs, field.Invalid(path.Key(text), text, "must be cpu, memory, ephemeral-storage, hugepages-SIZE, or a name with a domain, such as nvidia.com/gpu"))
+		}
+	}
+	return check.Sorted(errs)
 }
 
 func validateQuantities(path *field.Path, list corev1.ResourceList) field.ErrorList {

@@ -2,6 +2,7 @@ package jobs_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,14 +32,18 @@ func TestValidateNamesTheField(t *testing.T) {
 		"a generated object may":    func(j *jobs.Job) { main(j).Args = []string{strings.Repeat("x", 1<<20)} },
 		"must be below 8Ei":         func(j *jobs.Job) { main(j).Resources.Limits = fixture.Resources("cpu", "1e99999999") },
 		"needs a limit of the same": func(j *jobs.Job) { main(j).Resources.Requests = fixture.Resources(fixture.GPU, "1") },
-		"runPolicy.cleanPodPolicy":  func(j *jobs.Job) { j.Policy.CleanPodPolicy = "all" },
-		"runPolicy.backoffLimit":    func(j *jobs.Job) { j.Policy.BackoffLimit = new(int32(-1)) },
-		"at most the job's 3 pods":  func(j *jobs.Job) { j.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{MinAvailable: new(int32(4))} },
-		"failureRules[0].action":    rule(jobs.FailureRule{}),
-		"roles[0]: Unsupported":     rule(jobs.FailureRule{Action: jobs.FailJob, Roles: []string{"PS"}}),
-		"[0].container":             rule(jobs.FailureRule{Action: jobs.FailJob, Container: "mian"}),
-		"messagePatterns[0]":        rule(jobs.FailureRule{Action: jobs.FailJob, MessagePatterns: []string{"("}}),
-		"can never hold":            func(j *jobs.Job) { j.Policy.SuccessRules[0].AtLeast = new(int32(2)) },
+		"such as nvidia.com/gpu":    func(j *jobs.Job) { main(j).Resources.Limits = fixture.Resources("gpu", "1") },
+		"leaves no room for the job's own": func(j *jobs.Job) {
+			j.Roles[1].Template.Spec.DNSConfig = &corev1.PodDNSConfig{Searches: slices.Repeat([]string{strings.Repeat("a.", 101) + "a"}, 10)}
+		},
+		"runPolicy.cleanPodPolicy": func(j *jobs.Job) { j.Policy.CleanPodPolicy = "all" },
+		"runPolicy.backoffLimit":   func(j *jobs.Job) { j.Policy.BackoffLimit = new(int32(-1)) },
+		"at most the job's 3 pods": func(j *jobs.Job) { j.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{MinAvailable: new(int32(4))} },
+		"failureRules[0].action":   rule(jobs.FailureRule{}),
+		"roles[0]: Unsupported":    rule(jobs.FailureRule{Action: jobs.FailJob, Roles: []string{"PS"}}),
+		"[0].container":            rule(jobs.FailureRule{Action: jobs.FailJob, Container: "mian"}),
+		"messagePatterns[0]":       rule(jobs.FailureRule{Action: jobs.FailJob, MessagePatterns: []string{"("}}),
+		"can never hold":           func(j *jobs.Job) { j.Policy.SuccessRules[0].AtLeast = new(int32(2)) },
 		"startOrder[1]: Forbidden: Master waiting for worker closes a cycle": func(j *jobs.Job) {
 			j.Policy.StartOrder = []jobs.Dependency{{Role: "Worker", After: "Master"}, {Role: "Master", After: "worker"}}
 		},
@@ -77,6 +82,8 @@ func TestValidateUpdate(t *testing.T) {
 		"placement on resuming":     {describe(true, "a", ""), describe(false, "b", ""), "[]"},
 		"placement on suspending":   {describe(false, "a", ""), describe(true, "b", ""), "[]"},
 		"placement while running":   {describe(false, "a", ""), describe(false, "b", ""), "nodeSelector: Forbidden"},
+		"an old mistake":            {describe(false, "?", ""), describe(true, "?", ""), "[]"},
+		"a new mistake":             {describe(true, "?", ""), describe(true, "!", ""), `Invalid value: "!"`},
 		"managedBy while suspended": {describe(true, "a", ""), describe(true, "a", "example.com/x"), "managedBy"},
 	} {
 		if got := fmt.Sprint(jobs.ValidateUpdate(c.old, c.updated)); !strings.Contains(got, c.want) {

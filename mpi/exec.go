@@ -24,27 +24,40 @@ const (
 	idleScript = `trap 'exit 143' TERM; sleep 2147483647 & wait`
 )
 
+// ExecOptions say how an [ExecAgent] enters a pod.
+type ExecOptions struct {
+	// Container is the container to enter.
+	Container string
+	// Containers names another for some pods.
+	Containers map[string]string
+	// Kubectl is the program to run. The default is "/opt/kube/kubectl".
+	Kubectl string
+}
+
 // ExecAgent is the script through which MPI runs a command on a host, by way of
-// /opt/kube/kubectl. It enters the named container, or for a pod in except the one
-// given there. It refuses a name that a shell could take for more than a word.
-func ExecAgent(container string, except map[string]string) (string, error) {
+// kubectl exec. It refuses a name that a shell could take for more than a word.
+func ExecAgent(opts ExecOptions) (string, error) {
+	kubectl := cmp.Or(opts.Kubectl, kubectlFolder+"/kubectl")
+	if !plainWord(kubectl, "/") {
+		return "", fmt.Errorf(`the path of kubectl, %q, must be letters, digits, "/", ".", "_" and "-"`, kubectl)
+	}
 	agent := `#!/bin/sh
 # Hydra puts ssh's options before the host.
 while [ "${1#-}" != "$1" ]; do shift; done
 pod=${1%%.*}
 shift
-container=` + container + "\n"
-	words := []string{container}
-	for _, pod := range slices.Sorted(maps.Keys(except)) {
-		agent += `[ "$pod" != ` + pod + ` ] || container=` + except[pod] + "\n"
-		words = append(words, pod, except[pod])
+container=` + opts.Container + "\n"
+	words := []string{opts.Container}
+	for _, pod := range slices.Sorted(maps.Keys(opts.Containers)) {
+		agent += `[ "$pod" != ` + pod + ` ] || container=` + opts.Containers[pod] + "\n"
+		words = append(words, pod, opts.Containers[pod])
 	}
 	for _, word := range words {
 		if !plainWord(word, "") {
 			return "", fmt.Errorf("%q is not the name of a pod or container", word)
 		}
 	}
-	return agent + `exec ` + kubectlFolder + `/kubectl exec "$pod" --container "$container" -- /bin/sh -c "$*"` + "\n", nil
+	return agent + `exec ` + kubectl + ` exec "$pod" --container "$container" -- /bin/sh -c "$*"` + "\n", nil
 }
 
 // needsWorkersFile reports whether kubectl-delivery cannot use the launcher's hostfile.
@@ -54,11 +67,11 @@ func (w wirer) needsWorkersFile() bool {
 
 func (w wirer) overExec() (wiring jobs.Wiring, err error) {
 	hosts := w.hosts(w.worker.Members())
-	workers, except := hosts, map[string]string{}
+	workers, exec := hosts, ExecOptions{Container: cmp.Or(w.worker.Main().Name, w.launcher.Main().Name)}
 	if w.launcherIsHost {
-		workers, except[hosts[0].Name] = hosts[1:], w.launcher.Main().Name
+		workers, exec.Containers = hosts[1:], map[string]string{hosts[0].Name: w.launcher.Main().Name}
 	}
-	if w.files[agentKey], err = ExecAgent(cmp.Or(w.worker.Main().Name, w.launcher.Main().Name), except); err != nil {
+	if w.files[agentKey], err = ExecAgent(exec); err != nil {
 		return wiring, err
 	}
 	if w.needsWorkersFile() {

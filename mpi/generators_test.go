@@ -42,13 +42,26 @@ func callAgent(t *testing.T, agent string, args ...string) string {
 }
 
 func TestTheAgentSkipsOptionsAndJoinsTheCommand(t *testing.T) {
-	agent, err := mpi.ExecAgent("ranks", map[string]string{"j-launcher": "boss"})
+	agent, err := mpi.ExecAgent(mpi.ExecOptions{Container: "ranks", Containers: map[string]string{"j-launcher": "boss"}})
 	if err != nil {
 		t.Fatal(err)
 	}
 	got := callAgent(t, agent, "-q", "-x", "j-worker-0.j", "A=1;", "orted", `"a b"`) + callAgent(t, agent, "j-launcher", "true")
 	if want := `[exec][j-worker-0][--container][ranks][--][/bin/sh][-c][A=1; orted "a b"][exec][j-launcher][--container][boss][--][/bin/sh][-c][true]`; got != want {
 		t.Errorf("got %s", got)
+	}
+}
+
+func TestAnUnknownDialectOrAnUnsafePathIsRefused(t *testing.T) {
+	if file, err := mpi.Hostfile("intel", []mpi.Host{{Name: "a", Slots: 1}}); err == nil {
+		t.Errorf("got %q", file)
+	}
+	if agent, err := mpi.ExecAgent(mpi.ExecOptions{Container: "a", Kubectl: "/my tools/kubectl"}); err == nil {
+		t.Errorf("got %q", agent)
+	}
+	agent, err := mpi.ExecAgent(mpi.ExecOptions{Container: "a", Kubectl: "/bin/echo"})
+	if got := shell(t, agent, "pod", "true"); err != nil || got != "exec pod --container a -- /bin/sh -c true\n" {
+		t.Errorf("got %q and %v", got, err)
 	}
 }
 
@@ -65,7 +78,7 @@ func FuzzNames(f *testing.F) {
 		if file, err := mpi.Hostfile(mpi.OpenMPI, hosts); err == nil && (len(strings.Fields(file)) != 2 || strings.ContainsAny(file, "#:") || slots < 1) {
 			t.Errorf("%q gave the hostfile %q", name, file)
 		}
-		agent, err := mpi.ExecAgent(name, map[string]string{name + "x": name})
+		agent, err := mpi.ExecAgent(mpi.ExecOptions{Container: name, Containers: map[string]string{name + "x": name}})
 		if err == nil && !strings.Contains(callAgent(t, agent, "pod", "true"), "[--container]["+name+"][--]") {
 			t.Errorf("%q gave the agent %q", name, agent)
 		}

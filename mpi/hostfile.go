@@ -8,13 +8,18 @@ import (
 
 // Host is a place for ranks.
 type Host struct {
-	Name  string
+	// Name is how the launcher reaches it.
+	Name string
+	// Slots is how many ranks it takes, at least 1.
 	Slots int32
 }
 
 // Hostfile lists hosts in an implementation's dialect: "NAME slots=N" for Open MPI,
 // and "NAME:N" for the others. It refuses a name that is not a host name.
 func Hostfile(implementation Implementation, hosts []Host) (string, error) {
+	if implementation != "" && implementation != OpenMPI && !implementation.hydra() {
+		return "", fmt.Errorf("the implementation %q must be %s, %s or %s", implementation, OpenMPI, MPICH, Intel)
+	}
 	return lines("", "", implementation.slotsSeparator(), hosts)
 }
 

@@ -43,10 +43,10 @@ func plainEnv(world World, rank int32) []corev1.EnvVar {
 	}
 }
 
-// ElasticEnv is the variables of one pod in an elastic job. The world says where
-// the rendezvous is and how many nodes there are, wherever the policy does not.
-// Set hosts for the one pod at world.Host.
-func ElasticEnv(policy ElasticPolicy, world World, hosts bool) []corev1.EnvVar {
+// ElasticEnv is the variables of the pod at an address in an elastic job. The world
+// says where the rendezvous is and how many nodes there are, wherever the policy does
+// not. The pod whose address is world.Host hosts the rendezvous.
+func ElasticEnv(policy ElasticPolicy, world World, address string) []corev1.EnvVar {
 	least, most := policy.bounds(world.Size)
 	env := []corev1.EnvVar{
 		jobs.Env("PET_NNODES", fmt.Sprintf("%d:%d", least, most)),
@@ -80,7 +80,7 @@ func ElasticEnv(policy ElasticPolicy, world World, hosts bool) []corev1.EnvVar {
 	// is not the host, and then nobody is.
 	chosen := slices.ContainsFunc(policy.RDZVConf, func(c RDZVConf) bool { return c.Key == "is_host" })
 	if backend == c10d && policy.RDZVHost == "" && !chosen {
-		conf = append(conf, map[bool]string{true: "is_host=1", false: "is_host=0"}[hosts])
+		conf = append(conf, map[bool]string{true: "is_host=1", false: "is_host=0"}[address == world.Host])
 	}
 	if len(conf) > 0 {
 		env = append(env, jobs.Env("PET_RDZV_CONF", strings.Join(conf, ",")))

@@ -92,13 +92,14 @@ func (p plugin) elasticEnv(job jobs.Job, world World, replica jobs.Replica, rank
 	policy := *p.spec.ElasticPolicy
 	policy.RDZVID = cmp.Or(policy.RDZVID, job.Owner.Name)
 	rendezvous := World{Host: job.Address(Worker, 0), Port: portOf(job.Role(Worker)), Size: world.Size}
-	env := ElasticEnv(policy, rendezvous, replica.Role == Worker && replica.Index == 0)
+	address := job.Address(replica.Role, replica.Index)
+	env := ElasticEnv(policy, rendezvous, address)
 	if job.Role(Master).Replicas > 0 {
 		env = append(env, plainEnv(world, rank)...)
 	}
 	// Rank 0 tells the others its own fully qualified name, which resolves only
 	// under a subdomain.
-	if name := job.ChildName(replica.Role, replica.Index); job.Address(replica.Role, replica.Index) == name {
+	if name := job.ChildName(replica.Role, replica.Index); address == name {
 		env = append(env, jobs.Env("PET_LOCAL_ADDR", name))
 	}
 	return env

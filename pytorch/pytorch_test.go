@@ -149,3 +149,12 @@ func TestValidation(t *testing.T) {
 		}
 	}
 }
+
+func TestScalingPastTheMaximumStalls(t *testing.T) {
+	describe := func(workers int32) jobs.Job {
+		spec := pytorch.Spec{ReplicaSpecs: Specs{"Worker": Replicas(workers, "")}, ElasticPolicy: &pytorch.ElasticPolicy{MinReplicas: new(int32(1)), MaxReplicas: new(int32(3))}}
+		return spec.Job(pytorch.Options{})
+	}
+	Play(t, describe(1), Redescribe(describe(2)), WantChildren("worker-0", "worker-1"),
+		Redescribe(describe(4)), Want(status.Stalled, "maxReplicas of 3"), WantChildren("worker-0", "worker-1"))
+}

@@ -38,7 +38,8 @@ type Spec struct {
 // +kubebuilder:object:generate=true
 type ElasticPolicy struct {
 	// MinReplicas and MaxReplicas bound the number of nodes. If one is unset it is
-	// the other, and if both are, they are the number of replicas.
+	// the other, and if both are, they are the number of replicas. As in Kubeflow,
+	// a job may have MaxReplicas workers even if it has a master too.
 	MinReplicas *int32 `json:"minReplicas,omitempty"`
 	MaxReplicas *int32 `json:"maxReplicas,omitempty"`
 	// MaxRestarts is how often torchrun restarts its processes. Losing a pod uses one.

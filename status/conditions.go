@@ -12,7 +12,7 @@ import (
 // State is the type of a condition.
 type State string
 
-// A job is in one of these states at a time. Created stays true in all of them.
+// A job is in one of these states at a time. Once entered, Created stays true in all of them.
 const (
 	Created    State = "Created"
 	Running    State = "Running"
@@ -104,6 +104,15 @@ func (s Job) Enter(state State, reason, message string, now time.Time) Job {
 		s.Conditions = append(s.Conditions, entered)
 	}
 	s.putStateLast()
+	return s
+}
+
+// Start returns the status with StartTime set, which starts the job's deadlines. It
+// does not change a status that has one, is suspended or has finished.
+func (s Job) Start(now time.Time) Job {
+	if s.StartTime == nil && !s.Is(Suspended) && !s.Finished() {
+		s.StartTime = new(metav1.NewTime(now.Truncate(time.Second)))
+	}
 	return s
 }
 

@@ -3,6 +3,7 @@ package status
 import (
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/jobkit/jobkit/internal/indexset"
 )
@@ -54,11 +55,17 @@ func (x Indexes) Len() int32 {
 	return n
 }
 
-// Attempt is the current attempt of one index. A child with a lower one is retired.
+// Attempt is the current attempt of one index of a role, named in any letter case.
+// A child with a lower one is retired.
 func (s Job) Attempt(role string, index int32) int32 {
-	for _, retired := range s.ReplicaStatuses[role].Retired {
-		if retired.Indexes.Has(index) {
-			return s.Restarts + retired.Count
+	for name, r := range s.ReplicaStatuses {
+		if !strings.EqualFold(name, role) {
+			continue
+		}
+		for _, retired := range r.Retired {
+			if retired.Indexes.Has(index) {
+				return s.Restarts + retired.Count
+			}
 		}
 	}
 	return s.Restarts

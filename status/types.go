@@ -87,18 +87,21 @@ type Replicas struct {
 
 // Retired groups the indexes that have retired the same number of children.
 type Retired struct {
+	// Count is how many children each of Indexes has retired.
 	Count   int32   `json:"count"`
 	Indexes Indexes `json:"indexes"`
 }
 
 // Delayed groups the indexes that are replaced at the same time.
 type Delayed struct {
+	// Until is when the children of Indexes may be made.
 	Until   metav1.Time `json:"until"`
 	Indexes Indexes     `json:"indexes"`
 }
 
 // Streak is a run of incidents with no long calm between them.
 type Streak struct {
+	// Length counts the passes that dealt with one, and LastTime is when the last did.
 	Length   int32       `json:"length"`
 	LastTime metav1.Time `json:"lastTime"`
 }
@@ -123,6 +126,7 @@ type Grant struct {
 
 // Placement puts some of a role's replicas on a node.
 type Placement struct {
+	// Role and Indexes say which replicas.
 	Role    string  `json:"role"`
 	Indexes Indexes `json:"indexes"`
 	// Node is empty for replicas that have finished, and so hold no room.

@@ -5,13 +5,14 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Cluster maps each task type, such as "worker", to its tasks' host:port addresses
 // in index order.
 type Cluster map[string][]string
 
-// Task is one replica. Its type is its role in lower case.
+// Task is one replica. Its type is its role, which an [Encoder] puts in lower case.
 type Task struct {
 	Type  string
 	Index int32
@@ -33,12 +34,14 @@ type Encoder struct {
 
 // NewEncoder returns an Encoder for a cluster, which must not change afterwards.
 func NewEncoder(cluster Cluster) *Encoder {
-	e := &Encoder{cluster: cluster}
+	e := &Encoder{cluster: make(Cluster, len(cluster))}
 	for _, kind := range slices.Sorted(maps.Keys(cluster)) {
-		if len(cluster[kind]) == 0 {
-			continue
+		if len(cluster[kind]) > 0 {
+			e.cluster[strings.ToLower(kind)] = cluster[kind]
 		}
-		switch member := encode(kind) + ":" + encode(cluster[kind]); kind {
+	}
+	for _, kind := range slices.Sorted(maps.Keys(e.cluster)) {
+		switch member := encode(kind) + ":" + encode(e.cluster[kind]); kind {
 		case evaluatorTask:
 			e.evaluators = member
 		case workerTask:
@@ -64,13 +67,14 @@ func (e *Encoder) shared() string { return join(e.fixed, e.workers) }
 
 // config and sparse take the long members as arguments, so that a reference can stand in.
 func (e *Encoder) config(members string, task Task) string {
-	if task.Type == evaluatorTask {
+	if task.Type = strings.ToLower(task.Type); task.Type == evaluatorTask {
 		members = join(members, e.evaluators)
 	}
 	return `{"cluster":{` + members + `},"task":{"type":` + encode(task.Type) + `,"index":` + strconv.Itoa(int(task.Index)) + `},"environment":"cloud"}`
 }
 
 func (e *Encoder) sparse(fixed, shared string, task Task) string {
+	task.Type = strings.ToLower(task.Type)
 	switch workers := e.cluster[workerTask]; {
 	case task.Type == workerTask && task.Index >= 0 && int(task.Index) < len(workers):
 		return e.config(join(fixed, `"worker":{"`+strconv.Itoa(int(task.Index))+`":`+encode(workers[task.Index])+`}`), task)

@@ -32,7 +32,7 @@ type plugin struct{ sparse bool }
 func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	job := t.Job
 	if job.NoDNS { // a lone replica has no cluster
-		return jobs.Wiring{}, nil
+		return jobs.Wiring{Edit: addPort}, nil
 	}
 	encoder := NewEncoder(clusterOf(job, listed))
 	if err := p.checkSize(job, encoder); err != nil {
@@ -58,7 +58,7 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	}
 
 	wiring := jobs.Wiring{Edit: func(d jobs.Draft) {
-		task, key := Task{Type: strings.ToLower(d.Role), Index: d.Index}, "cluster"
+		task, key := Task{Type: d.Role, Index: d.Index}, "cluster"
 		value := encoder.config(shared, task)
 		if p.sparse {
 			value = encoder.sparse(fixed, shared, task)
@@ -72,7 +72,7 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 			env = []corev1.EnvVar{{Name: clusterVariable, ValueFrom: &corev1.EnvVarSource{ConfigMapKeyRef: source}}, env[0]}
 		}
 		jobs.AddEnv(d.Main(), env...)
-		podedit.AddPort(d.Main(), portName, defaultPort)
+		addPort(d)
 	}}
 	if len(data) > 0 {
 		wiring.Resources = []jobs.Resource{jobs.NewResource(corev1.SchemeGroupVersion.WithKind("ConfigMap"), configMap, func(cm *corev1.ConfigMap) {
@@ -82,6 +82,8 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	}
 	return wiring, nil
 }
+
+func addPort(d jobs.Draft) { podedit.AddPort(d.Main(), portName, defaultPort) }
 
 // listed is how many of a role's tasks the cluster has. A running pod's variable
 // cannot change, so where a queue or a caller picks the indexes, it is all they can pick.

@@ -163,3 +163,11 @@ func BenchmarkConfigForAll(b *testing.B) {
 		})
 	}
 }
+
+func TestRolesServeAsTaskTypes(t *testing.T) {
+	encoder := tensorflow.NewEncoder(tensorflow.Cluster{tensorflow.PS: {"p:1"}, tensorflow.Worker: {"a:1", "b:1"}})
+	const want = `{"cluster":{"ps":["p:1"],"worker":{"1":"b:1"}},"task":{"type":"worker","index":1},"environment":"cloud"}`
+	if got := encoder.SparseConfig(tensorflow.Task{Type: tensorflow.Worker, Index: 1}); got != want {
+		t.Errorf("got %s", got)
+	}
+}

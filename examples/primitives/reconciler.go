@@ -58,8 +58,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, sweep *Sweep) (reconcile.Res
 
 	s := sweep.Status.Proceed()
 	if s.StartTime == nil {
-		s = s.Enter(status.Created, "Accepted", "", now)
-		s.StartTime = new(s.Condition(status.Created).LastTransitionTime)
+		s = s.Enter(status.Created, "Accepted", "", now).Start(now)
 	}
 	s.ReplicaStatuses = jobs.Count(job, children)
 	failed := int32(0)
@@ -95,7 +94,7 @@ func (r *Reconciler) Reconcile(ctx context.Context, sweep *Sweep) (reconcile.Res
 	for index := range job.Roles[0].Members() {
 		exists := slices.ContainsFunc(children, func(c jobs.Child) bool { return c.Index == index })
 		done := s.ReplicaStatuses["Worker"].SucceededIndexes.Has(index)
-		if !exists && !done && inFlight[expectations.Create("Pod", job.ChildName("Worker", index))] == 0 {
+		if !exists && !done && !inFlight.Has(expectations.Create("Pod", job.ChildName("Worker", index))) {
 			if err := r.createPod(ctx, job, index); err != nil {
 				return reconcile.Result{}, err
 			}
@@ -129,7 +128,7 @@ func (r *Reconciler) createPod(ctx context.Context, job jobs.Job, index int32) e
 	pod := jobs.NewPod(job, jobs.Replica{Role: "Worker", Index: index})
 	jobs.AddEnv(&pod.Spec.Containers[0], jobs.Env("HOSTFILE", hostfile))
 	scheduler := gang.SchedulerPlugins()
-	scheduler.Join(jobs.Draft{Pod: pod}, job.Owner.Name)
+	scheduler.Join(pod, job.Owner.Name, "Worker")
 	pod.Spec.SchedulerName = scheduler.Name
 
 	write := expectations.Create("Pod", pod.Name)

@@ -60,7 +60,9 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 
 	switch err := (writer{e, store, job}).act(ctx, plan); {
 	case err == nil:
-		memo.refusals = 0
+		if memo.refusals = 0; memo.unwatched && len(plan.Ensure)+len(plan.Create) > 0 {
+			return sooner(plan.RequeueAfter, retryRace), nil
+		}
 		return plan.RequeueAfter, nil
 	case errors.Is(err, errRace):
 		return sooner(plan.RequeueAfter, retryRace), nil
@@ -74,14 +76,14 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 }
 
 // withoutInFlight drops the writes that have been made already.
-func withoutInFlight(plan jobs.Plan, inFlight map[expectations.Write]time.Duration) jobs.Plan {
+func withoutInFlight(plan jobs.Plan, inFlight expectations.Writes) jobs.Plan {
 	if len(inFlight) == 0 {
 		return plan
 	}
 	var expiry time.Duration
 	made := func(write expectations.Write) bool {
 		expiry = sooner(expiry, inFlight[write])
-		return inFlight[write] > 0
+		return inFlight.Has(write)
 	}
 	plan.Delete = slices.DeleteFunc(slices.Clone(plan.Delete), func(d jobs.Deletion) bool { return made(expectations.Delete(d.UID)) })
 	plan.Ensure = slices.DeleteFunc(slices.Clone(plan.Ensure), func(r jobs.Resource) bool { return made(creationOf(r.Object)) })

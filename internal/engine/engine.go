@@ -63,7 +63,10 @@ type Engine struct {
 // A memo is what the Engine remembers of a job between passes.
 type memo struct {
 	// inFlight are the writes that the last snapshot may not show.
-	inFlight map[expectations.Write]time.Duration
+	inFlight expectations.Writes
+	// unwatched is set if a kind was not installed at that snapshot, so that no
+	// event would follow the making of one.
+	unwatched bool
 	// heldSince is when a status write was first held back, or zero.
 	heldSince time.Time
 	// refusals counts the passes in a row that were refused.

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"context"
 	"errors"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -22,9 +23,10 @@ import (
 type bench struct {
 	engine.Store
 	*engine.Engine
-	clock *clocktesting.FakeClock
-	job   jobs.Job
-	cache []jobs.Object
+	clock   *clocktesting.FakeClock
+	job     jobs.Job
+	cache   []jobs.Object
+	listErr error
 
 	quota, statusWrites, events int32
 	creates                     atomic.Int32
@@ -40,7 +42,7 @@ func newBench(workers int32) *bench {
 
 func (b *bench) List(_ context.Context, kind schema.GroupVersionKind, _ bool) ([]jobs.Object, error) {
 	if kind.Kind == "Pod" {
-		return b.cache, nil
+		return b.cache, b.listErr
 	}
 	return nil, nil
 }
@@ -134,5 +136,13 @@ func TestAChangeThatCanBringATransitionIsNotPutOff(t *testing.T) {
 		if wait := b.Saw(b.job.Owner.UID, change.pod.Pod, false); (wait > 0) != change.putOff {
 			t.Errorf("%s: put off by %s", change.name, wait)
 		}
+	}
+}
+
+func TestAKindThatIsInstalledDuringAPassIsLookedAtAgain(t *testing.T) {
+	b := newBench(1)
+	b.listErr = &meta.NoKindMatchError{}
+	if wait := b.pass(t); b.creates.Load() != 1 || wait == 0 {
+		t.Errorf("%d creates, and the next pass is in %s", b.creates.Load(), wait)
 	}
 }

@@ -22,13 +22,13 @@ var (
 // Observe takes a snapshot of a job.
 func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bool) (jobs.Snapshot, error) {
 	memo := e.memo(job.Owner.UID)
-	if memo.inFlight = nil; !live {
+	if memo.inFlight, memo.unwatched = nil, false; !live {
 		memo.inFlight = e.inFlight.Pending(job.Owner.UID)
 	}
 	snapshot := jobs.Snapshot{Now: e.opts.Clock.Now(), Live: live}
 
 	kind := job.ChildKind()
-	objects, err := list(ctx, store, kind.Kind, live)
+	objects, err := memo.list(ctx, store, kind.Kind, live)
 	if err != nil {
 		return snapshot, err
 	}
@@ -36,7 +36,7 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 	for i, object := range objects {
 		snapshot.Children[i] = kind.Read(job, object)
 	}
-	if snapshot.Objects, err = supportingObjects(ctx, store, job, live); err != nil {
+	if snapshot.Objects, err = memo.supportingObjects(ctx, store, job, live); err != nil {
 		return snapshot, err
 	}
 	if needsPriorities(job) {
@@ -59,15 +59,17 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 }
 
 // list finds nothing of a kind that is not installed. Creating one says so in status.
-func list(ctx context.Context, store Store, kind schema.GroupVersionKind, live bool) ([]jobs.Object, error) {
+func (m *memo) list(ctx context.Context, store Store, kind schema.GroupVersionKind, live bool) ([]jobs.Object, error) {
 	objects, err := store.List(ctx, kind, live)
-	if err != nil && !meta.IsNoMatchError(err) && !apierrors.IsNotFound(err) {
+	if meta.IsNoMatchError(err) || apierrors.IsNotFound(err) {
+		m.unwatched = true
+	} else if err != nil {
 		return nil, fmt.Errorf("listing %s: %w", kinds.Format(kind), err)
 	}
 	return objects, nil
 }
 
-func supportingObjects(ctx context.Context, store Store, job jobs.Job, live bool) ([]jobs.Object, error) {
+func (m *memo) supportingObjects(ctx context.Context, store Store, job jobs.Job, live bool) ([]jobs.Object, error) {
 	wanted := []schema.GroupVersionKind{serviceKind}
 	for _, name := range job.Status.ResourceKinds {
 		if kind, ok := kinds.Parse(name); ok && !slices.Contains(wanted, kind) {
@@ -76,7 +78,7 @@ func supportingObjects(ctx context.Context, store Store, job jobs.Job, live bool
 	}
 	var all []jobs.Object
 	for _, kind := range wanted {
-		objects, err := list(ctx, store, kind, live)
+		objects, err := m.list(ctx, store, kind, live)
 		if err != nil {
 			return nil, err
 		}

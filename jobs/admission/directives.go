@@ -12,6 +12,7 @@ import (
 
 // Directives are what an admission adds to a pod template.
 type Directives struct {
+	// Labels and Annotations go in its metadata, and the rest in its spec.
 	Labels          map[string]string          `json:"labels,omitempty"`
 	Annotations     map[string]string          `json:"annotations,omitempty"`
 	NodeSelector    map[string]string          `json:"nodeSelector,omitempty"`

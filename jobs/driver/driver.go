@@ -58,9 +58,12 @@ type Config[T client.Object] struct {
 
 // Transition is a job entering a state, or being deleted.
 type Transition struct {
+	// Owner is the job.
 	Owner jobs.Owner
-	// State is empty if the job has been deleted.
+	// State is the state that it entered, unless Deleted is set.
 	State status.State
+	// Deleted is set once the job is gone.
+	Deleted bool
 }
 
 // A Driver observes jobs of one kind and carries out plans for them. Make only one
@@ -138,13 +141,13 @@ func (d *Driver[T]) Apply(ctx context.Context, object T, plan jobs.Plan) (reconc
 func (d *Driver[T]) Forget(job types.NamespacedName) {
 	if gone, known := d.latest.remove(job); known {
 		d.engine.Forget(gone.GetUID())
-		d.transition(jobs.OwnerOf(d.kind, gone), "")
+		d.report(Transition{Owner: jobs.OwnerOf(d.kind, gone), Deleted: true})
 	}
 }
 
-func (d *Driver[T]) transition(owner jobs.Owner, state status.State) {
+func (d *Driver[T]) report(transition Transition) {
 	if d.config.OnTransition != nil {
-		d.config.OnTransition(Transition{owner, state})
+		d.config.OnTransition(transition)
 	}
 }
 

@@ -106,3 +106,28 @@ func TestAReconcilerOfYourOwn(t *testing.T) {
 		t.Errorf("got %v", labels)
 	}
 }
+
+func TestADescriptionWithoutTheStatusIsNamedAsTheCause(t *testing.T) {
+	c := testcluster.Start(t, "../../examples/operator/config/crd", v1.AddToScheme)
+	forgetful := config
+	forgetful.Describe = func(object *v1.PyTorchJob) jobs.Job { return object.Spec.Job(pytorch.Options{}) }
+	var d *driver.Driver[*v1.PyTorchJob]
+	c.Manage(t, func(mgr ctrl.Manager) (err error) {
+		unmade := config
+		if unmade.Queue = new(driver.Queue); !strings.Contains(fmt.Sprint(driver.Register(mgr, unmade)), "NewQueue") {
+			t.Error("a zero Queue was taken")
+		}
+		d, err = driver.New(mgr, forgetful)
+		return err
+	})
+	object := &v1.PyTorchJob{Spec: pytorch.Spec{ReplicaSpecs: jobstest.Specs{"Worker": jobstest.Replicas(1, "")}}}
+	object.Namespace, object.Name = c.Namespace(t), "j"
+	testcluster.Must(t, c.Create(t.Context(), object))
+	job, snapshot, err := d.Observe(t.Context(), object, true)
+	testcluster.Must(t, err)
+	plan, err := jobs.Decide(job, snapshot)
+	testcluster.Must(t, err)
+	if _, err := d.Apply(t.Context(), object, plan); !strings.Contains(fmt.Sprint(err), "Config.Describe") {
+		t.Errorf("got %v", err)
+	}
+}

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -68,6 +69,9 @@ func NewQueue(mgr manager.Manager, opts queue.Options) (*Queue, error) {
 }
 
 func (q *Queue) add(mgr manager.Manager, kind queuedKind) error {
+	if q.controller == nil {
+		return errors.New("driver.Config.Queue must come from driver.NewQueue")
+	}
 	q.kinds = append(q.kinds, kind)
 	always := ctrlhandler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request { return []reconcile.Request{{}} })
 	return q.controller.Watch(source.Kind[client.Object](mgr.GetCache(), kind.prototype(), always))
@@ -77,7 +81,7 @@ func (q *Queue) add(mgr manager.Manager, kind queuedKind) error {
 // grant: the lock on one job says nothing of the room that the others hold.
 func (q *Queue) reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
 	plan, _, err := q.decide(ctx, false)
-	if err != nil || (len(plan.Update) == 0 && !slices.ContainsFunc(plan.Grants, func(g queue.Grant) bool { return g.Changed })) {
+	if err != nil || (len(plan.Update) == 0 && !slices.ContainsFunc(plan.Decisions, func(d queue.Decision) bool { return d.Changed })) {
 		return reconcile.Result{RequeueAfter: plan.RequeueAfter}, err
 	}
 	plan, all, err := q.decide(ctx, true)
@@ -93,12 +97,12 @@ func (q *Queue) reconcile(ctx context.Context, _ reconcile.Request) (reconcile.R
 }
 
 func (q *Queue) apply(ctx context.Context, plan queue.Plan, all map[types.UID]queuedJob) error {
-	for _, grant := range plan.Grants {
-		if !grant.Changed {
+	for _, decision := range plan.Decisions {
+		if !decision.Changed {
 			continue
 		}
-		if err := all[grant.Owner.UID].write(ctx, grant.Grant); err != nil {
-			return fmt.Errorf("writing the grant of %s/%s: %w", grant.Owner.Namespace, grant.Owner.Name, err)
+		if err := all[decision.Owner.UID].write(ctx, decision.Grant); err != nil {
+			return fmt.Errorf("writing the grant of %s/%s: %w", decision.Owner.Namespace, decision.Owner.Name, err)
 		}
 	}
 	for _, update := range plan.Update {

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -68,7 +69,18 @@ func (s *store[T]) WriteStatus(ctx context.Context, next status.Job) (status.Job
 	}
 	s.object = stored
 	s.latest.put(stored)
-	return s.config.Describe(stored).Status, nil
+	described := s.config.Describe(stored).Status
+	if described.ObservedGeneration != next.ObservedGeneration && !s.describesStatus(next) {
+		return described, errors.New("driver.Config.Describe does not return the status that SetStatus stores: set the job's Status there")
+	}
+	return described, nil
+}
+
+// describesStatus tells a mistake in the Config from a CRD that drops fields.
+func (s *store[T]) describesStatus(next status.Job) bool {
+	probe := s.object.DeepCopyObject().(T)
+	s.config.SetStatus(probe, next)
+	return s.config.Describe(probe).Status.ObservedGeneration == next.ObservedGeneration
 }
 
 // writeStatus returns the object as the server has it afterwards.
@@ -118,6 +130,6 @@ func (s *store[T]) Emit(event jobs.Event) {
 	}
 	s.recorder.Eventf(s.object, nil, kind, event.Reason, "Reconcile", "%s", event.Message)
 	if event.State != "" {
-		s.transition(s.job.Owner, event.State)
+		s.report(Transition{Owner: s.job.Owner, State: event.State})
 	}
 }

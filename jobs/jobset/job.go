@@ -48,12 +48,12 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 }
 
 // actions are the restarts and failures that JobSet's actions stand for.
-var actions = map[string]jobs.FailureRule{
-	"FailJobSet":                        {Action: jobs.FailJob},
-	"RestartJobSet":                     {Action: jobs.RestartJob},
-	"RestartJobSetAndIgnoreMaxRestarts": {Action: jobs.RestartJob, Counted: new(false)},
-	"RestartJob":                        {Action: jobs.RestartReplica},
-	"RestartJobAndIgnoreMaxRestarts":    {Action: jobs.RestartReplica, Counted: new(false)},
+var actions = map[Action]jobs.FailureRule{
+	FailJobSet:                        {Action: jobs.FailJob},
+	RestartJobSet:                     {Action: jobs.RestartJob},
+	RestartJobSetAndIgnoreMaxRestarts: {Action: jobs.RestartJob, Counted: new(false)},
+	RestartJob:                        {Action: jobs.RestartReplica},
+	RestartJobAndIgnoreMaxRestarts:    {Action: jobs.RestartReplica, Counted: new(false)},
 }
 
 func (s *Spec) policy() jobs.RunPolicy {
@@ -63,7 +63,7 @@ func (s *Spec) policy() jobs.RunPolicy {
 	}
 	if failure := s.FailurePolicy; failure != nil {
 		policy.OnFailure, policy.BackoffLimit = jobs.RestartJob, &failure.MaxRestarts
-		policy.OverlapAttempts = failure.RestartStrategy != "BlockingRecreate"
+		policy.OverlapAttempts = failure.RestartStrategy != BlockingRecreate
 		for _, own := range failure.Rules {
 			rule := actions[own.Action]
 			rule.Name, rule.Roles = own.Name, own.TargetReplicatedJobs
@@ -74,7 +74,7 @@ func (s *Spec) policy() jobs.RunPolicy {
 	}
 	if success := s.SuccessPolicy; success != nil {
 		rule := jobs.SuccessRule{Roles: success.TargetReplicatedJobs}
-		if success.Operator == "Any" {
+		if success.Operator == Any {
 			rule.AtLeast = new(int32(1))
 		}
 		policy.SuccessRules = []jobs.SuccessRule{rule}
@@ -105,7 +105,7 @@ var reasons = map[string]string{
 }
 
 func (s *Spec) inOrder() bool {
-	return s.StartupPolicy != nil && s.StartupPolicy.StartupPolicyOrder == "InOrder"
+	return s.StartupPolicy != nil && s.StartupPolicy.Order == InOrder
 }
 
 func (r *ReplicatedJob) replicas() int32 { return ptr.Deref(r.Replicas, 1) }

@@ -74,7 +74,7 @@ func TestPreparedNodes(t *testing.T) {
 }
 
 func TestStatus(t *testing.T) {
-	rules := func(action string) jobset.Spec {
+	rules := func(action jobset.Action) jobset.Spec {
 		return jobset.Spec{FailurePolicy: &jobset.FailurePolicy{MaxRestarts: 1, Rules: []jobset.FailureRule{
 			{Action: action, TargetReplicatedJobs: []string{"b"}, OnJobFailureReasons: []string{"BackoffLimitExceeded"}, OnJobFailureMessagePatterns: []string{"often$"}},
 		}}}
@@ -94,7 +94,7 @@ func TestStatus(t *testing.T) {
 		"1/1 [] [] failed=0":                                                      {rules("FailJobSet"), []Step{Exit("a-0", 1), Start()}},
 		"0/0 [1 0] [0 0] failed=0":                                                {rules("FailJobSet"), []Step{Remove("b-0"), Start()}},
 		"0/0 [] [] failed=0 Suspended:SuspendedJobs":                              {jobset.Spec{}, []Step{Suspend()}},
-		"0/0 [] [] failed=0 StartupPolicyCompleted:InOrderStartupPolicyCompleted": {jobset.Spec{StartupPolicy: &jobset.StartupPolicy{StartupPolicyOrder: "InOrder"}}, nil},
+		"0/0 [] [] failed=0 StartupPolicyCompleted:InOrderStartupPolicyCompleted": {jobset.Spec{StartupPolicy: &jobset.StartupPolicy{Order: jobset.InOrder}}, nil},
 	} {
 		spec := pair(c.spec)
 		run := Play(t, fixture.JobSet(spec))

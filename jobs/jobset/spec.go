@@ -58,7 +58,9 @@ type ReplicatedJob struct {
 
 // DependsOn is a replicated job to wait for.
 type DependsOn struct {
-	Name   string         `json:"name"`
+	// Name is the replicated job's.
+	Name string `json:"name"`
+	// Status is what it must have reached.
 	Status jobs.Milestone `json:"status"`
 }
 
@@ -74,49 +76,94 @@ type Network struct {
 
 // SuccessPolicy says which Jobs must complete.
 type SuccessPolicy struct {
-	// Operator is "All" or "Any".
-	Operator string `json:"operator"`
+	// Operator says how many.
+	Operator Operator `json:"operator"`
 	// TargetReplicatedJobs are those whose Jobs count. None means all.
 	// +listType=atomic
 	TargetReplicatedJobs []string `json:"targetReplicatedJobs,omitempty"`
 }
 
+// Operator says how many of a success policy's Jobs must complete.
+type Operator string
+
+// The operators.
+const (
+	All Operator = "All"
+	Any Operator = "Any"
+)
+
 // FailurePolicy says what a failed Job leads to. One that no rule matches restarts the set.
 type FailurePolicy struct {
 	// MaxRestarts is how many counted restarts there may be, of the set and of single Jobs together.
 	MaxRestarts int32 `json:"maxRestarts,omitempty"`
-	// RestartStrategy is "Recreate" (the default), or "BlockingRecreate" to make no
-	// new Job until all of the old attempt has gone.
-	RestartStrategy string `json:"restartStrategy,omitempty"`
+	// RestartStrategy is Recreate if unset.
+	RestartStrategy RestartStrategy `json:"restartStrategy,omitempty"`
 	// Rules are tried in order.
 	// +listType=atomic
 	Rules []FailureRule `json:"rules,omitempty"`
 }
 
+// RestartStrategy says when the Jobs of a restarted set are made.
+type RestartStrategy string
+
+const (
+	// Recreate makes each once its own predecessor has gone.
+	Recreate RestartStrategy = "Recreate"
+	// BlockingRecreate makes none until all of the old attempt has gone.
+	BlockingRecreate RestartStrategy = "BlockingRecreate"
+)
+
+// Action is what a set does about a failed Job.
+type Action string
+
+// The actions. RestartJob replaces that Job alone.
+const (
+	FailJobSet                        Action = "FailJobSet"
+	RestartJobSet                     Action = "RestartJobSet"
+	RestartJobSetAndIgnoreMaxRestarts Action = "RestartJobSetAndIgnoreMaxRestarts"
+	RestartJob                        Action = "RestartJob"
+	RestartJobAndIgnoreMaxRestarts    Action = "RestartJobAndIgnoreMaxRestarts"
+)
+
 // FailureRule picks an action for the failed Jobs that match all of its lists. An
 // empty list matches anything.
 type FailureRule struct {
+	// Name shows in the set's status when the rule matches.
 	Name string `json:"name,omitempty"`
-	// Action is "FailJobSet", "RestartJobSet", "RestartJob", or either of the last
-	// two followed by "AndIgnoreMaxRestarts".
-	Action string `json:"action"`
+	// Action is what to do.
+	Action Action `json:"action"`
+	// OnJobFailureReasons matches a Job that failed for any of these reasons.
 	// +listType=atomic
 	OnJobFailureReasons []string `json:"onJobFailureReasons,omitempty"`
+	// OnJobFailureMessagePatterns matches a Job whose message any of these RE2 expressions finds.
 	// +listType=atomic
 	OnJobFailureMessagePatterns []string `json:"onJobFailureMessagePatterns,omitempty"`
+	// TargetReplicatedJobs matches a Job of any of these.
 	// +listType=atomic
 	TargetReplicatedJobs []string `json:"targetReplicatedJobs,omitempty"`
 }
 
 // StartupPolicy says in what order replicated jobs start.
 type StartupPolicy struct {
-	// StartupPolicyOrder is "AnyOrder", or "InOrder" for each to wait until the one before is ready.
-	StartupPolicyOrder string `json:"startupPolicyOrder"`
+	// Order must be set.
+	Order Order `json:"startupPolicyOrder"`
 }
+
+// Order is an order of starting.
+type Order string
+
+const (
+	// AnyOrder starts all at once.
+	AnyOrder Order = "AnyOrder"
+	// InOrder has each wait until the one before it is ready.
+	InOrder Order = "InOrder"
+)
 
 // Coordinator identifies one pod of an indexed Job.
 type Coordinator struct {
+	// ReplicatedJob names the group that the Job is in.
 	ReplicatedJob string `json:"replicatedJob"`
-	JobIndex      int32  `json:"jobIndex,omitempty"`
-	PodIndex      int32  `json:"podIndex,omitempty"`
+	// JobIndex is the Job's index there, and PodIndex the pod's completion index.
+	JobIndex int32 `json:"jobIndex,omitempty"`
+	PodIndex int32 `json:"podIndex,omitempty"`
 }

@@ -37,12 +37,14 @@ type Status struct {
 
 // ReplicatedJobStatus counts the Jobs of one replicated job.
 type ReplicatedJobStatus struct {
-	Name      string `json:"name"`
-	Ready     int32  `json:"ready"`
-	Succeeded int32  `json:"succeeded"`
-	Failed    int32  `json:"failed"`
-	Active    int32  `json:"active"`
-	Suspended int32  `json:"suspended"`
+	// Name is the replicated job's.
+	Name string `json:"name"`
+	// These count the Jobs of the current attempt in each state. Active has terminating ones too.
+	Ready     int32 `json:"ready"`
+	Succeeded int32 `json:"succeeded"`
+	Failed    int32 `json:"failed"`
+	Active    int32 `json:"active"`
+	Suspended int32 `json:"suspended"`
 	// JobRestarts is how often each index has been restarted alone. It is left out
 	// if none has, or if there are more than 1,024 replicas.
 	// +listType=atomic

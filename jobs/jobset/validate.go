@@ -31,7 +31,7 @@ func (s set) validate() field.ErrorList {
 		errs = slices.Concat(errs, s.validateReplicated(path.Index(i), i), validateJobSpec(path.Index(i).Child("template", "spec"), &s.ReplicatedJobs[i]))
 	}
 	if s.StartupPolicy != nil {
-		errs = append(errs, check.OneOf(specPath.Child("startupPolicy", "startupPolicyOrder"), s.StartupPolicy.StartupPolicyOrder, "AnyOrder", "InOrder")...)
+		errs = append(errs, check.OneOf(specPath.Child("startupPolicy", "startupPolicyOrder"), s.StartupPolicy.Order, AnyOrder, InOrder)...)
 	}
 	if subdomain := s.subdomain(); subdomain != "" {
 		errs = append(errs, check.Form(specPath.Child("network", "subdomain"), subdomain, validation.IsDNS1035Label)...)
@@ -91,7 +91,7 @@ func (s set) validateSuccess() field.ErrorList {
 		return nil
 	}
 	targets := path.Child("targetReplicatedJobs")
-	errs := slices.Concat(check.OneOf(path.Child("operator"), policy.Operator, "All", "Any"), s.validateTargets(targets, policy.TargetReplicatedJobs))
+	errs := slices.Concat(check.OneOf(path.Child("operator"), policy.Operator, All, Any), s.validateTargets(targets, policy.TargetReplicatedJobs))
 	runs := func(r ReplicatedJob) bool {
 		return r.replicas() > 0 && slices.Contains(policy.TargetReplicatedJobs, r.Name)
 	}
@@ -106,7 +106,7 @@ func (s set) validateFailure() field.ErrorList {
 	if policy == nil {
 		return nil
 	}
-	errs := slices.Concat(check.UnsetOrOneOf(path.Child("restartStrategy"), policy.RestartStrategy, "Recreate", "BlockingRecreate"),
+	errs := slices.Concat(check.UnsetOrOneOf(path.Child("restartStrategy"), policy.RestartStrategy, Recreate, BlockingRecreate),
 		check.AtLeast(path.Child("maxRestarts"), &policy.MaxRestarts, 0))
 	for i, rule := range policy.Rules {
 		path := path.Child("rules").Index(i)

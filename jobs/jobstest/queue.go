@@ -41,13 +41,13 @@ func (c *Cluster) runQueue() error {
 	if plan.RequeueAfter > 0 {
 		c.queueWakesAt = c.clock.now.Add(plan.RequeueAfter)
 	}
-	for _, grant := range plan.Grants {
-		if !grant.Changed {
+	for _, decision := range plan.Decisions {
+		if !decision.Changed {
 			continue
 		}
-		s := stores[grant.Owner]
+		s := stores[decision.Owner]
 		next := s.seen.job.Status
-		next.Grant = grant.Grant
+		next.Grant = decision.Grant
 		if _, err := s.WriteStatus(context.Background(), next); err != nil {
 			return err
 		}

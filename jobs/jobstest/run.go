@@ -56,8 +56,8 @@ type version struct {
 }
 
 // Do takes steps, letting the controller come to rest before and after each. Its
-// error has the timeline in it. Every write is also held to [status.Check] and to
-// the rules of counting.
+// error has the timeline in it. Every write is also held to [status.Check] and no
+// incident may be counted twice, nor a child deleted before status has retired it.
 func (r *Run) Do(steps ...Step) error {
 	c := r.cluster
 	err := c.settle()

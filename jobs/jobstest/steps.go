@@ -180,8 +180,19 @@ func Linger(on bool) Step {
 }
 
 // Edit changes the job's spec. The function may change the job's Roles in place,
-// but must replace, not change, what they and the policy point to.
+// but must replace, not change, what they and the policy point to. What a framework
+// derives from its spec, such as its errors, stays as it was: for that, use [Redescribe].
 func Edit(edit func(*jobs.Job)) Step { return editing("edited the spec", edit) }
+
+// Redescribe gives the job another description, as an edit of its manifest would. Its
+// Owner and Status stay.
+func Redescribe(job jobs.Job) Step {
+	return Edit(func(stored *jobs.Job) {
+		owner, s := stored.Owner, stored.Status
+		*stored = job
+		stored.Owner, stored.Status = owner, s
+	})
+}
 
 func editing(what string, edit func(*jobs.Job)) Step {
 	return func(run *Run) error {
@@ -198,17 +209,17 @@ func editing(what string, edit func(*jobs.Job)) Step {
 	}
 }
 
-// Suspend sets the policy's Suspend.
+// Suspend sets Suspend in the job's run policy.
 func Suspend() Step {
 	return editing("asked to suspend", func(job *jobs.Job) { job.Policy.Suspend = true })
 }
 
-// Resume clears it.
+// Resume clears Suspend in the job's run policy.
 func Resume() Step {
 	return editing("asked to resume", func(job *jobs.Job) { job.Policy.Suspend = false })
 }
 
-// Scale sets a role's replicas.
+// Scale is an [Edit] of a role's replicas.
 func Scale(role string, replicas int32) Step {
 	return func(run *Run) error {
 		i := slices.IndexFunc(run.job.Roles, func(r jobs.Role) bool { return strings.EqualFold(r.Name, role) })

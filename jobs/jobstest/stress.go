@@ -29,7 +29,7 @@ type StressOptions struct {
 // did or did not land. Meanwhile children fail, are preempted and vanish, strangers
 // take their names, and the specs are edited, validly or not.
 //
-// Every write must keep the rules of counting and leave other owners' objects alone.
+// Every write must pass the checks of [Run.Do], and leave other owners' objects alone.
 // Once the faults stop, each job must run or finish, and a further pass must write
 // nothing. A failure has its seed and the shortest timeline that was found for it.
 func Stress(t T, opts StressOptions, all ...jobs.Job) {

@@ -95,7 +95,7 @@ func scenarios() map[string]scenario {
 		"chosen victims": alone(victims),
 		"jobset in order": alone(fixture.JobSet(jobset.Spec{
 			ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 2)},
-			StartupPolicy:  &jobset.StartupPolicy{StartupPolicyOrder: "InOrder"},
+			StartupPolicy:  &jobset.StartupPolicy{Order: jobset.InOrder},
 			FailurePolicy:  &jobset.FailurePolicy{MaxRestarts: 3, RestartStrategy: "BlockingRecreate"},
 		}), gang.Volcano()),
 		"jobset rules": alone(fixture.JobSet(jobset.Spec{

@@ -32,8 +32,8 @@ func (e *entry) lacks(size func(*role) int32) need {
 func least(r *role) int32 { return r.least }
 
 // supply gives a job all that it needs, or nothing.
-func (d *decision) supply(e *entry, n need) bool {
-	taken, ok := d.free.pack(n.demands)
+func (p *pass) supply(e *entry, n need) bool {
+	taken, ok := p.free.pack(n.demands)
 	if !ok {
 		return false
 	}
@@ -45,7 +45,7 @@ func (d *decision) supply(e *entry, n need) bool {
 				r.add(member{index: index, spot: nowhere})
 				continue
 			}
-			d.soon.take(taken[i][0], r.shape)
+			p.soon.take(taken[i][0], r.shape)
 			r.add(member{index: index, spot: taken[i][0], charged: r.shape})
 			taken[i], e.gained = taken[i][1:], true
 		}
@@ -56,9 +56,9 @@ func (d *decision) supply(e *entry, n need) bool {
 // repair sets room aside for each member that has no pod yet, and places anew those
 // whose room is gone. A job that cannot keep its minimum goes back to waiting, in
 // its old place, rather than hold room that it cannot use.
-func (d *decision) repair() {
+func (p *pass) repair() {
 	displaced := map[*role]int32{}
-	for _, e := range d.entries {
+	for _, e := range p.entries {
 		for i := range e.roles {
 			r := &e.roles[i]
 			kept := r.members[:0]
@@ -67,10 +67,10 @@ func (d *decision) repair() {
 				case r.done.Has(m.index):
 					m.spot = nowhere
 				case m.charged != nil:
-				case d.free.holds(m.spot, r.shape):
+				case p.free.holds(m.spot, r.shape):
 					m.charged = r.shape
-					d.free.take(m.spot, r.shape)
-					d.soon.take(m.spot, r.shape)
+					p.free.take(m.spot, r.shape)
+					p.soon.take(m.spot, r.shape)
 				default:
 					displaced[r]++
 					e.released = e.phase == running
@@ -82,17 +82,17 @@ func (d *decision) repair() {
 		}
 	}
 
-	for _, e := range d.entries {
+	for _, e := range p.entries {
 		if e.phase != running {
 			continue
 		}
-		if !d.replenish(e) {
-			d.evict(e)
+		if !p.replenish(e) {
+			p.evict(e)
 			continue
 		}
 		for i := range e.roles {
 			r := &e.roles[i]
-			for n := min(displaced[r], r.most-int32(len(r.members))); n > 0 && d.addOne(e, r, n); {
+			for n := min(displaced[r], r.most-int32(len(r.members))); n > 0 && p.addOne(e, r, n); {
 				n--
 			}
 		}
@@ -100,73 +100,73 @@ func (d *decision) repair() {
 }
 
 // replenish brings a running job back to its minimum.
-func (d *decision) replenish(e *entry) bool {
+func (p *pass) replenish(e *entry) bool {
 	n := e.lacks(least)
 	if !slices.ContainsFunc(n.indexes, func(indexes []int32) bool { return len(indexes) > 0 }) {
 		return true
 	}
-	return d.supply(e, n)
+	return p.supply(e, n)
 }
 
-func (d *decision) evict(e *entry) {
+func (p *pass) evict(e *entry) {
 	for i := range e.roles {
 		for _, m := range e.roles[i].members {
 			if m.charged != nil {
-				d.soon.give(m.spot, m.charged)
+				p.soon.give(m.spot, m.charged)
 			}
 		}
 		e.roles[i].members = nil
 	}
-	e.phase, e.released, d.soon.bounds = waiting, true, nil
-	d.wakeAt(d.now.Add(time.Second)) // its room is granted again only once this is stored
+	e.phase, e.released, p.soon.bounds = waiting, true, nil
+	p.wakeAt(p.now.Add(time.Second)) // its room is granted again only once this is stored
 }
 
 // serveUrgent keeps room for each urgent pod, and has jobs shrink if there is none.
-func (d *decision) serveUrgent() {
-	for _, t := range d.urgent {
-		demands := []demand{{d.shapeOf(&t.pod.Spec, t.share), 1}}
-		if taken, ok := d.free.pack(demands); ok {
-			d.soon.take(taken[0][0], demands[0].shape)
+func (p *pass) serveUrgent() {
+	for _, t := range p.urgent {
+		demands := []demand{{p.shapeOf(&t.pod.Spec, t.share), 1}}
+		if taken, ok := p.free.pack(demands); ok {
+			p.soon.take(taken[0][0], demands[0].shape)
 			if t.sharePod != nil {
-				d.plan.Update = append(d.plan.Update, jobs.Update{Old: t.sharePod, New: placed(t.sharePod, d.nodeName(taken[0][0].node), taken[0][0].device)})
+				p.plan.Update = append(p.plan.Update, jobs.Update{Old: t.sharePod, New: placed(t.sharePod, p.nodeName(taken[0][0].node), taken[0][0].device)})
 			}
-		} else if d.empty.fits(demands) {
-			d.makeRoom(demands)
-			if d.blocker == "" {
-				d.blocker = "an urgent pod"
+		} else if p.empty.fits(demands) {
+			p.makeRoom(demands)
+			if p.blocker == "" {
+				p.blocker = "an urgent pod"
 			}
 		}
 	}
 }
 
 // admit goes through the waiting jobs in order.
-func (d *decision) admit() {
-	for _, e := range d.entries {
+func (p *pass) admit() {
+	for _, e := range p.entries {
 		if e.phase != waiting {
 			continue
 		}
 		minimum := e.lacks(least)
-		if d.blocker == "" && !e.released && d.start(e, minimum) {
+		if p.blocker == "" && !e.released && p.start(e, minimum) {
 			continue
 		}
-		starves := e.next.EnqueueTime.Add(d.opts.StarveAfter)
+		starves := e.next.EnqueueTime.Add(p.opts.StarveAfter)
 		e.next.Reason, e.next.Message = ReasonQueued, "waiting for room"
 		switch {
-		case !d.empty.fits(minimum.demands):
+		case !p.empty.fits(minimum.demands):
 			e.next.Reason, e.next.Message = ReasonTooLarge, "its minimum would not fit the nodes that it may use even if they were empty"
-		case d.blocker != "":
-			e.next.Message = "waiting behind " + d.blocker
-		case d.now.Before(starves):
-			d.wakeAt(starves)
+		case p.blocker != "":
+			e.next.Message = "waiting behind " + p.blocker
+		case p.now.Before(starves):
+			p.wakeAt(starves)
 		default:
-			d.makeRoom(minimum.demands)
-			d.blocker = "an older job"
+			p.makeRoom(minimum.demands)
+			p.blocker = "an older job"
 		}
 	}
 }
 
 // start gives a job its minimum, and as much more of what it asks for as there is room for.
-func (d *decision) start(e *entry, minimum need) bool {
+func (p *pass) start(e *entry, minimum need) bool {
 	var most int32
 	for i := range e.roles {
 		most = max(most, e.roles[i].Replicas-e.roles[i].least)
@@ -174,12 +174,12 @@ func (d *decision) start(e *entry, minimum need) bool {
 	with := func(extra int) need {
 		return e.lacks(func(r *role) int32 { return min(r.least+int32(extra), r.Replicas) })
 	}
-	if !d.supply(e, with(int(most))) {
-		if most == 0 || !d.free.fits(minimum.demands) {
+	if !p.supply(e, with(int(most))) {
+		if most == 0 || !p.free.fits(minimum.demands) {
 			return false
 		}
-		extra := sort.Search(int(most)-1, func(extra int) bool { return !d.free.fits(with(extra + 1).demands) })
-		d.supply(e, with(extra))
+		extra := sort.Search(int(most)-1, func(extra int) bool { return !p.free.fits(with(extra + 1).demands) })
+		p.supply(e, with(extra))
 	}
 	e.phase, e.gained = running, true
 	return true

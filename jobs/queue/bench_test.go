@@ -50,9 +50,9 @@ func BenchmarkDecide(b *testing.B) {
 	for _, job := range cold.Jobs {
 		byName[job.Owner.Name] = job
 	}
-	for _, grant := range queue.Decide(cold, queue.Options{}).Grants {
-		job := byName[grant.Owner.Name]
-		job.Status.Grant = grant.Grant
+	for _, decision := range queue.Decide(cold, queue.Options{}).Decisions {
+		job := byName[decision.Owner.Name]
+		job.Status.Grant = decision.Grant
 		busy.Jobs, busy.Pods = append(busy.Jobs, job), append(busy.Pods, grantedPods(job)...)
 	}
 

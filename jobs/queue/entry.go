@@ -58,22 +58,22 @@ type member struct {
 func queued(job *jobs.Job) bool { return job.ChildKind().Suspend == nil }
 
 // enter unpacks the jobs' grants, and puts the jobs in order.
-func (d *decision) enter(all []jobs.Job) {
+func (p *pass) enter(all []jobs.Job) {
 	for i := range all {
 		job := &all[i]
 		if !job.Managed() || !queued(job) {
 			continue
 		}
-		e := &entry{job: job, phase: phaseOf(job), next: status.Grant{EnqueueTime: d.stamp}}
+		e := &entry{job: job, phase: phaseOf(job), next: status.Grant{EnqueueTime: p.stamp}}
 		if job.Status.Grant != nil {
 			e.next = *job.Status.Grant
 		}
 		if e.phase != out {
 			e.unpack()
 		}
-		d.entries = append(d.entries, e)
+		p.entries = append(p.entries, e)
 	}
-	slices.SortFunc(d.entries, func(a, b *entry) int {
+	slices.SortFunc(p.entries, func(a, b *entry) int {
 		x, y := &a.job.Owner, &b.job.Owner
 		return cmp.Or(a.next.EnqueueTime.Compare(b.next.EnqueueTime.Time), x.Created.Compare(y.Created),
 			cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(x.UID, y.UID))
@@ -214,7 +214,7 @@ func (e *entry) writeOrder() int {
 }
 
 // grant packs the entry.
-func (e *entry) grant(d *decision) *status.Grant {
+func (e *entry) grant(p *pass) *status.Grant {
 	stored, next := e.job.Status.Grant, e.next
 	switch {
 	case e.phase == frozen:
@@ -223,15 +223,15 @@ func (e *entry) grant(d *decision) *status.Grant {
 		return nil
 	case e.phase == out:
 		next.Reason, next.Message = "", ""
-		next.FinishTime = cmp.Or(next.FinishTime, e.job.Status.CompletionTime, &d.stamp)
+		next.FinishTime = cmp.Or(next.FinishTime, e.job.Status.CompletionTime, &p.stamp)
 	case e.phase == running:
 		next.Reason, next.Message = "", ""
-		next.AdmitTime = cmp.Or(next.AdmitTime, &d.stamp)
+		next.AdmitTime = cmp.Or(next.AdmitTime, &p.stamp)
 	default:
 		next.AdmitTime = nil
 	}
 	if e.released || e.gained {
-		next.ChangeTime = &d.stamp
+		next.ChangeTime = &p.stamp
 	}
 
 	next.Placements = nil
@@ -246,7 +246,7 @@ func (e *entry) grant(d *decision) *status.Grant {
 		}
 		for _, s := range spots {
 			next.Placements = append(next.Placements,
-				status.Placement{Role: e.roles[i].Name, Indexes: status.Indexes(sets[s].String()), Node: d.nodeName(s.node), Device: s.device})
+				status.Placement{Role: e.roles[i].Name, Indexes: status.Indexes(sets[s].String()), Node: p.nodeName(s.node), Device: s.device})
 		}
 	}
 	return &next

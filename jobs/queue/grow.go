@@ -7,16 +7,16 @@ import (
 
 // grow shares idle room among the running jobs, once the cluster has been calm.
 // The role with the fewest members always gets the next replica.
-func (d *decision) grow() {
+func (p *pass) grow() {
 	type grower struct {
 		*entry
 		role *role
 	}
 	var growers []grower
 	var lastChange time.Time
-	for _, e := range d.entries {
+	for _, e := range p.entries {
 		if e.released || e.gained {
-			lastChange = d.stamp.Time
+			lastChange = p.stamp.Time
 		} else if at := e.next.ChangeTime; at != nil && at.After(lastChange) {
 			lastChange = at.Time
 		}
@@ -32,11 +32,11 @@ func (d *decision) grow() {
 			}
 		}
 	}
-	if d.blocker != "" || len(growers) == 0 {
+	if p.blocker != "" || len(growers) == 0 {
 		return
 	}
-	if calm := lastChange.Add(d.opts.GrowAfter); d.now.Before(calm) {
-		d.wakeAt(calm)
+	if calm := lastChange.Add(p.opts.GrowAfter); p.now.Before(calm) {
+		p.wakeAt(calm)
 		return
 	}
 
@@ -44,7 +44,7 @@ func (d *decision) grow() {
 		level := len(slices.MinFunc(growers, func(a, b grower) int { return len(a.role.members) - len(b.role.members) }).role.members)
 		growers = slices.DeleteFunc(growers, func(g grower) bool {
 			size := int32(len(g.role.members))
-			return int(size) == level && (size == g.role.most || !d.addOne(g.entry, g.role, g.role.most-size))
+			return int(size) == level && (size == g.role.most || !p.addOne(g.entry, g.role, g.role.most-size))
 		})
 	}
 }
@@ -52,13 +52,13 @@ func (d *decision) grow() {
 // addOne gives a role one more member, of the wanted number that it would like. It
 // goes beside the job's parameter server or leader if it can, else beside another
 // replica, else to the node with room for most of those wanted.
-func (d *decision) addOne(e *entry, r *role, wanted int32) bool {
+func (p *pass) addOne(e *entry, r *role, wanted int32) bool {
 	index := e.vacancies(r, 1)[0]
 	if r.done.Has(index) {
 		r.add(member{index: index, spot: nowhere})
 		return true
 	}
-	if !d.free.hasSlots(demand{r.shape, 1}) {
+	if !p.free.hasSlots(demand{r.shape, 1}) {
 		return false
 	}
 	nodes := e.anchors()
@@ -69,13 +69,13 @@ func (d *decision) addOne(e *entry, r *role, wanted int32) bool {
 			}
 		}
 	}
-	i := slices.IndexFunc(nodes, func(node int32) bool { return d.free.slots(node, r.shape, 1) > 0 })
+	i := slices.IndexFunc(nodes, func(node int32) bool { return p.free.slots(node, r.shape, 1) > 0 })
 	if i < 0 {
-		i, nodes = 0, d.free.roomiest([]demand{{r.shape, wanted}})
+		i, nodes = 0, p.free.roomiest([]demand{{r.shape, wanted}})
 	}
-	at := d.free.spotOn(nodes[i], r.shape)
-	d.free.take(at, r.shape)
-	d.soon.take(at, r.shape)
+	at := p.free.spotOn(nodes[i], r.shape)
+	p.free.take(at, r.shape)
+	p.soon.take(at, r.shape)
 	r.add(member{index: index, spot: at, charged: r.shape})
 	e.gained = true
 	return true

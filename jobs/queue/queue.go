@@ -54,19 +54,20 @@ type Snapshot struct {
 	Jobs []jobs.Job
 }
 
-// Plan is the queue's decision. Carry it out in order and stop at the first error:
+// Plan is what the queue wants done. Carry it out in order and stop at the first error:
 // no part of it overcommits a node without the rest.
 type Plan struct {
-	// Grants has an entry for each job that the queue manages.
-	Grants []Grant
+	// Decisions has one for each job that the queue manages.
+	Decisions []Decision
 	// Update places urgent SharePods.
 	Update []jobs.Update
 	// RequeueAfter is the time until a job starves or may grow, or zero for neither.
 	RequeueAfter time.Duration
 }
 
-// Grant is what belongs in one job's status.
-type Grant struct {
+// Decision is what belongs in one job's status.
+type Decision struct {
+	// Owner is the job.
 	Owner jobs.Owner
 	// Grant is nil for a job that has no place in the queue.
 	Grant *status.Grant
@@ -80,25 +81,25 @@ func Decide(snapshot Snapshot, opts Options) Plan {
 	opts.StarveAfter = cmp.Or(opts.StarveAfter, 30*time.Second)
 	opts.GrowAfter = cmp.Or(opts.GrowAfter, time.Minute)
 	opts.UrgentPriority = cmp.Or(opts.UrgentPriority, 1)
-	d := &decision{opts: opts, now: snapshot.Now, stamp: metav1.NewTime(snapshot.Now.Truncate(time.Second))}
+	p := &pass{opts: opts, now: snapshot.Now, stamp: metav1.NewTime(snapshot.Now.Truncate(time.Second))}
 
-	d.enter(snapshot.Jobs)
-	d.survey(snapshot)
-	d.repair()
-	d.serveUrgent()
-	d.admit()
-	d.grow()
+	p.enter(snapshot.Jobs)
+	p.survey(snapshot)
+	p.repair()
+	p.serveUrgent()
+	p.admit()
+	p.grow()
 
-	slices.SortStableFunc(d.entries, func(a, b *entry) int { return cmp.Compare(a.writeOrder(), b.writeOrder()) })
-	for _, e := range d.entries {
-		grant := e.grant(d)
-		d.plan.Grants = append(d.plan.Grants, Grant{e.job.Owner, grant, !sameGrant(grant, e.job.Status.Grant)})
+	slices.SortStableFunc(p.entries, func(a, b *entry) int { return cmp.Compare(a.writeOrder(), b.writeOrder()) })
+	for _, e := range p.entries {
+		grant := e.grant(p)
+		p.plan.Decisions = append(p.plan.Decisions, Decision{e.job.Owner, grant, !sameGrant(grant, e.job.Status.Grant)})
 	}
-	return d.plan
+	return p.plan
 }
 
-// A decision is one call of Decide at work.
-type decision struct {
+// A pass is one call of Decide at work.
+type pass struct {
 	opts  Options
 	now   time.Time
 	stamp metav1.Time
@@ -115,9 +116,9 @@ type decision struct {
 	blocker string
 }
 
-func (d *decision) wakeAt(t time.Time) {
-	if wait := t.Sub(d.now); wait > 0 && (d.plan.RequeueAfter == 0 || wait < d.plan.RequeueAfter) {
-		d.plan.RequeueAfter = wait
+func (p *pass) wakeAt(t time.Time) {
+	if wait := t.Sub(p.now); wait > 0 && (p.plan.RequeueAfter == 0 || wait < p.plan.RequeueAfter) {
+		p.plan.RequeueAfter = wait
 	}
 }
 

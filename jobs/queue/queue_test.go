@@ -24,7 +24,7 @@ func Example() {
 	job.Status.ObservedGeneration = job.Owner.Generation // its controller has accepted it
 
 	plan := queue.Decide(queue.Snapshot{Now: Epoch(), Nodes: []*corev1.Node{node}, Jobs: []jobs.Job{job}}, queue.Options{})
-	job.Status.Grant = plan.Grants[0].Grant
+	job.Status.Grant = plan.Decisions[0].Grant
 	fmt.Println(job.Status.Grant.Placements[0].Indexes, job.Status.Grant.Placements[0].Node, queue.Granted(job).Roles[0].Indexes)
 	// Output: 0-1 gpu-a [0 1]
 }
@@ -224,7 +224,7 @@ func TestAnUrgentPodComesFirst(t *testing.T) {
 	snapshot := queue.Snapshot{Now: Epoch(), Nodes: nodes, Jobs: []jobs.Job{run.Job()}, Pods: append(podsOf(run), urgent)}
 	for priority, want := range map[int32]string{0: "0-2@a", 100: "0-1@a"} {
 		urgent.Spec.Priority = &priority
-		if got := workersOf(queue.Decide(snapshot, queue.Options{}).Grants[0].Grant); got != want {
+		if got := workersOf(queue.Decide(snapshot, queue.Options{}).Decisions[0].Grant); got != want {
 			t.Errorf("at priority %d the job keeps %s", priority, got)
 		}
 	}
@@ -232,7 +232,7 @@ func TestAnUrgentPodComesFirst(t *testing.T) {
 	sharePod := &unstructured.Unstructured{Object: map[string]any{"spec": map[string]any{}}}
 	sharePod.SetAnnotations(map[string]string{"lsalab.nthu/priority": "high", "kubeshare/gpu_request": "0.5"})
 	plan := queue.Decide(queue.Snapshot{Now: Epoch(), Nodes: nodes, Jobs: []jobs.Job{rigid("x", 3)}, SharePods: []*unstructured.Unstructured{sharePod}}, queue.Options{})
-	if len(plan.Update) != 1 || plan.Update[0].New.GetAnnotations()["kubeshare/GPUID"] != "gpu0" || plan.Grants[0].Grant.AdmitTime != nil {
+	if len(plan.Update) != 1 || plan.Update[0].New.GetAnnotations()["kubeshare/GPUID"] != "gpu0" || plan.Decisions[0].Grant.AdmitTime != nil {
 		t.Errorf("got %+v", plan)
 	}
 }
@@ -242,7 +242,7 @@ func TestAJobThatPredatesTheQueueKeepsItsPods(t *testing.T) {
 	run := NewCluster(Options{Nodes: nodes}).Submit(rigid("x", 2))
 	do(t, run, Start())
 	job := run.Job()
-	job.Status.Grant = queue.Decide(queue.Snapshot{Now: Epoch(), Nodes: nodes, Jobs: []jobs.Job{job}, Pods: podsOf(run)}, queue.Options{}).Grants[0].Grant
+	job.Status.Grant = queue.Decide(queue.Snapshot{Now: Epoch(), Nodes: nodes, Jobs: []jobs.Job{job}, Pods: podsOf(run)}, queue.Options{}).Decisions[0].Grant
 	plan, err := jobs.Decide(queue.Granted(job), jobs.Snapshot{Now: Epoch(), Children: run.Children(), Objects: run.Objects()})
 	if got := workersOf(job.Status.Grant); err != nil || got != "0-1@a" || len(plan.Delete) > 0 {
 		t.Errorf("got %s, %v and %v", got, plan.Delete, err)

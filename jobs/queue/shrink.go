@@ -25,12 +25,12 @@ const nodeTries = 16
 
 // makeRoom shrinks running jobs so that the demands will fit once their pods are
 // gone. If they would fit anyway, or would not even then, no job shrinks.
-func (d *decision) makeRoom(demands []demand) {
-	if _, ok := d.soon.pack(demands); ok {
+func (p *pass) makeRoom(demands []demand) {
+	if _, ok := p.soon.pack(demands); ok {
 		return
 	}
-	all := d.candidates(demands)
-	if d.shrink(withinSurplus(all), demands) {
+	all := p.candidates(demands)
+	if p.shrink(withinSurplus(all), demands) {
 		return
 	}
 	// What each job can spare may be spread too thin, so gather it on one node.
@@ -42,7 +42,7 @@ func (d *decision) makeRoom(demands []demand) {
 	for _, node := range nodes[:min(len(nodes), nodeTries)] {
 		here := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.node != node })
 		elsewhere := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.node == node })
-		if d.shrink(withinSurplus(append(here, elsewhere...)), demands) {
+		if p.shrink(withinSurplus(append(here, elsewhere...)), demands) {
 			return
 		}
 	}
@@ -51,9 +51,9 @@ func (d *decision) makeRoom(demands []demand) {
 // candidates lists the replicas whose room could serve the demands, in the order in
 // which they go: far ones first, then those of the jobs with most to spare, then
 // those of the youngest job.
-func (d *decision) candidates(demands []demand) []victim {
+func (p *pass) candidates(demands []demand) []victim {
 	var all []victim
-	for position, e := range d.entries {
+	for position, e := range p.entries {
 		for i := range e.roles {
 			r := &e.roles[i]
 			if e.phase != running || int32(len(r.members)) <= r.least {
@@ -97,9 +97,9 @@ func withinSurplus(victims []victim) []victim {
 
 // shrink takes the shortest run of victims that lets the demands in, and then
 // spares those of them whose room the demands did not use.
-func (d *decision) shrink(victims []victim, demands []demand) bool {
+func (p *pass) shrink(victims []victim, demands []demand) bool {
 	without := func(n int) *room {
-		r := d.soon.clone()
+		r := p.soon.clone()
 		for _, v := range victims[:n] {
 			r.give(v.spot, v.charged)
 		}
@@ -109,11 +109,11 @@ func (d *decision) shrink(victims []victim, demands []demand) bool {
 		return false
 	}
 	n := sort.Search(len(victims), func(n int) bool { return without(n).fits(demands) })
-	d.soon = without(n)
-	d.soon.pack(demands)
+	p.soon = without(n)
+	p.soon.pack(demands)
 	for _, v := range slices.Backward(victims[:n]) {
-		if d.soon.holds(v.spot, v.charged) {
-			d.soon.take(v.spot, v.charged)
+		if p.soon.holds(v.spot, v.charged) {
+			p.soon.take(v.spot, v.charged)
 			continue
 		}
 		at, _ := v.role.find(v.index)

@@ -43,10 +43,10 @@ func tenantsOf(snapshot Snapshot) []tenant {
 }
 
 // survey works out what is free, and which members have a pod where they should.
-func (d *decision) survey(snapshot Snapshot) {
-	owners := make(map[types.UID]*entry, len(d.entries))
+func (p *pass) survey(snapshot Snapshot) {
+	owners := make(map[types.UID]*entry, len(p.entries))
 	var specs []*corev1.PodSpec
-	for _, e := range d.entries {
+	for _, e := range p.entries {
 		owners[e.job.Owner.UID] = e
 		for i := range e.roles {
 			specs = append(specs, &e.roles[i].Template.Spec)
@@ -60,49 +60,49 @@ func (d *decision) survey(snapshot Snapshot) {
 	}
 	tenants := tenantsOf(snapshot)
 	for i := range tenants {
-		if t := &tenants[i]; d.isUrgent(t) && ownerOf(t) == nil {
-			d.urgent, specs = append(d.urgent, t), append(specs, &t.pod.Spec)
+		if t := &tenants[i]; p.isUrgent(t) && ownerOf(t) == nil {
+			p.urgent, specs = append(p.urgent, t), append(specs, &t.pod.Spec)
 		}
 	}
-	slices.SortFunc(d.urgent, func(a, b *tenant) int {
+	slices.SortFunc(p.urgent, func(a, b *tenant) int {
 		x, y := a.pod, b.pod
 		return cmp.Or(cmp.Compare(ptr.Deref(y.Spec.Priority, 0), ptr.Deref(x.Spec.Priority, 0)), x.CreationTimestamp.Compare(y.CreationTimestamp.Time),
 			cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(x.UID, y.UID))
 	})
 
-	d.layout = newLayout(snapshot.Nodes, specs)
-	d.empty = d.allocatable()
-	d.free, d.soon = d.empty.clone(), d.empty.clone()
-	for _, e := range d.entries {
+	p.layout = newLayout(snapshot.Nodes, specs)
+	p.empty = p.allocatable()
+	p.free, p.soon = p.empty.clone(), p.empty.clone()
+	for _, e := range p.entries {
 		for i := range e.roles {
 			r := &e.roles[i]
 			var share gpuShare
 			if e.job.ChildKind().Kind == sharePodKind {
 				share, _ = shareOf(r.Template.Annotations, nil) // a mistake here has frozen the job
 			}
-			r.shape = d.shapeOf(&r.Template.Spec, share)
+			r.shape = p.shapeOf(&r.Template.Spec, share)
 			for j := range r.members {
-				r.members[j].node = d.number(r.members[j].nodeName)
+				r.members[j].node = p.number(r.members[j].nodeName)
 			}
 		}
 	}
 	for i := range tenants {
-		d.charge(&tenants[i], ownerOf(&tenants[i]))
+		p.charge(&tenants[i], ownerOf(&tenants[i]))
 	}
 }
 
-func (d *decision) isUrgent(t *tenant) bool {
+func (p *pass) isUrgent(t *tenant) bool {
 	pod := t.pod
 	if pod.Spec.NodeName != "" || pod.DeletionTimestamp != nil || len(pod.Spec.SchedulingGates) > 0 {
 		return false
 	}
-	return ptr.Deref(pod.Spec.Priority, 0) >= d.opts.UrgentPriority || (t.sharePod != nil && pod.Annotations[keyPriority] == "high")
+	return ptr.Deref(pod.Spec.Priority, 0) >= p.opts.UrgentPriority || (t.sharePod != nil && pod.Annotations[keyPriority] == "high")
 }
 
 // charge takes a tenant's room. The owner is nil unless it is a job in the queue.
-func (d *decision) charge(t *tenant, owner *entry) {
+func (p *pass) charge(t *tenant, owner *entry) {
 	pod := t.pod
-	at := spot{node: d.number(pod.Spec.NodeName)}
+	at := spot{node: p.number(pod.Spec.NodeName)}
 	if !t.share.none() {
 		at.device = cmp.Or(pod.Annotations[keyDevice], pod.Name)
 	}
@@ -112,7 +112,7 @@ func (d *decision) charge(t *tenant, owner *entry) {
 	}
 	if pod.Spec.NodeName == "" && owner != nil {
 		// Until it is deleted, the scheduler may still put it where it was meant to go.
-		if at.node = d.number(pinOf(&pod.Spec)); m != nil && m.spot == at {
+		if at.node = p.number(pinOf(&pod.Spec)); m != nil && m.spot == at {
 			return // its grant is charged in its place
 		}
 	}
@@ -120,8 +120,8 @@ func (d *decision) charge(t *tenant, owner *entry) {
 		return
 	}
 
-	held := &shape{request: d.requestOf(&pod.Spec), share: t.share}
-	d.free.take(at, held)
+	held := &shape{request: p.requestOf(&pod.Spec), share: t.share}
+	p.free.take(at, held)
 	deleting, granted := pod.DeletionTimestamp != nil, m != nil && (m.spot == at || r.done.Has(m.index))
 	switch {
 	case granted && m.charged == nil && !r.done.Has(m.index) && (!deleting || r.shape.eligible[at.node]):
@@ -133,9 +133,9 @@ func (d *decision) charge(t *tenant, owner *entry) {
 		}
 		return
 	}
-	d.soon.take(at, held)
+	p.soon.take(at, held)
 	if controller := metav1.GetControllerOfNoCopy(pod); controller != nil && (controller.Kind == "DaemonSet" || controller.Kind == "Node") {
-		d.empty.take(at, held)
+		p.empty.take(at, held)
 	}
 }
 

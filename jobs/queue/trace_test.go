@@ -188,9 +188,9 @@ func (p *queued) place(now int, present []*traced, changed bool) {
 	}
 	plan := queue.Decide(snapshot, queue.Options{})
 	p.wakesAt = at(now).Add(plan.RequeueAfter)
-	for _, grant := range plan.Grants {
-		if i := slices.IndexFunc(present, func(j *traced) bool { return j.job.Owner == grant.Owner }); i >= 0 {
-			present[i].job.Status.Grant = grant.Grant
+	for _, decision := range plan.Decisions {
+		if i := slices.IndexFunc(present, func(j *traced) bool { return j.job.Owner == decision.Owner }); i >= 0 {
+			present[i].job.Status.Grant = decision.Grant
 			p.follow(now, present[i], grantedPods(present[i].job))
 		}
 	}

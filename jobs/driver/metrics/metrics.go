@@ -10,7 +10,10 @@ import (
 	"github.com/jobkit/jobkit/status"
 )
 
-// counters has a counter for each state that is counted. Deletion has the empty state.
+// deleted is the key of the counter of deletions.
+const deleted status.State = "Deleted"
+
+// counters has a counter for each state that is counted.
 type counters map[status.State]*prometheus.CounterVec
 
 // Describe is part of [prometheus.Collector].
@@ -27,8 +30,11 @@ func (c counters) Collect(to chan<- prometheus.Metric) {
 	}
 }
 
-func (c counters) count(state status.State, labels ...string) {
-	if counter := c[state]; counter != nil {
+func (c counters) count(transition driver.Transition, labels ...string) {
+	if transition.Deleted {
+		transition.State = deleted
+	}
+	if counter := c[transition.State]; counter != nil {
 		counter.WithLabelValues(labels...).Inc()
 	}
 }
@@ -45,7 +51,7 @@ func NewTraining() *Training {
 	}
 	return &Training{counters{
 		status.Created:    counter("created", "Jobs that were accepted."),
-		"":                counter("deleted", "Jobs that were deleted."),
+		deleted:           counter("deleted", "Jobs that were deleted."),
 		status.Succeeded:  counter("successful", "Jobs that succeeded."),
 		status.Failed:     counter("failed", "Jobs that failed."),
 		status.Restarting: counter("restarted", "Times that a job began to restart."),
@@ -54,7 +60,7 @@ func NewTraining() *Training {
 
 // Count returns the OnTransition function for one framework's driver.
 func (t *Training) Count(framework string) func(driver.Transition) {
-	return func(transition driver.Transition) { t.count(transition.State, transition.Owner.Namespace, framework) }
+	return func(transition driver.Transition) { t.count(transition, transition.Owner.Namespace, framework) }
 }
 
 // JobSet is jobset_completed_total and jobset_failed_total, labelled jobset_name and
@@ -74,5 +80,5 @@ func NewJobSet() *JobSet {
 
 // Count is the OnTransition function for the driver of JobSets.
 func (j *JobSet) Count(transition driver.Transition) {
-	j.count(transition.State, transition.Owner.Name, transition.Owner.Namespace)
+	j.count(transition, transition.Owner.Name, transition.Owner.Namespace)
 }

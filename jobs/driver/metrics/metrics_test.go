@@ -15,10 +15,11 @@ func Example() {
 	registry.MustRegister(training, sets)
 
 	// A driver makes these calls, once it has them as OnTransition.
-	for _, state := range []status.State{status.Created, status.Running, status.Restarting, status.Restarting, status.Failed, status.Succeeded, ""} {
+	for _, state := range []status.State{status.Created, status.Running, status.Restarting, status.Restarting, status.Failed, status.Succeeded} {
 		training.Count("pytorch")(driver.Transition{State: state})
 		sets.Count(driver.Transition{State: state})
 	}
+	training.Count("pytorch")(driver.Transition{Deleted: true})
 
 	families, _ := registry.Gather()
 	for _, family := range families {
