@@ -7,6 +7,8 @@ TAGS := e2e,consumer
 CRD := crd:generateEmbeddedObjectMeta=true,maxDescLen=0
 GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd
 FUZZTIME ?= 30s
+# The property tests' seed. With 0, each run draws a new one.
+export RAPID_SEED ?= 1
 
 .PHONY: test e2e consumer bench fuzz stress vet lint generate check-generated api check-api
 
