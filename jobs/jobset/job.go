@@ -18,13 +18,13 @@ var specPath = field.NewPath("spec")
 // A set is a spec with the metadata that bears on it.
 type set struct {
 	*Spec
-	name        string
-	annotations map[string]string
+	namespace, name string
+	annotations     map[string]string
 }
 
 // Job describes a set to package jobs, which leaves only its Owner to fill in.
 func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
-	set := set{s, meta.GetName(), meta.GetAnnotations()}
+	set := set{s, meta.GetNamespace(), meta.GetName(), meta.GetAnnotations()}
 	job := jobs.Job{
 		Policy: s.policy(), PolicyPath: specPath, Status: stored.lifecycle(), Errors: set.validate(), NoDNS: true,
 		RunAs: &jobs.ChildKind{

@@ -156,8 +156,14 @@ func TestValidation(t *testing.T) {
 		"listed before this one": func(s *jobset.Spec) {
 			s.ReplicatedJobs[0].DependsOn = []jobset.DependsOn{{Name: "b", Status: jobs.Ready}}
 		},
-		"coordinator.jobIndex":                       func(s *jobset.Spec) { s.Coordinator = &jobset.Coordinator{ReplicatedJob: "a", JobIndex: 1} },
-		"[1].template.spec.completion":               func(s *jobset.Spec) { s.ReplicatedJobs[1].Template.Spec.Parallelism = new(int32(2)) },
+		"coordinator.jobIndex":         func(s *jobset.Spec) { s.Coordinator = &jobset.Coordinator{ReplicatedJob: "a", JobIndex: 1} },
+		"[1].template.spec.completion": func(s *jobset.Spec) { s.ReplicatedJobs[1].Template.Spec.Parallelism = new(int32(2)) },
+		"gives the node selector": func(s *jobset.Spec) {
+			s.ReplicatedJobs[1].Name = strings.Repeat("b", 54)
+			s.ReplicatedJobs[1].Template.Annotations = map[string]string{
+				"alpha.jobset.sigs.k8s.io/exclusive-topology": "rack", "alpha.jobset.sigs.k8s.io/node-selector": "true",
+			}
+		},
 		"at most 63 characters":                      func(s *jobset.Spec) { s.ReplicatedJobs[1].Name = strings.Repeat("b", 58) },
 		"spec.ttlSecondsAfterFinished":               func(s *jobset.Spec) { s.TTLSecondsAfterFinished = new(int32(-1)) },
 		"[0].template.spec.template.spec.containers": func(s *jobset.Spec) { s.ReplicatedJobs[0].Template.Spec.Template.Spec.Containers = nil },

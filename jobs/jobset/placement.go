@@ -32,10 +32,13 @@ func (s set) placement(template *batchv1.JobTemplateSpec) labels.Set {
 	return placement
 }
 
+// nodeLabelValue marks the nodes that were prepared for a Job.
+func nodeLabelValue(namespace, child string) string { return namespace + "_" + child }
+
 func placeExclusively(pod *corev1.PodSpec, placement labels.Set, child *batchv1.Job) {
 	switch {
 	case placement.Has(keyPrepared):
-		pod.NodeSelector = labels.Merge(pod.NodeSelector, labels.Set{nodeLabel: child.Namespace + "_" + child.Name})
+		pod.NodeSelector = labels.Merge(pod.NodeSelector, labels.Set{nodeLabel: nodeLabelValue(child.Namespace, child.Name)})
 		pod.Tolerations = append(pod.Tolerations, corev1.Toleration{Key: nodeTaint, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoSchedule})
 	case placement.Has(keyTopology):
 		// The scheduler waives a pod's affinity to its own kind for the first of them,

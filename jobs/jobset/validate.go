@@ -50,7 +50,12 @@ func (s set) validateReplicated(path *field.Path, position int) field.ErrorList 
 	if len(errs) == 0 && r.indexed() && len(validation.IsDNS1123Label(host)) > 0 {
 		errs = append(errs, field.Invalid(path.Child("name"), r.Name, fmt.Sprintf("gives the host name %q, which must have no dot and at most 63 characters", host)))
 	}
-	if placement := s.placement(&r.Template); placement.Has(keyTopology) {
+	placement := s.placement(&r.Template)
+	value := nodeLabelValue(s.namespace, fmt.Sprintf("%s-%s-%d", s.name, r.Name, max(r.replicas()-1, 0)))
+	if placement.Has(keyPrepared) && len(value) > validation.LabelValueMaxLength {
+		errs = append(errs, field.Invalid(path.Child("name"), r.Name, fmt.Sprintf("gives the node selector %q, which must have at most 63 characters: shorten a name", value)))
+	}
+	if placement.Has(keyTopology) {
 		errs = append(errs, check.Form(field.NewPath("metadata", "annotations").Key(keyTopology), placement[keyTopology], validation.IsQualifiedName)...)
 	}
 	if s.inOrder() && len(r.DependsOn) > 0 {
