@@ -1,10 +1,11 @@
 package jobs
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
-	"slices"
 )
 
 // ValidateUpdate returns the mistakes in an edit. Beyond [Validate], managedBy may
