@@ -94,6 +94,24 @@ func submit(t *testing.T, c *Cluster, all ...jobs.Job) (runs []*Run) {
 	return runs
 }
 
+func TestLocalityAmongManyNodes(t *testing.T) {
+	for large := range 100 {
+		snapshot := queue.Snapshot{Now: Epoch(), Jobs: []jobs.Job{rigid("x", 4), rigid("y", 4), rigid("z", 1)}}
+		small := (large + 50) % 100
+		for i := range 100 {
+			gpus := map[int]int{large: 2, small: -1}[i] + 2
+			snapshot.Nodes = append(snapshot.Nodes, fixture.Node(fmt.Sprintf("%02d", i), "cpu", "64", fixture.GPU, fmt.Sprint(gpus)))
+		}
+		got := map[string]string{}
+		for _, decision := range queue.Decide(snapshot, queue.Options{}).Decisions {
+			got[decision.Owner.Name] = workersOf(decision.Grant)
+		}
+		if got["x"] != fmt.Sprintf("0-3@%02d", large) || strings.Count(got["y"], "@") != 2 || got["z"] != fmt.Sprintf("0@%02d", small) {
+			t.Errorf("with 4 GPUs on node %d, 1 on node %d and 2 on the rest: %v", large, small, got)
+		}
+	}
+}
+
 func TestLocality(t *testing.T) {
 	want(t, submit(t, cluster(gpuNodes(8, 2, 3)), rigid("x", 3)), "0-2@c")
 	want(t, submit(t, cluster(gpuNodes(1, 4, 1, 3, 2)), rigid("x", 6)), "0-3@b 4-5@e")

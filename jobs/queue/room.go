@@ -23,6 +23,7 @@ type room struct {
 	// bounds has, for a shape that was found not to fit, how many of it do. Giving
 	// room back for good must clear it.
 	bounds map[*shape]int32
+	blocks []block
 }
 
 type device struct {
@@ -54,6 +55,19 @@ func (r *room) slotsIn(free []int64, node int32, s *shape, most int32) int32 {
 	if !s.eligible[node] {
 		return 0
 	}
+	n := s.within(free, most)
+	if n == 0 || s.share.none() {
+		return n
+	}
+	shares := max(free[gpuDim], 0) * s.share.fits(gpuShare{}, r.deviceMemory[node])
+	for _, d := range r.devices[node] {
+		shares += s.share.fits(d.used, r.deviceMemory[node])
+	}
+	return int32(min(int64(n), shares))
+}
+
+// within is how many of a shape's requests the free amounts cover, up to most.
+func (s *shape) within(free []int64, most int32) int32 {
 	n := int64(most)
 	for dim, amount := range s.request {
 		if amount*n > free[dim] && amount > 0 {
@@ -63,14 +77,7 @@ func (r *room) slotsIn(free []int64, node int32, s *shape, most int32) int32 {
 			n = free[dim] / amount
 		}
 	}
-	if s.share.none() {
-		return int32(n)
-	}
-	shares := max(free[gpuDim], 0) * s.share.fits(gpuShare{}, r.deviceMemory[node])
-	for _, d := range r.devices[node] {
-		shares += s.share.fits(d.used, r.deviceMemory[node])
-	}
-	return int32(min(n, shares))
+	return int32(n)
 }
 
 // holds reports whether a shape fits on the very device that a spot names.
@@ -112,6 +119,9 @@ func (r *room) take(at spot, s *shape) { r.change(at, s, 1) }
 func (r *room) give(at spot, s *shape) { r.change(at, s, -1) }
 
 func (r *room) change(at spot, s *shape, users int) {
+	if r.blocks != nil {
+		r.blocks[at.node/blockSize].fresh = false
+	}
 	free := r.row(at.node)
 	for dim, amount := range s.request {
 		free[dim] -= int64(users) * amount
