@@ -44,7 +44,7 @@ func main() {
 	flag.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "`address` of the health probes, or 0 for none")
 	flag.Float64Var(&o.qps, "kube-api-qps", 500, "calls a second to the API server, for each kind of object")
 	flag.IntVar(&o.burst, "kube-api-burst", 1000, "calls that may be made at once beyond that rate")
-	flag.IntVar(&o.threads, "controller-threads", 32, "jobs of each kind that are reconciled at once")
+	flag.IntVar(&o.threads, "controller-threads", 40, "jobs of each kind that are reconciled at once")
 	flag.BoolVar(&o.leaderElect, "leader-elect", false, "act only while holding the lease")
 	flag.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "`namespace` of the lease (default the operator's own)")
 	flag.StringVar(&o.namespace, "namespace", "", "serve only this `namespace` (default all)")

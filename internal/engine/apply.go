@@ -18,7 +18,7 @@ import (
 
 const (
 	// maxBatch bounds the calls that one job has open at once.
-	maxBatch = 64
+	maxBatch = 128
 	// retryRace is the wait after losing a race, in case no event follows it.
 	retryRace = time.Second
 )

@@ -29,7 +29,7 @@ func Register[T client.Object](mgr manager.Manager, config Config[T]) error {
 		Named(strings.ToLower(d.kind.Kind + "." + d.kind.Group)).
 		For(d.prototype()).
 		WatchesRawSource(d.Source()).
-		WithOptions(controller.Options{MaxConcurrentReconciles: cmp.Or(config.Workers, 32), RateLimiter: retries()}).
+		WithOptions(controller.Options{MaxConcurrentReconciles: cmp.Or(config.Workers, 40), RateLimiter: retries()}).
 		Complete(reconcile.Func(d.reconcile))
 	if err != nil {
 		return fmt.Errorf("registering a controller for %s: %w", d.kind.Kind, err)
