@@ -22,7 +22,7 @@ func CleanUp(policy RunPolicy, s status.Job, children []Child) []Child {
 func cleaning(policy RunPolicy, s status.Job) func(*Child) bool {
 	all, live := policy.CleanPodPolicy == CleanAll, policy.CleanPodPolicy == CleanRunning
 	switch s.Condition(status.Failed).Reason {
-	case status.ReasonBackoffLimit, status.ReasonDisruptionLimit, status.ReasonDeadline, status.ReasonStartupDeadline:
+	case status.ReasonBackoffLimitExceeded, status.ReasonDisruptionLimitExceeded, status.ReasonDeadlineExceeded, status.ReasonStartupDeadlineExceeded:
 		live = true
 	}
 	finished := s.Finished()

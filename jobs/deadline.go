@@ -45,7 +45,7 @@ func (p *pass) deadline() *ending {
 	if p.wakeIn(wait); !past || *limit == 0 {
 		return nil
 	}
-	return &ending{p.job.Status.StartTime.Add(seconds(*limit)), status.ReasonDeadline,
+	return &ending{p.job.Status.StartTime.Add(seconds(*limit)), status.ReasonDeadlineExceeded,
 		fmt.Sprintf("the job was active for longer than its deadline of %s", seconds(*limit))}
 }
 
@@ -66,5 +66,5 @@ func (p *pass) startupDeadline() *ending {
 			break
 		}
 	}
-	return &ending{s.StartTime.Add(seconds(*limit)), status.ReasonStartupDeadline, message}
+	return &ending{s.StartTime.Add(seconds(*limit)), status.ReasonStartupDeadlineExceeded, message}
 }

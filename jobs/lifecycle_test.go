@@ -73,9 +73,9 @@ func TestLifecycle(t *testing.T) {
 		"an earlier success beats failure":                       {never, policy{}, steps{Together(Exit("master-0", 0), second, Exit("worker-0", 1)), Want(status.Succeeded), WantCounts(0, 0)}},
 		"success wins a tie":                                     {never, policy{}, steps{Together(Exit("worker-0", 1), Exit("master-0", 0)), Want(status.Succeeded)}},
 		"the limit is exceeded, not reached": {exitCode, limit(1), steps{
-			Exit("worker-0", 137), Want(status.Restarting), Exit("worker-1", 137), Want(status.Failed, status.ReasonBackoffLimit), WantChildren("worker-1"),
+			Exit("worker-0", 137), Want(status.Restarting), Exit("worker-1", 137), Want(status.Failed, status.ReasonBackoffLimitExceeded), WantChildren("worker-1"),
 		}},
-		"container restarts reach the limit":      {onFailure, limit(2), steps{Exit("worker-0", 1), Want(status.Reconciling, "CrashLoopBackOff"), Exit("worker-1", 1), Want(status.Failed, status.ReasonBackoffLimit)}},
+		"container restarts reach the limit":      {onFailure, limit(2), steps{Exit("worker-0", 1), Want(status.Reconciling, "CrashLoopBackOff"), Exit("worker-1", 1), Want(status.Failed, status.ReasonBackoffLimitExceeded)}},
 		"any restart reaches a limit of 0":        {onFailure, limit(0), steps{Want(status.Running), Exit("worker-0", 1), Want(status.Failed)}},
 		"preemption does not use the limit":       {never, limit(0), steps{Preempt("worker-0"), WantAttempt("worker-0", 1), WantCounts(0, 1)}},
 		"a pod that vanishes is disrupted":        {never, limit(0), steps{Remove("worker-0"), WantAttempt("worker-0", 1), WantCounts(0, 1)}},
@@ -93,7 +93,7 @@ func TestLifecycle(t *testing.T) {
 		"a role with no replicas is left out":    {never, policy{}, steps{Scale("Worker", 0), WantChildren("master-0"), Want(status.Running)}},
 		"a role that is removed is scaled down":  {never, policy{}, steps{Edit(func(j *jobs.Job) { j.Roles = j.Roles[:1] }), WantChildren("master-0"), WantCounts(0, 0)}},
 		"the deadline stops live pods only": {never, policy{ActiveDeadlineSeconds: minute}, steps{
-			Exit("worker-0", 0), Wait(59 * time.Second), Want(status.Running), second, Want(status.Failed, status.ReasonDeadline), WantChildren("worker-0"),
+			Exit("worker-0", 0), Wait(59 * time.Second), Want(status.Running), second, Want(status.Failed, status.ReasonDeadlineExceeded), WantChildren("worker-0"),
 		}},
 		"work done before the deadline succeeded": {never, policy{ActiveDeadlineSeconds: minute}, steps{Together(Exit("master-0", 0), Wait(time.Hour)), Want(status.Succeeded)}},
 		"work done after it did not":              {never, policy{ActiveDeadlineSeconds: minute}, steps{Together(Wait(time.Hour), Exit("master-0", 0)), Want(status.Failed)}},

@@ -66,14 +66,14 @@ func (p *pass) failure(causes []incident) *ending {
 		}
 		switch {
 		case cause.verdict.Action == FailJob && cause.verdict.Rule != "":
-			return &ending{cause.time, status.ReasonFailureRule, p.describe(cause)}
+			return &ending{cause.time, status.ReasonFailureRuleMatched, p.describe(cause)}
 		case cause.verdict.Action == FailJob:
 			return &ending{cause.time, status.ReasonReplicaFailed, p.describe(cause)}
 		case cause.verdict.Counted && pastLimit(policy.BackoffLimit, failures):
-			return &ending{cause.time, status.ReasonBackoffLimit,
+			return &ending{cause.time, status.ReasonBackoffLimitExceeded,
 				fmt.Sprintf("%s; that is failure %d, and the limit is %d", p.describe(cause), failures, *policy.BackoffLimit)}
 		case cause.disruption() && pastLimit(policy.DisruptionLimit, disruptions):
-			return &ending{cause.time, status.ReasonDisruptionLimit,
+			return &ending{cause.time, status.ReasonDisruptionLimitExceeded,
 				fmt.Sprintf("%s; that is disruption %d, and the limit is %d", p.describe(cause), disruptions, *policy.DisruptionLimit)}
 		}
 	}

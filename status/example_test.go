@@ -10,7 +10,7 @@ import (
 func Example() {
 	now := time.Date(2025, 1, 1, 12, 0, 0, 0, time.UTC)
 	running := status.Job{}.Enter(status.Running, "AllReady", "", now)
-	failed := running.Enter(status.Failed, status.ReasonDeadline, "out of time", now.Add(time.Hour))
+	failed := running.Enter(status.Failed, status.ReasonDeadlineExceeded, "out of time", now.Add(time.Hour))
 	late := failed.Enter(status.Succeeded, "Done", "", now.Add(2*time.Hour))
 
 	fmt.Println(failed.State(), failed.Is(status.Running), failed.CompletionTime.Format(time.Kitchen))

@@ -4,16 +4,16 @@ package status
 const (
 	// ReasonReplicaFailed is a failure that the restart policy does not retry.
 	ReasonReplicaFailed = "ReplicaFailed"
-	// ReasonFailureRule is an incident that matched a rule that fails the job.
-	ReasonFailureRule = "FailureRuleMatched"
-	// ReasonBackoffLimit is too many failures or container restarts.
-	ReasonBackoffLimit = "BackoffLimitExceeded"
-	// ReasonDisruptionLimit is too many disruptions.
-	ReasonDisruptionLimit = "DisruptionLimitExceeded"
-	// ReasonDeadline is a job that was active for too long.
-	ReasonDeadline = "DeadlineExceeded"
-	// ReasonStartupDeadline is a job that did not become Running in time.
-	ReasonStartupDeadline = "StartupDeadlineExceeded"
+	// ReasonFailureRuleMatched is an incident that matched a rule that fails the job.
+	ReasonFailureRuleMatched = "FailureRuleMatched"
+	// ReasonBackoffLimitExceeded is too many failures or container restarts.
+	ReasonBackoffLimitExceeded = "BackoffLimitExceeded"
+	// ReasonDisruptionLimitExceeded is too many disruptions.
+	ReasonDisruptionLimitExceeded = "DisruptionLimitExceeded"
+	// ReasonDeadlineExceeded is a job that was active for too long.
+	ReasonDeadlineExceeded = "DeadlineExceeded"
+	// ReasonStartupDeadlineExceeded is a job that did not become Running in time.
+	ReasonStartupDeadlineExceeded = "StartupDeadlineExceeded"
 )
 
 // The reasons of a Reconciling condition. Plugins add their own.
@@ -45,6 +45,6 @@ const (
 	ReasonDamagedChild = "DamagedChild"
 	// ReasonDamagedStatus is a stored status that cannot be read.
 	ReasonDamagedStatus = "DamagedStatus"
-	// ReasonStatusDropped is a CRD whose schema lacks some of this package's fields.
-	ReasonStatusDropped = "StatusFieldsDropped"
+	// ReasonStatusFieldsDropped is a CRD whose schema lacks some of this package's fields.
+	ReasonStatusFieldsDropped = "StatusFieldsDropped"
 )

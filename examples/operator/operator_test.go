@@ -236,7 +236,7 @@ func testOldCRD(s site) {
 	job := s.torch("j", 1)
 	s.create(job)
 	s.operate()
-	if s.await(job, status.Stalled, status.ReasonStatusDropped); len(s.Pods(s, s.namespace)) > 0 {
+	if s.await(job, status.Stalled, status.ReasonStatusFieldsDropped); len(s.Pods(s, s.namespace)) > 0 {
 		s.Error("it has pods")
 	}
 	rename("other", "childKind")

@@ -71,11 +71,11 @@ func (r *Reconciler) Reconcile(ctx context.Context, sweep *Sweep) (reconcile.Res
 	late, wait := jobs.PastDeadline(sweep.Policy, s, now)
 	switch workers := job.Roles[0].Replicas; {
 	case jobs.PastBackoffLimit(sweep.Policy, failed, children):
-		s = s.Enter(status.Failed, status.ReasonBackoffLimit, fmt.Sprint(failed, " workers failed"), now)
+		s = s.Enter(status.Failed, status.ReasonBackoffLimitExceeded, fmt.Sprint(failed, " workers failed"), now)
 	case s.Total().Succeeded+failed == workers:
 		s = s.Enter(status.Succeeded, "Swept", "", now)
 	case late:
-		s = s.Enter(status.Failed, status.ReasonDeadline, "", now)
+		s = s.Enter(status.Failed, status.ReasonDeadlineExceeded, "", now)
 	case s.Total().Ready == workers:
 		s = s.Enter(status.Running, "AllReady", "", now)
 	}

@@ -33,7 +33,7 @@ func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s s
 
 	// Once that is reported, try with the report in place. The write then changes
 	// nothing until the CRD is mended, and so wakes nobody.
-	if report := job.Status.Condition(status.Stalled); report.Reason == status.ReasonStatusDropped {
+	if report := job.Status.Condition(status.Stalled); report.Reason == status.ReasonStatusFieldsDropped {
 		probe := s
 		probe.Conditions, probe.CompletionTime = job.Status.Conditions, nil
 		if err := write(probe); err != nil {
@@ -42,9 +42,9 @@ func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s s
 	}
 	err := write(s)
 	if errors.Is(err, errDropped) && !s.Finished() {
-		report := s.Enter(status.Stalled, status.ReasonStatusDropped, errDropped.Error(), e.opts.Clock.Now())
+		report := s.Enter(status.Stalled, status.ReasonStatusFieldsDropped, errDropped.Error(), e.opts.Clock.Now())
 		if _, err := store.WriteStatus(ctx, report); err == nil {
-			store.Emit(jobs.Event{Warning: true, Reason: status.ReasonStatusDropped, Message: errDropped.Error()})
+			store.Emit(jobs.Event{Warning: true, Reason: status.ReasonStatusFieldsDropped, Message: errDropped.Error()})
 		}
 	}
 	return err

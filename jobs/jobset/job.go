@@ -92,16 +92,16 @@ func (s *Spec) policy() jobs.RunPolicy {
 
 // reasons are JobSet's words for the reasons that package jobs gives a JobSet.
 var reasons = map[string]string{
-	"JobSetSucceeded":          "AllJobsCompleted",
-	"JobSetSuspended":          "SuspendedJobs",
-	"JobSetResumed":            "ResumeJobs",
-	status.ReasonReplicaFailed: "FailedJobs",
-	status.ReasonBackoffLimit:  "ReachedMaxRestarts",
-	status.ReasonFailureRule:   "FailJobSetFailurePolicyAction",
-	"RestartJob":               "RestartJobSetFailurePolicyAction",
-	"RestartJobUncounted":      "RestartJobSetAndIgnoreMaxRestartsFailurePolicyAction",
-	"RestartReplica":           "RestartJobFailurePolicyAction",
-	"RestartReplicaUncounted":  "RestartJobAndIgnoreMaxRestartsFailurePolicyAction",
+	"JobSetSucceeded":                 "AllJobsCompleted",
+	"JobSetSuspended":                 "SuspendedJobs",
+	"JobSetResumed":                   "ResumeJobs",
+	status.ReasonReplicaFailed:        "FailedJobs",
+	status.ReasonBackoffLimitExceeded: "ReachedMaxRestarts",
+	status.ReasonFailureRuleMatched:   "FailJobSetFailurePolicyAction",
+	"RestartJob":                      "RestartJobSetFailurePolicyAction",
+	"RestartJobUncounted":             "RestartJobSetAndIgnoreMaxRestartsFailurePolicyAction",
+	"RestartReplica":                  "RestartJobFailurePolicyAction",
+	"RestartReplicaUncounted":         "RestartJobAndIgnoreMaxRestartsFailurePolicyAction",
 }
 
 func (s *Spec) inOrder() bool {

@@ -219,7 +219,7 @@ func TestSharesArePackedOntoDevices(t *testing.T) {
 	if node, _, _ := unstructured.NestedString(sharePod.Object, "spec", "nodeName"); node != "a" || sharePod.GetAnnotations()["kubeshare/GPUID"] != "gpu1" {
 		t.Errorf("got %v", sharePod)
 	}
-	do(t, runs[1], Exit("worker-1", 137), WantAttempt("worker-1", 1), Exit("worker-1", 137), Want(status.Failed, status.ReasonBackoffLimit), WantChildren("worker-1"))
+	do(t, runs[1], Exit("worker-1", 137), WantAttempt("worker-1", 1), Exit("worker-1", 137), Want(status.Failed, status.ReasonBackoffLimitExceeded), WantChildren("worker-1"))
 	want(t, runs[2:], "0@a")
 
 	if errs := jobs.Validate(shared("bad", 1, "50%", "1")); !strings.Contains(fmt.Sprint(errs), "annotations[kubeshare/gpu_request]") {
