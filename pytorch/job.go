@@ -3,6 +3,7 @@ package pytorch
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -82,10 +83,37 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 			podedit.AddInitContainer(d.Pod, waitContainer(p.opts, world.Host))
 		}
 	}}
+	if elastic == nil && resized(t, world.Size) {
+		wiring.Warnings = []string{"the job was resized and is not elastic, so its older pods expect another world size: suspend and resume it"}
+	}
 	if elastic != nil && len(elastic.Metrics) > 0 {
 		wiring.Resources = []jobs.Resource{autoscaler(job.Owner, worker, elastic.Metrics)}
 	}
 	return wiring, nil
+}
+
+// resized reports whether a pod was made for a world of another size.
+func resized(t jobs.Topology, size int32) bool {
+	nodes := func(v corev1.EnvVar) bool { return v.Name == "PET_NNODES" }
+	for _, role := range t.Job.Roles {
+		if role.Replicas > 0 && slices.ContainsFunc(role.Main().Env, nodes) {
+			return false // the user keeps count
+		}
+	}
+	want := itoa(size)
+	for i := range t.Children {
+		pod, ok := t.Children[i].Object.(*corev1.Pod)
+		if !ok || !t.Children[i].Active {
+			continue
+		}
+		for j := range pod.Spec.Containers {
+			env := pod.Spec.Containers[j].Env
+			if at := slices.IndexFunc(env, nodes); at >= 0 && env[at].Value != want && pod.Spec.Containers[j].Name == t.Job.Role(t.Children[i].Role).Main().Name {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p plugin) elasticEnv(job jobs.Job, world World, replica jobs.Replica, rank int32) []corev1.EnvVar {

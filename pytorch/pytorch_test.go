@@ -158,3 +158,18 @@ func TestScalingPastTheMaximumStalls(t *testing.T) {
 	Play(t, describe(1), Redescribe(describe(2)), WantChildren("worker-0", "worker-1"),
 		Redescribe(describe(4)), Want(status.Stalled, "maxReplicas of 3"), WantChildren("worker-0", "worker-1"))
 }
+
+func TestResizingAFixedWorldWarns(t *testing.T) {
+	warnings := func(want int) Step {
+		return func(run *Run) error {
+			if got := run.Status().Warnings; len(got) != want {
+				return fmt.Errorf("got the warnings %q, want %d", got, want)
+			}
+			return nil
+		}
+	}
+	spec := pytorch.Spec{ReplicaSpecs: Specs{"Worker": Replicas(2, "")}}
+	Play(t, spec.Job(pytorch.Options{}), warnings(0), Scale("Worker", 3), warnings(1), Suspend(), Resume(), Start(), warnings(0))
+	spec.ElasticPolicy = &pytorch.ElasticPolicy{MinReplicas: new(int32(1)), MaxReplicas: new(int32(3))}
+	Play(t, spec.Job(pytorch.Options{}), Scale("Worker", 3), warnings(0))
+}
