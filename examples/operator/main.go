@@ -67,6 +67,9 @@ func run(o *options) error {
 	if o.threads < 1 || o.burst < 1 {
 		return errors.New("--controller-threads and --kube-api-burst must be at least 1")
 	}
+	if err := o.Check(); err != nil {
+		return err
+	}
 	mgr, err := newManager(o)
 	if err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/resource"
 	kjson "sigs.k8s.io/json"
 )
 
@@ -66,6 +67,8 @@ func locate(value json.RawMessage, before, after string, fails func([]byte) bool
 func plain(err error) string {
 	_, goType, mistyped := strings.Cut(err.Error(), " of type ")
 	switch {
+	case errors.Is(err, resource.ErrFormatWrong), errors.Is(err, resource.ErrSuffix):
+		return "it must be a quantity, such as 2, 500m, 4G or 4Gi"
 	case !mistyped:
 		return err.Error()
 	case goType == "string":

@@ -115,6 +115,9 @@ func parse(args []string, stderr io.Writer) (*options, error) {
 		o.files = append(o.files, flags.Arg(0))
 	}
 
+	if err := o.Check(); err != nil {
+		return nil, err
+	}
 	if o.Queued {
 		o.duration = cmp.Or(o.duration, 5*time.Minute)
 	}

@@ -121,18 +121,18 @@ var tooLarge = map[string]string{
 func TestBadInputNamesTheCause(t *testing.T) {
 	edited := func(from, to string) string { return strings.Replace(clean, from, to, 1) }
 	cases := map[string]string{
-		`PyTorchJob j: unknown field "spec.pytorchReplicaSpecs.Worker.replica"`: edited("replicas:", "replica:"),
-		"Worker.replicas: cannot read \"2\": it must be a whole number":         edited("replicas: 2", `replicas: "2"`),
-		"containers[0].resources.limits.memory: cannot read \"4GB\"":            clean + "            resources: {limits: {memory: 4GB}}",
-		"containers[0].image: cannot read true: it must be a string":            edited("trainer", "yes"),
-		`spec.pytorchReplicaSpecs[Helper]: Unsupported value`:                   edited("Worker", "Helper"),
-		`the key "name" is given twice`:                                         edited("name: j", "name: j\n  name: k"),
-		"metadata.name":                                                         edited("name: j", "name: J"),
-		"apiVersion: Unsupported value":                                         edited("/v1", "/v1beta2"),
-		"document 2: yaml: line":                                                clean + "---\na: [",
-		`unknown field "last"`:                                                  clean + fmt.Sprintf("%-4096s", "last: line"),
-		"is not a Kubernetes object":                                            "hello",
-		"apiVersion and kind":                                                   "a: b",
+		`PyTorchJob j: unknown field "spec.pytorchReplicaSpecs.Worker.replica"`:             edited("replicas:", "replica:"),
+		"Worker.replicas: cannot read \"2\": it must be a whole number":                     edited("replicas: 2", `replicas: "2"`),
+		"containers[0].resources.limits.memory: cannot read \"4GB\": it must be a quantity": clean + "            resources: {limits: {memory: 4GB}}",
+		"containers[0].image: cannot read true: it must be a string":                        edited("trainer", "yes"),
+		`spec.pytorchReplicaSpecs[Helper]: Unsupported value`:                               edited("Worker", "Helper"),
+		`the key "name" is given twice`:                                                     edited("name: j", "name: j\n  name: k"),
+		"metadata.name":                                                                     edited("name: j", "name: J"),
+		"apiVersion: Unsupported value":                                                     edited("/v1", "/v1beta2"),
+		"document 2: yaml: line":                                                            clean + "---\na: [",
+		`unknown field "last"`:                                                              clean + fmt.Sprintf("%-4096s", "last: line"),
+		"is not a Kubernetes object":                                                        "hello",
+		"apiVersion and kind":                                                               "a: b",
 	}
 	maps.Copy(cases, tooLarge)
 	for want, text := range cases {
@@ -143,6 +143,7 @@ func TestBadInputNamesTheCause(t *testing.T) {
 	for args, want := range map[string]string{
 		"missing.yaml": "missing.yaml", "-": "found no", "-o json": "choose timeline or yaml", "--inject soon:suspend": "must start with a time",
 		"--inject 1s:exit:worker-9:1": `has no child "worker-9"`, "--inject other@1s:suspend": `no job is named "other"`, "--gang-scheduler-name kai": "choose volcano",
+		"--scheduler-name kai": "needs --gang-scheduler-name", "--queue-grow-after 1s": "need --queue",
 	} {
 		if got := simulated("", strings.Fields(args)...); !strings.Contains(got, want) || !strings.Contains(got, "error: ") {
 			t.Errorf("%s: want %q, got %.400q", args, want, got)

@@ -55,6 +55,17 @@ func (s *Settings) chooseGang(name string) error {
 	return nil
 }
 
+// Check refuses a flag that would have no effect.
+func (s *Settings) Check() error {
+	switch {
+	case s.SchedulerName != "" && s.Gang == nil:
+		return errors.New("--scheduler-name needs --gang-scheduler-name")
+	case s.Queue != queue.Options{} && !s.Queued:
+		return errors.New("--queue-starve-after and --queue-grow-after need --queue")
+	}
+	return nil
+}
+
 // Apply adds what every kind of job gets.
 func (s *Settings) Apply(job jobs.Job) jobs.Job {
 	job.ClusterDomain = s.ClusterDomain
