@@ -64,7 +64,7 @@ func (p *pass) restartLimit() *ending {
 	if worst.Waiting != "" {
 		message += " (" + worst.Waiting + ")"
 	}
-	return &ending{p.now, status.ReasonBackoffLimitExceeded, fmt.Sprintf("%s; %d container restarts reach the backoff limit of %d", message, restarts, *limit)}
+	return &ending{p.now, status.ReasonBackoffLimitExceeded, fmt.Sprintf("%s; container restarts (%d) reach the backoff limit of %d", message, restarts, *limit)}
 }
 
 func (p *pass) lengthenStreak() {

@@ -169,3 +169,14 @@ func TestRolesAreNamedInAnyLetterCase(t *testing.T) {
 		t.Errorf("got attempt %d, and %v ready", attempt, ready)
 	}
 }
+
+func TestAPluginCannotLoseAPodsIdentity(t *testing.T) {
+	job := trio("", jobs.RunPolicy{})
+	job.Plugins = []jobs.Plugin{jobs.PluginFunc(func(jobs.Topology) (jobs.Wiring, error) {
+		return jobs.Wiring{Edit: func(d jobs.Draft) { d.Pod.Labels, d.Pod.Annotations["note"] = map[string]string{"team": "a"}, "b" }}, nil
+	})}
+	run := jobstest.Play(t, job, jobstest.Want(status.Running))
+	if pod := run.Pod("worker-1"); pod.Labels["team"] != "a" || pod.Annotations["note"] != "b" || run.Status().Is(status.Stalled) {
+		t.Errorf("got %v, %v and %v", pod.Labels, pod.Annotations, run.Status().Conditions)
+	}
+}

@@ -39,8 +39,8 @@ type Job struct {
 
 	// Controller is the value of managedBy that means us. Package driver fills it in.
 	Controller string
-	// LabelPrefix begins the key of each label on a child. The default is Kubeflow's,
-	// "training.kubeflow.org". It must not change while the job has children.
+	// LabelPrefix is the domain before the slash in each label's key. The default is
+	// Kubeflow's, "training.kubeflow.org". It must not change while the job has children.
 	LabelPrefix string
 	// ClusterDomain is the cluster's DNS suffix. The default is "cluster.local".
 	ClusterDomain string

@@ -50,12 +50,7 @@ func (p *pass) mayLaunch(b *book) bool {
 func (p *pass) build(b *book, index int32) Object {
 	replica := Replica{Role: b.role.Name, Index: index, Attempt: p.ledger.attempt(&b.slots[index]), Suspended: p.job.Policy.Suspend}
 	object, err := p.kind.Build(p.job, replica, func(pod *corev1.Pod) {
-		draft := Draft{Replica: replica, Pod: pod, MainContainer: b.role.mainName()}
-		for _, wiring := range p.wirings {
-			if wiring.Edit != nil {
-				wiring.Edit(draft)
-			}
-		}
+		p.edit(Draft{Replica: replica, Pod: pod, MainContainer: b.role.mainName()})
 	})
 	name := p.job.ChildName(b.role.Name, index)
 	if err != nil {

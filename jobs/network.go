@@ -10,7 +10,8 @@ import (
 var serviceKind = corev1.SchemeGroupVersion.WithKind("Service")
 
 // Address is the name by which the job's pods reach a replica: HOST.SUBDOMAIN, or
-// HOST alone if the job has a Service for each replica or no DNS.
+// HOST alone if the job has a Service for each replica or no DNS. It does not check
+// that the job has such a replica.
 func (j Job) Address(role string, index int32) string {
 	if subdomain, _ := j.addressing(); subdomain != "" {
 		return j.ChildName(role, index) + "." + subdomain

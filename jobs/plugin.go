@@ -82,7 +82,8 @@ type Wiring struct {
 // Draft is a pod that plugins may edit.
 type Draft struct {
 	Replica
-	// Pod has the role's template, and the edits of earlier plugins.
+	// Pod has the role's template, and the edits of earlier plugins. Its labels and
+	// annotations are never nil.
 	Pod *corev1.Pod
 	// MainContainer is the role's.
 	MainContainer string
@@ -97,7 +98,7 @@ func (d Draft) Main() *corev1.Container {
 type Wait struct {
 	// Reason is in CamelCase. Message should not change from pass to pass.
 	Reason, Message string
-	// Roles are the roles that wait. None means all.
+	// Roles are the roles that wait. None means all, and one that the job lacks holds nothing.
 	Roles []string
 }
 
@@ -173,4 +174,30 @@ func (p *pass) held(role string) *Wait {
 		}
 	}
 	return nil
+}
+
+// edit lets each plugin change a pod, but for the labels that say which replica it is.
+func (p *pass) edit(draft Draft) {
+	pod, identity := draft.Pod, map[string]string{}
+	for _, suffix := range [...]string{labelRole, labelIndex, labelAttempt} {
+		if value, set := labelValue(pod.Labels, p.job.LabelPrefix, suffix); set {
+			identity[p.job.label(suffix)] = value
+		}
+	}
+	for _, wiring := range p.wirings {
+		if wiring.Edit == nil {
+			continue
+		}
+		if pod.Labels == nil {
+			pod.Labels = map[string]string{}
+		}
+		if pod.Annotations == nil {
+			pod.Annotations = map[string]string{}
+		}
+		wiring.Edit(draft)
+	}
+	addLabels(pod, identity)
+	if len(pod.Annotations) == 0 {
+		pod.Annotations = nil
+	}
 }

@@ -35,7 +35,7 @@ func validateJob(job Job) field.ErrorList {
 	if len(job.Errors) > 0 {
 		return job.Errors
 	}
-	if errs := validateSizes(job); len(errs) > 0 {
+	if errs := append(check.LabelPrefix(job.LabelPrefix), validateSizes(job)...); len(errs) > 0 {
 		return errs
 	}
 	var errs field.ErrorList
@@ -100,6 +100,9 @@ func validateRole(role Role, earlier []Role) field.ErrorList {
 // validateNames checks every derived name at the highest index that the job can reach.
 func validateNames(job Job) field.ErrorList {
 	path, name := field.NewPath("metadata", "name"), job.Owner.Name
+	if name == "" {
+		return field.ErrorList{field.Required(path, "name the job, and give it to Job.Owner, as with OwnerOf")}
+	}
 	errs := check.Form(path, name, validation.IsValidLabelValue)
 	for _, role := range job.Roles {
 		if role.Span() == 0 || len(errs) > 0 {

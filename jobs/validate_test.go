@@ -24,6 +24,8 @@ func TestValidateNamesTheField(t *testing.T) {
 		"is the same role as":       func(j *jobs.Job) { j.Roles[0].Name = "worker" },
 		"[Worker].restartPolicy":    func(j *jobs.Job) { j.Roles[1].RestartPolicy = "never" },
 		"-worker-10\", which must":  func(j *jobs.Job) { j.Owner.Name, j.Roles[1].MaxReplicas = strings.Repeat("a", 54), 11 },
+		"as with OwnerOf":           func(j *jobs.Job) { j.Owner = jobs.Owner{} },
+		"Job.LabelPrefix":           func(j *jobs.Job) { j.LabelPrefix = "example.com/" },
 		"rename the job":            func(j *jobs.Job) { j.Owner.Name = "a.b" },
 		"set spec.runPolicy.subdom": func(j *jobs.Job) { j.Owner.Name = "7b" },
 		"containers: Required":      func(j *jobs.Job) { j.Roles[1].Template.Spec.Containers = nil },

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -45,4 +46,12 @@ func Form(path *field.Path, value string, form func(string) []string) field.Erro
 func Sorted(errs field.ErrorList) field.ErrorList {
 	slices.SortFunc(errs, func(a, b *field.Error) int { return strings.Compare(a.Error(), b.Error()) })
 	return errs
+}
+
+// LabelPrefix checks what goes before the slash in a job's label keys, if it is set.
+func LabelPrefix(prefix string) field.ErrorList {
+	if prefix == "" || len(validation.IsDNS1123Subdomain(prefix)) == 0 {
+		return nil
+	}
+	return field.ErrorList{field.Invalid(field.NewPath("Job", "LabelPrefix"), prefix, `must be a domain such as "example.com", with no slash`)}
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/kinds"
 	"github.com/jobkit/jobkit/jobs"
 )
@@ -21,6 +22,9 @@ var (
 
 // Observe takes a snapshot of a job.
 func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bool) (jobs.Snapshot, error) {
+	if errs := check.LabelPrefix(job.LabelPrefix); len(errs) > 0 { // it would spoil every selector
+		return jobs.Snapshot{}, errs[0]
+	}
 	memo := e.memo(job.Owner.UID)
 	if memo.inFlight, memo.unwatched = nil, false; !live {
 		memo.inFlight = e.inFlight.Pending(job.Owner.UID)

@@ -2,12 +2,16 @@ package driver_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"strings"
 	"testing"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -107,27 +111,52 @@ func TestAReconcilerOfYourOwn(t *testing.T) {
 	}
 }
 
-func TestADescriptionWithoutTheStatusIsNamedAsTheCause(t *testing.T) {
+func TestMisuseIsNamedAsTheCause(t *testing.T) {
 	c := testcluster.Start(t, "../../examples/operator/config/crd", v1.AddToScheme)
-	forgetful := config
-	forgetful.Describe = func(object *v1.PyTorchJob) jobs.Job { return object.Spec.Job(pytorch.Options{}) }
-	var d *driver.Driver[*v1.PyTorchJob]
-	c.Manage(t, func(mgr ctrl.Manager) (err error) {
-		unmade := config
-		if unmade.Queue = new(driver.Queue); !strings.Contains(fmt.Sprint(driver.Register(mgr, unmade)), "NewQueue") {
-			t.Error("a zero Queue was taken")
+	var mgr ctrl.Manager
+	c.Manage(t, func(m ctrl.Manager) error { mgr = m; return nil })
+	namespace := c.Namespace(t)
+	// fails makes one pass over a new job, and wants an error with these words.
+	fails := func(config driver.Config[*v1.PyTorchJob], words string) error {
+		object := &v1.PyTorchJob{Spec: pytorch.Spec{ReplicaSpecs: jobstest.Specs{"Worker": jobstest.Replicas(1, "")}}}
+		object.Namespace, object.GenerateName = namespace, "j"
+		testcluster.Must(t, c.Create(t.Context(), object))
+		if err := onePass(t.Context(), mgr, config, object); !strings.Contains(fmt.Sprint(err), words) {
+			return fmt.Errorf("want %q, got %q", words, fmt.Sprint(err))
 		}
-		d, err = driver.New(mgr, forgetful)
-		return err
-	})
-	object := &v1.PyTorchJob{Spec: pytorch.Spec{ReplicaSpecs: jobstest.Specs{"Worker": jobstest.Replicas(1, "")}}}
-	object.Namespace, object.Name = c.Namespace(t), "j"
-	testcluster.Must(t, c.Create(t.Context(), object))
-	job, snapshot, err := d.Observe(t.Context(), object, true)
-	testcluster.Must(t, err)
-	plan, err := jobs.Decide(job, snapshot)
-	testcluster.Must(t, err)
-	if _, err := d.Apply(t.Context(), object, plan); !strings.Contains(fmt.Sprint(err), "Config.Describe") {
-		t.Errorf("got %v", err)
+		return nil
 	}
+
+	unmade, forgetful, slashed := config, config, config
+	unmade.Queue = new(driver.Queue)
+	forgetful.Describe = func(object *v1.PyTorchJob) jobs.Job { return object.Spec.Job(pytorch.Options{}) }
+	slashed.Describe = func(object *v1.PyTorchJob) jobs.Job {
+		job := config.Describe(object)
+		job.LabelPrefix = "example.com/"
+		return job
+	}
+	testcluster.Must(t, errors.Join(fails(unmade, "NewQueue"), fails(forgetful, "Config.Describe"), fails(slashed, "Job.LabelPrefix")))
+
+	crd := &unstructured.Unstructured{}
+	crd.SetGroupVersionKind(schema.GroupVersionKind{Group: "apiextensions.k8s.io", Version: "v1", Kind: "CustomResourceDefinition"})
+	crd.SetName("pytorchjobs.kubeflow.org")
+	testcluster.Must(t, c.Patch(t.Context(), crd, client.RawPatch(types.JSONPatchType, []byte(`[{"op":"remove","path":"/spec/versions/0/subresources"}]`))))
+	testcluster.Eventually(t, func() error { return fails(config, "+kubebuilder:subresource:status") }) // the server takes a moment
+}
+
+func onePass(ctx context.Context, mgr ctrl.Manager, config driver.Config[*v1.PyTorchJob], object *v1.PyTorchJob) error {
+	d, err := driver.New(mgr, config)
+	if err != nil {
+		return err
+	}
+	job, snapshot, err := d.Observe(ctx, object, true)
+	if err != nil {
+		return err
+	}
+	plan, err := jobs.Decide(job, snapshot)
+	if err != nil {
+		return err
+	}
+	_, err = d.Apply(ctx, object, plan)
+	return err
 }

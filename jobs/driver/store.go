@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -64,6 +65,10 @@ func (s *store[T]) Priorities(ctx context.Context) (map[string]int32, error) {
 
 func (s *store[T]) WriteStatus(ctx context.Context, next status.Job) (status.Job, error) {
 	stored, err := s.writeStatus(ctx, s.object, next)
+	if apierrors.IsNotFound(err) && s.exists(ctx) {
+		s.Emit(jobs.Event{Warning: true, Reason: status.ReasonRefused, Message: errNoSubresource.Error()})
+		err = errNoSubresource
+	}
 	if err != nil {
 		return status.Job{}, err
 	}
@@ -74,6 +79,14 @@ func (s *store[T]) WriteStatus(ctx context.Context, next status.Job) (status.Job
 		return described, errors.New("driver.Config.Describe does not return the status that SetStatus stores: set the job's Status there")
 	}
 	return described, nil
+}
+
+var errNoSubresource = errors.New("the CRD has no status subresource: mark its type with +kubebuilder:subresource:status, and install it again")
+
+// exists reports whether the API server is known to have the job still.
+func (s *store[T]) exists(ctx context.Context) bool {
+	live := stub(s.kind, s.job.Owner.Namespace, s.job.Owner.Name)
+	return s.api.Get(ctx, client.ObjectKeyFromObject(live), live) == nil && live.UID == s.job.Owner.UID
 }
 
 // describesStatus tells a mistake in the Config from a CRD that drops fields.

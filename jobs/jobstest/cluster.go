@@ -98,6 +98,11 @@ func (c *Cluster) Submit(job jobs.Job) *Run {
 	owner, made := &job.Owner, Owner()
 	owner.Kind, owner.Name = cmp.Or(owner.Kind, made.Kind), cmp.Or(owner.Name, made.Name)
 	owner.Namespace, owner.Generation = cmp.Or(owner.Namespace, made.Namespace), max(owner.Generation, 1)
+	for _, other := range c.runs {
+		if has := other.job.Owner; !other.gone && has.Kind == owner.Kind && has.Namespace == owner.Namespace && has.Name == owner.Name {
+			c.violation = fmt.Errorf("two jobs are named %q: give each its own Owner.Name", owner.Name)
+		}
+	}
 	owner.UID = c.newUID()
 	owner.Created = c.clock.now.Add(time.Duration(len(c.runs))) // keeps the order of submission
 	run := &Run{cluster: c, records: map[jobs.Ref]*record{}, drafts: map[string]*corev1.Pod{}}

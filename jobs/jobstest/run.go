@@ -21,8 +21,9 @@ type T interface {
 	Fatalf(format string, args ...any)
 }
 
-// Play submits a job to a new Cluster, starts its children until it runs, and then
-// takes the steps. If one fails, so does the test, with the timeline that led there.
+// Play submits a job to a new Cluster, starts its children until it runs or can get
+// no further, and then takes the steps. If one fails, so does the test, with the
+// timeline that led there.
 func Play(t T, job jobs.Job, steps ...Step) *Run {
 	t.Helper()
 	run := NewCluster(Options{}).Submit(job)

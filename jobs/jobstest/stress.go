@@ -34,11 +34,9 @@ type StressOptions struct {
 // nothing. A failure has its seed and the shortest timeline that was found for it.
 func Stress(t T, opts StressOptions, all ...jobs.Job) {
 	t.Helper()
-	for i, job := range all {
-		if errs := jobs.Validate(NewCluster(opts.Cluster).Submit(job).job); len(errs) > 0 {
-			t.Fatalf("job %d is invalid: %v", i, errs.ToAggregate())
-			return
-		}
+	if err := checkJobs(opts.Cluster, all); err != nil {
+		t.Fatalf("%v", err)
+		return
 	}
 	for n := range cmp.Or(opts.Seeds, 100) {
 		seed := opts.FirstSeed + n
@@ -53,6 +51,19 @@ func Stress(t T, opts StressOptions, all ...jobs.Job) {
 			return
 		}
 	}
+}
+
+func checkJobs(opts Options, all []jobs.Job) error {
+	if len(all) == 0 {
+		return errors.New("there is nothing to stress: pass at least one job")
+	}
+	c := NewCluster(opts)
+	for i, job := range all {
+		if errs := jobs.Validate(c.Submit(job).job); len(errs) > 0 {
+			return fmt.Errorf("job %d is invalid: %w", i, errs.ToAggregate())
+		}
+	}
+	return c.violation
 }
 
 // An event is one turn of a run. Its numbers choose among whatever exists at the
