@@ -85,8 +85,8 @@ var errNoSubresource = errors.New("the CRD has no status subresource: mark its t
 
 // exists reports whether the API server is known to have the job still.
 func (s *store[T]) exists(ctx context.Context) bool {
-	live := stub(s.kind, s.job.Owner.Namespace, s.job.Owner.Name)
-	return s.api.Get(ctx, client.ObjectKeyFromObject(live), live) == nil && live.UID == s.job.Owner.UID
+	live, err := s.Get(ctx, jobs.Ref{Kind: s.kind, Name: s.job.Owner.Name})
+	return err == nil && live.GetUID() == s.job.Owner.UID
 }
 
 // describesStatus tells a mistake in the Config from a CRD that drops fields.

@@ -93,14 +93,15 @@ func (c *Cluster) Now() time.Time { return c.clock.now }
 func (c *Cluster) Timeline() Timeline { return slices.Clone(c.timeline) }
 
 // Submit stores a job, which the controller sees at the next [Run.Do] or
-// [Cluster.Wait]. Whatever its Owner lacks is made up; the name is then "j".
+// [Cluster.Wait]. Whatever its Owner lacks is made up; the name is then "j". A name
+// that is taken makes both of those calls fail.
 func (c *Cluster) Submit(job jobs.Job) *Run {
 	owner, made := &job.Owner, Owner()
 	owner.Kind, owner.Name = cmp.Or(owner.Kind, made.Kind), cmp.Or(owner.Name, made.Name)
 	owner.Namespace, owner.Generation = cmp.Or(owner.Namespace, made.Namespace), max(owner.Generation, 1)
 	for _, other := range c.runs {
 		if has := other.job.Owner; !other.gone && has.Kind == owner.Kind && has.Namespace == owner.Namespace && has.Name == owner.Name {
-			c.violation = fmt.Errorf("two jobs are named %q: give each its own Owner.Name", owner.Name)
+			c.violate("two jobs are named %q: give each its own Owner.Name", owner.Name)
 		}
 	}
 	owner.UID = c.newUID()

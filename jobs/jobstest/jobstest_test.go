@@ -108,19 +108,3 @@ func BenchmarkTableCase(b *testing.B) {
 		jobstest.Play(b, workers(jobs.RunPolicy{}), jobstest.Exit("worker-1", 137), jobstest.Want(status.Restarting))
 	}
 }
-
-type lastWords string
-
-func (*lastWords) Helper() {}
-
-func (w *lastWords) Fatalf(format string, args ...any) { *w = lastWords(fmt.Sprintf(format, args...)) }
-
-func TestStressNamesItsMisuse(t *testing.T) {
-	job := workers(jobs.RunPolicy{})
-	for want, all := range map[string][]jobs.Job{"at least one job": nil, "its own Owner.Name": {job, job}, "job 0 is invalid": {{}}} {
-		var got lastWords
-		if jobstest.Stress(&got, jobstest.StressOptions{}, all...); !strings.Contains(string(got), want) {
-			t.Errorf("want %q, got %q", want, got)
-		}
-	}
-}

@@ -207,10 +207,19 @@ func TestStressFindsEachBrokenRule(t *testing.T) {
 	}
 }
 
-func TestStressRefusesAnInvalidJob(t *testing.T) {
-	var r recorder
-	Stress(&r, StressOptions{}, NewJob(Specs{"Worker": Replicas(-1, "")}, jobs.RunPolicy{}))
-	if !strings.Contains(r.failure, "replicas") {
-		t.Errorf("got %q", r.failure)
+func TestStressNamesItsMisuse(t *testing.T) {
+	workers := func(n int32) jobs.Job {
+		return NewJob(Specs{"Worker": Replicas(n, jobs.RestartExitCode)}, jobs.RunPolicy{})
+	}
+	for want, all := range map[string][]jobs.Job{
+		"at least one job":   nil,
+		"its own Owner.Name": {workers(2), workers(2)},
+		"job 0 is invalid":   {{}},
+		"replicas":           {workers(-1)},
+	} {
+		var r recorder
+		if Stress(&r, StressOptions{}, all...); !strings.Contains(r.failure, want) {
+			t.Errorf("want %q, got %q", want, r.failure)
+		}
 	}
 }
