@@ -3,7 +3,6 @@ package pytorch
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -94,26 +93,35 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 
 // resized reports whether a pod was made for a world of another size.
 func resized(t jobs.Topology, size int32) bool {
-	nodes := func(v corev1.EnvVar) bool { return v.Name == "PET_NNODES" }
 	for _, role := range t.Job.Roles {
-		if role.Replicas > 0 && slices.ContainsFunc(role.Main().Env, nodes) {
+		if _, set := nodeCount(role.Main().Env); set && role.Replicas > 0 {
 			return false // the user keeps count
 		}
 	}
 	want := itoa(size)
 	for i := range t.Children {
-		pod, ok := t.Children[i].Object.(*corev1.Pod)
-		if !ok || !t.Children[i].Active {
+		child := &t.Children[i]
+		pod, ok := child.Object.(*corev1.Pod)
+		if !ok || !child.Active {
 			continue
 		}
 		for j := range pod.Spec.Containers {
-			env := pod.Spec.Containers[j].Env
-			if at := slices.IndexFunc(env, nodes); at >= 0 && env[at].Value != want && pod.Spec.Containers[j].Name == t.Job.Role(t.Children[i].Role).Main().Name {
+			container := &pod.Spec.Containers[j]
+			if count, set := nodeCount(container.Env); set && count != want && container.Name == t.Job.Role(child.Role).Main().Name {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+func nodeCount(env []corev1.EnvVar) (count string, set bool) {
+	for _, v := range env {
+		if v.Name == "PET_NNODES" {
+			return v.Value, true
+		}
+	}
+	return "", false
 }
 
 func (p plugin) elasticEnv(job jobs.Job, world World, replica jobs.Replica, rank int32) []corev1.EnvVar {
