@@ -47,6 +47,32 @@ func ExampleValidate() {
 	// Output: spec.runPolicy.backoffLimit: Invalid value: -1: must be at least 0
 }
 
+func ExampleValidateUpdate() {
+	stored, edited := workers(jobs.RunPolicy{}), workers(jobs.RunPolicy{ManagedBy: "example.com/other"})
+	fmt.Println(jobs.ValidateUpdate(stored, edited)[0].Field)
+	// Output: spec.runPolicy.managedBy
+}
+
+func ExampleJob_ChildName() {
+	job := workers(jobs.RunPolicy{})
+	name := job.ChildName("Worker", 1)
+	fmt.Println(name)
+	fmt.Println(job.ParseChildName(name))
+	// Output:
+	// j-worker-1
+	// Worker 1 true
+}
+
+func ExampleJob_RoleSelector() {
+	job := workers(jobs.RunPolicy{})
+	job.Owner.Kind.Kind, job.LabelPrefix = "TrainRun", "example.com"
+	fmt.Println(job.Selector())
+	fmt.Println(job.RoleSelector("Worker")["example.com/replica-type"])
+	// Output:
+	// map[example.com/job-name:j example.com/operator-name:trainrun-controller]
+	// worker
+}
+
 func ExampleNewPod() {
 	job := workers(jobs.RunPolicy{})
 	pod := jobs.NewPod(job, jobs.Replica{Role: "Worker", Index: 1})

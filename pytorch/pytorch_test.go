@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/jobkit/jobkit/internal/fixture"
@@ -30,6 +31,26 @@ func Example() {
 	// MASTER_PORT=23456
 	// WORLD_SIZE=3
 	// RANK=2
+}
+
+func ExampleElasticEnv() {
+	policy := pytorch.ElasticPolicy{MinReplicas: new(int32(2)), MaxReplicas: new(int32(4))}
+	for _, v := range pytorch.ElasticEnv(policy, pytorch.World{Host: "j-worker-0.j", Port: 23456}, "j-worker-1.j") {
+		fmt.Println(v.Name + "=" + v.Value)
+	}
+	// Output:
+	// PET_NNODES=2:4
+	// TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1
+	// PET_RDZV_BACKEND=c10d
+	// PET_RDZV_ENDPOINT=j-worker-0.j:23456
+	// PET_RDZV_CONF=is_host=0
+}
+
+func ExampleProcsPerNode() {
+	var container corev1.Container
+	container.Resources.Limits = corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("2500m")}
+	fmt.Println(pytorch.ProcsPerNode("auto", container), pytorch.ProcsPerNode("8", container))
+	// Output: 2 8
 }
 
 func TestVariables(t *testing.T) {
