@@ -266,3 +266,32 @@ func TestAJobThatPredatesTheQueueKeepsItsPods(t *testing.T) {
 		t.Errorf("got %s, %v and %v", got, plan.Delete, err)
 	}
 }
+
+// A crash between two writes must not leave the same room granted twice.
+func TestAJobThatGivesRoomUpIsWrittenFirst(t *testing.T) {
+	nodes := gpuNodes(2)
+	holder := submit(t, cluster(nodes), rigid("holder", 2))[0].Job()
+	holder.Policy.Suspend = true
+	holder.Status = holder.Status.Enter(status.Suspended, "Suspended", "", Epoch())
+	holder.Status.ReplicaStatuses = nil
+	// This one is ahead in the queue, so only the order of writes puts it last.
+	waiter := rigid("waiter", 2)
+	waiter.Status.Grant = &status.Grant{EnqueueTime: metav1.NewTime(Epoch().Add(-time.Hour))}
+
+	decisions := queue.Decide(queue.Snapshot{Now: Epoch(), Nodes: nodes, Jobs: []jobs.Job{waiter, holder}}, queue.Options{}).Decisions
+	if decisions[0].Owner.Name != "holder" || decisions[0].Grant != nil || workersOf(decisions[1].Grant) != "0-1@a" {
+		t.Errorf("got %+v", decisions)
+	}
+}
+
+func TestAJobThatShrinksIsWrittenFirst(t *testing.T) {
+	nodes := gpuNodes(4)
+	elastic := submit(t, cluster(nodes), training("elastic", 2, 4, 4))[0].Job()
+	starving := rigid("starving", 2)
+	starving.Status.Grant = &status.Grant{EnqueueTime: metav1.NewTime(Epoch().Add(-time.Hour))}
+
+	decisions := queue.Decide(queue.Snapshot{Now: Epoch(), Nodes: nodes, Jobs: []jobs.Job{starving, elastic}}, queue.Options{}).Decisions
+	if decisions[0].Owner.Name != "elastic" || workersOf(decisions[0].Grant) != "0-1@a" {
+		t.Errorf("got %+v", decisions)
+	}
+}

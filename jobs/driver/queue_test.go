@@ -1,0 +1,36 @@
+package driver
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"testing"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/queue"
+	"github.com/jobkit/jobkit/status"
+)
+
+// A later grant may hand out the room that an earlier one gives up.
+func TestGrantsAreWrittenInOrderUntilOneFails(t *testing.T) {
+	var plan queue.Plan
+	var written []types.UID
+	all := map[types.UID]queuedJob{}
+	refusal := errors.New("refused")
+	for _, uid := range []types.UID{"first", "unchanged", "second", "refused", "last"} {
+		plan.Decisions = append(plan.Decisions, queue.Decision{Owner: jobs.Owner{UID: uid}, Changed: uid != "unchanged"})
+		all[uid] = queuedJob{write: func(context.Context, *status.Grant) error {
+			if uid == "refused" {
+				return refusal
+			}
+			written = append(written, uid)
+			return nil
+		}}
+	}
+	err := new(Queue).apply(t.Context(), plan, all)
+	if !errors.Is(err, refusal) || !slices.Equal(written, []types.UID{"first", "second"}) {
+		t.Errorf("wrote %q, and got %v", written, err)
+	}
+}
