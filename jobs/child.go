@@ -2,11 +2,12 @@ package jobs
 
 import (
 	"fmt"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // Child is all that policy may know of a pod, a batch Job or another kind of child.
@@ -44,39 +45,31 @@ type Child struct {
 	Damage string
 }
 
+// name is empty for a child that was made by hand with no object.
+func (c *Child) name() string {
+	if c.Object == nil {
+		return ""
+	}
+	return c.Object.GetName()
+}
+
 // Outcome is the way in which a child ended.
-type Outcome string
+type Outcome = pods.Outcome
 
 const (
 	// Success is work done.
-	Success Outcome = "Success"
+	Success = pods.Success
 	// Failure is the program's fault.
-	Failure Outcome = "Failure"
+	Failure = pods.Failure
 	// Disruption is anybody else's: preemption, eviction, deletion, a lost node.
-	Disruption Outcome = "Disruption"
+	Disruption = pods.Disruption
 )
 
 // Result is how and when a child ended.
-type Result struct {
-	// Outcome says whether the work is done, and if not, whose fault that is.
-	Outcome Outcome
-	// Time is zero if it is not known.
-	Time time.Time
-	// Reason and Message are the kubelet's, or the child's controller's.
-	Reason, Message string
-	// Exits has the container that decided the outcome first, and then the others
-	// that have exited. It is empty if no container decided it.
-	Exits []Exit
-}
+type Result = pods.Result
 
 // Exit is the end of one container.
-type Exit struct {
-	// Container is its name, and Code its exit code.
-	Container string
-	Code      int32
-	// OutOfMemory is set if the kernel killed it for its memory use.
-	OutOfMemory bool
-}
+type Exit = pods.Exit
 
 // ChildKind is all that differs between kinds of child.
 type ChildKind struct {
@@ -124,20 +117,4 @@ func buildPodObject(job Job, replica Replica, edit func(*corev1.Pod)) (Object, e
 	pod := NewPod(job, replica)
 	edit(pod)
 	return pod, nil
-}
-
-// describe says how a replica ended: its name, container, exit code and cause.
-func (r *Result) describe(name string) string {
-	verb := " failed"
-	if r.Outcome == Disruption {
-		verb = " was disrupted"
-	}
-	message := name + verb
-	if len(r.Exits) > 0 && r.Outcome == Failure {
-		message += fmt.Sprintf(": container %s exited with code %d", r.Exits[0].Container, r.Exits[0].Code)
-	}
-	if cause := quote(r.Reason, r.Message); cause != "" {
-		message += " (" + cause + ")"
-	}
-	return message
 }

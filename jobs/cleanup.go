@@ -3,81 +3,72 @@ package jobs
 import (
 	"slices"
 
+	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
 
-// CleanUp returns the children to delete from a finished job. A job that failed on
-// a deadline or limit stops every child that has not ended, whatever its policy.
-func CleanUp(policy RunPolicy, s status.Job, children []Child) []Child {
-	var doomed []Child
-	clean := cleaning(policy, s)
+// CleanUp returns the children to delete from a finished job. Whatever the policy, that
+// includes a retired child that has not ended, and every child that has not ended if the
+// job failed on a deadline or a limit.
+//
+// It knows the latter by package status's reasons. With reasons of your own, use [policy.CleanUp].
+func CleanUp(runPolicy RunPolicy, s status.Job, children []Child) []Child {
+	if !s.Finished() {
+		return nil
+	}
+	seen, _ := load(Job{Policy: runPolicy, Status: s}, Snapshot{Children: children})
+	doomed := map[*Child]bool{}
+	for _, child := range childrenToCleanUp(&seen.jobState, seen.strays) {
+		doomed[child] = !child.Deleting
+	}
+	var inOrder []Child
 	for i := range children {
-		if clean(&children[i]) {
-			doomed = append(doomed, children[i])
+		if doomed[&children[i]] {
+			inOrder = append(inOrder, children[i])
+		}
+	}
+	return inOrder
+}
+
+// childrenToCleanUp lists the children of a finished job that are to go.
+func childrenToCleanUp(state *jobState, strays []*Child) []*Child {
+	current := policy.CleanUp{Policy: state.job.Policy.CleanPodPolicy, Stopped: stoppedByLimit(state.job.Status)}
+	retired := policy.CleanUp{Policy: current.Policy, Stopped: true}
+	var doomed []*Child
+	for _, slot := range state.slotsWhere((*ledger.Slot).HasChild) {
+		cleanUp := current
+		if slot.HasRetiredChild() {
+			cleanUp = retired
+		}
+		if child := state.child(slot); cleanUp.Deletes(child.Ended) {
+			doomed = append(doomed, child)
+		}
+	}
+	for _, child := range strays {
+		if current.Deletes(child.Ended) {
+			doomed = append(doomed, child)
 		}
 	}
 	return doomed
 }
 
-func cleaning(policy RunPolicy, s status.Job) func(*Child) bool {
-	all, live := policy.CleanPodPolicy == CleanAll, policy.CleanPodPolicy == CleanRunning
+// stoppedByLimit reports whether the job failed on a deadline or a limit.
+func stoppedByLimit(s status.Job) bool {
 	switch s.Condition(status.Failed).Reason {
 	case status.ReasonBackoffLimitExceeded, status.ReasonDisruptionLimitExceeded, status.ReasonDeadlineExceeded, status.ReasonStartupDeadlineExceeded:
-		live = true
+		return true
 	}
-	finished := s.Finished()
-	return func(child *Child) bool { return finished && !child.Deleting && (all || (live && !child.Ended)) }
+	return false
 }
 
-// finish keeps the counts of a finished job current, and cleans up after it.
-func (p *pass) finish() {
-	s := &p.job.Status
-	if s.CompletionTime == nil { // another operator left it out
-		s.CompletionTime = new(s.Condition(s.State()).LastTransitionTime)
-		if s.CompletionTime.IsZero() {
-			s.CompletionTime = new(p.wholeNow())
-		}
+// servicesToCleanUp lists a finished job's Services once no child is alive. Until then
+// one may still need its peers' names.
+func servicesToCleanUp(seen *observation) []Object {
+	cleans := seen.job.Policy.CleanPodPolicy == CleanRunning || seen.job.Policy.CleanPodPolicy == CleanAll
+	alive := slices.ContainsFunc(seen.children, func(child Child) bool { return !child.Ended })
+	if !cleans || alive || seen.job.NoDNS {
+		return nil
 	}
-	p.plan.RequeueAfter = 0
-	p.ledger.enrolKnown()
-	p.ledger.note()
-
-	clean := cleaning(p.job.Policy, *s)
-	for b, index := range p.ledger.all() {
-		slot := &b.slots[index]
-		slot.notBefore, b.draining = 0, false
-		if child := p.ledger.sound(slot); child != nil && slot.created && child.Result != nil && child.Result.Outcome == Failure {
-			slot.created, slot.failed = false, true
-			b.failed++
-		}
-		if child := slot.child; child != nil && (clean(child) || (!child.Ended && p.ledger.current(slot) == nil)) {
-			p.deleteChild(child)
-		}
-	}
-	for _, child := range p.ledger.strays {
-		if clean(child) {
-			p.deleteChild(child)
-		}
-	}
-	p.forceDelete()
-	p.deleteTransient(nil)
-	p.deleteServices()
-
-	past, wait := PastTTL(p.job.Policy, *s, p.now)
-	p.plan.DeleteJob = past
-	p.wakeIn(wait)
-}
-
-// deleteServices waits until no child is alive, since one may still need its peers' names.
-func (p *pass) deleteServices() {
-	policy := p.job.Policy.CleanPodPolicy
-	alive := slices.ContainsFunc(p.snapshot.Children, func(c Child) bool { return !c.Ended })
-	if p.job.NoDNS || alive || (policy != CleanRunning && policy != CleanAll) {
-		return
-	}
-	for _, object := range p.snapshot.Objects {
-		if kindOf(object) == serviceKind {
-			p.deleteObject(object)
-		}
-	}
+	return slices.DeleteFunc(slices.Clone(seen.snapshot.Objects), func(object Object) bool { return kindOf(object) != serviceKind })
 }

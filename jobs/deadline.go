@@ -1,70 +1,62 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
+	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
 
 // PastDeadline reports whether the job has been active for longer than its policy
 // allows. If not, wait is the time until it will have been, or zero for never.
-func PastDeadline(policy RunPolicy, s status.Job, now time.Time) (past bool, wait time.Duration) {
-	if policy.Suspend || s.Finished() {
+//
+// It looks at no child. [Decide] lets a success or failure from before the deadline stand.
+func PastDeadline(runPolicy RunPolicy, s status.Job, now time.Time) (past bool, wait time.Duration) {
+	if runPolicy.Suspend || s.Finished() {
 		return false, 0
 	}
-	return elapsed(s.StartTime, policy.ActiveDeadlineSeconds, now)
+	return policy.Deadline(s.StartTime, runPolicy.ActiveDeadlineSeconds, now)
 }
 
 // PastTTL reports whether a finished job is due for deletion. If not, wait is the
 // time until it will be, or zero for never.
-func PastTTL(policy RunPolicy, s status.Job, now time.Time) (past bool, wait time.Duration) {
-	if !s.Finished() || policy.TTLSecondsAfterFinished == nil {
+func PastTTL(runPolicy RunPolicy, s status.Job, now time.Time) (past bool, wait time.Duration) {
+	if !s.Finished() {
 		return false, 0
 	}
-	return elapsed(s.CompletionTime, new(int64(*policy.TTLSecondsAfterFinished)), now)
+	return policy.TTL(s.CompletionTime, runPolicy.TTLSecondsAfterFinished, now)
 }
 
-func elapsed(since *metav1.Time, limit *int64, now time.Time) (past bool, wait time.Duration) {
-	if since == nil || limit == nil || *limit < 0 {
+// pastStartupDeadline is PastDeadline for a job that has not been Running yet.
+func pastStartupDeadline(state *jobState) (past bool, wait time.Duration) {
+	s, runPolicy := state.job.Status, state.job.Policy
+	exempt := runPolicy.StartupDeadlineSeconds == nil || runPolicy.Suspend || s.RunningTime != nil || s.Is(status.Running)
+	if exempt || state.mode == modeInvalid || state.running() {
 		return false, 0
 	}
-	wait = since.Add(seconds(*limit)).Sub(now)
-	return wait <= 0, max(wait, 0)
+	return policy.Deadline(s.StartTime, runPolicy.StartupDeadlineSeconds, state.now)
 }
 
-// seconds stops at a century, well short of overflow.
-func seconds(n int64) time.Duration { return time.Duration(min(n, 100*365*24*3600)) * time.Second }
-
-// deadline is the failure of a job that has been active for too long, if it has.
-func (p *pass) deadline() *ending {
-	limit := p.job.Policy.ActiveDeadlineSeconds
-	past, wait := PastDeadline(p.job.Policy, p.job.Status, p.now)
-	if p.wakeIn(wait); !past || *limit == 0 {
-		return nil
+// passedDeadline returns the job's failure if either deadline has passed. A deadline of 0
+// is an invalid spec, and fails no job.
+func passedDeadline(state *jobState) *policy.Fatal {
+	s, runPolicy := state.job.Status, state.job.Policy
+	var active, startup *policy.Fatal
+	if past, _ := PastDeadline(runPolicy, s, state.now); past && *runPolicy.ActiveDeadlineSeconds > 0 {
+		limit := limits.Seconds(*runPolicy.ActiveDeadlineSeconds)
+		message := fmt.Sprintf("the job was active for longer than its deadline of %s", limit)
+		active = &policy.Fatal{Time: s.StartTime.Add(limit), Reason: status.ReasonDeadlineExceeded, Message: message}
 	}
-	return &ending{p.job.Status.StartTime.Add(seconds(*limit)), status.ReasonDeadlineExceeded,
-		fmt.Sprintf("the job was active for longer than its deadline of %s", seconds(*limit))}
-}
-
-// startupDeadline is the failure of a job that has not become Running in time, if it has not.
-func (p *pass) startupDeadline() *ending {
-	s, limit := p.job.Status, p.job.Policy.StartupDeadlineSeconds
-	if s.RunningTime != nil || s.Is(status.Running) || p.job.Policy.Suspend || p.running() {
-		return nil
-	}
-	past, wait := elapsed(s.StartTime, limit, p.now)
-	if p.wakeIn(wait); !past {
-		return nil
-	}
-	message := fmt.Sprintf("the job was not running within %s", seconds(*limit))
-	for _, why := range []string{p.childWaiting(), s.Condition(status.Stalled).Message, s.Condition(status.Reconciling).Message} {
-		if why != "" {
+	if past, _ := pastStartupDeadline(state); past && *runPolicy.StartupDeadlineSeconds > 0 {
+		limit := limits.Seconds(*runPolicy.StartupDeadlineSeconds)
+		message := fmt.Sprintf("the job was not running within %s", limit)
+		if why := cmp.Or(state.firstWaitingChild(), s.Condition(status.Stalled).Message, s.Condition(status.Reconciling).Message); why != "" {
 			message += ": " + why
-			break
 		}
+		startup = &policy.Fatal{Time: s.StartTime.Add(limit), Reason: status.ReasonStartupDeadlineExceeded, Message: message}
 	}
-	return &ending{s.StartTime.Add(seconds(*limit)), status.ReasonStartupDeadlineExceeded, message}
+	return earlier(active, startup)
 }

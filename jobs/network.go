@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobkit/jobkit/internal/ledger"
 )
 
 var serviceKind = corev1.SchemeGroupVersion.WithKind("Service")
@@ -21,6 +23,10 @@ func (j Job) Address(role string, index int32) string {
 
 // NewService builds the job's headless Service. It publishes addresses that are
 // not ready, because frameworks resolve their peers before they can be ready.
+//
+// It does not say whether the job needs one. [Decide] makes none for a job with NoDNS, and
+// for one with a Service for each replica it makes those instead. The pods of such a job
+// have no subdomain, so this Service gives them no name.
 func NewService(job Job) *corev1.Service {
 	subdomain, _ := job.addressing()
 	service := &corev1.Service{}
@@ -86,18 +92,19 @@ func (j Job) addDNS(pod *corev1.Pod) {
 	}
 }
 
-// pinAddressing lets the spec choose the addressing only while there is no child.
-// Pods that another operator made without a subdomain have a Service each.
-func (p *pass) pinAddressing() {
-	s := &p.job.Status
-	if len(p.snapshot.Children) == 0 && !p.ledger.expectsChildren() {
-		s.Subdomain, s.ServicePerReplica = "", false
+// pinnedAddressing is the addressing that belongs in status. The spec chooses it only while
+// the job has no child. Pods that another operator made without a subdomain have a Service each.
+func pinnedAddressing(seen *observation) (subdomain string, perReplica bool) {
+	job := seen.job
+	if len(seen.children) == 0 && !seen.ledger.Any((*ledger.Slot).Created) {
+		job.Status.Subdomain = ""
+		job.Status.ServicePerReplica = false
 	}
-	takenOver := p.stored.ChildKind == "" && !p.job.NoDNS
-	if takenOver && slices.ContainsFunc(p.snapshot.Children, lacksSubdomain) {
-		s.ServicePerReplica = true
+	takenOver := job.Status.ChildKind == ""
+	if takenOver && slices.ContainsFunc(seen.children, lacksSubdomain) {
+		job.Status.ServicePerReplica = true
 	}
-	s.Subdomain, s.ServicePerReplica = p.job.addressing()
+	return job.addressing()
 }
 
 func lacksSubdomain(child Child) bool {
@@ -105,31 +112,36 @@ func lacksSubdomain(child Child) bool {
 	return isPod && pod.Spec.Subdomain == ""
 }
 
-// planServices makes the Services that are missing and deletes those not wanted.
-func (p *pass) planServices() {
-	if p.job.NoDNS {
-		return
+// serviceResource keeps the job's headless Service.
+func serviceResource(job Job) Resource {
+	return Resource{Object: NewService(job), Fill: func(object Object) { fillService(object.(*corev1.Service), job.Selector()) }}
+}
+
+// listReplicaServices names the replicas that lack a Service of their own and should have
+// one, and the Services of replicas that should not.
+func listReplicaServices(state *jobState, seen *observation) (missing []place, unwanted []Object) {
+	job := state.job
+	if job.NoDNS {
+		return nil, nil
 	}
-	subdomain, perReplica := p.job.addressing()
-	if !perReplica {
-		p.keep(NewResource(serviceKind, subdomain, func(s *corev1.Service) { fillService(s, p.job.Selector()) }))
-	}
-	indexLabel := p.job.label(labelIndex)
-	for _, object := range p.snapshot.Objects {
+	_, perReplica := job.addressing()
+	indexLabel := job.label(labelIndex)
+	for _, object := range seen.snapshot.Objects {
 		if kindOf(object) != serviceKind || object.GetLabels()[indexLabel] == "" {
 			continue
 		}
-		role, index, ok := p.job.ParseChildName(object.GetName())
-		if s := p.ledger.slot(role, index); ok && (!perReplica || s == nil || !s.member) {
-			p.deleteObject(object)
+		role, index, ok := job.ParseChildName(object.GetName())
+		if ok && (!perReplica || !state.desires(role, index)) {
+			unwanted = append(unwanted, object)
 		}
 	}
-	if !perReplica {
-		return
-	}
-	for b, index := range p.ledger.members() {
-		if p.owned[Ref{serviceKind, p.job.ChildName(b.role.Name, index)}] == nil && p.spend() {
-			p.plan.Ensure = append(p.plan.Ensure, Resource{Object: newReplicaService(p.job, b.role.Name, index)})
+	if perReplica {
+		owned := ownedObjects(seen)
+		for at := range state.slotsWhere((*ledger.Slot).Desired) {
+			if owned[Ref{Kind: serviceKind, Name: state.childName(at)}] == nil {
+				missing = append(missing, at)
+			}
 		}
 	}
+	return missing, unwanted
 }

@@ -50,8 +50,14 @@ type Plan struct {
 	Create []Object
 	// DeleteJob means that the job's TTL has passed.
 	DeleteJob bool
-	// RequeueAfter is the time to the next deadline, retry or expiry, or zero for none.
+	// RequeueAfter is the time to the next pass, or zero for when something changes. It is
+	// a millisecond if More is set, and otherwise the time to the next deadline, retry or expiry.
 	RequeueAfter time.Duration
+	// More means that the job needs another pass as soon as this one has been carried out.
+	More bool
+	// NextTimer is set with More. It is the time to the next deadline, retry or expiry, or
+	// zero for none. If a write fails and you wait to try again, wait no longer than this.
+	NextTimer time.Duration
 }
 
 // Ref names an object in the job's namespace.
@@ -90,41 +96,7 @@ type Event struct {
 	Reason, Message string
 }
 
-// maxWrites bounds one pass, its status write included, so that a large job takes
-// turns with the others.
-const maxWrites = 500
+// atOnce is the RequeueAfter of a plan that has more to do.
+const atOnce = time.Millisecond
 
-// spend takes one write from the pass's budget, if there is one left.
-func (p *pass) spend() bool {
-	if p.writes >= maxWrites-reservedWrites {
-		p.wakeIn(time.Millisecond)
-		return false
-	}
-	p.writes++
-	return true
-}
-
-// reservedWrites is room for the status, a second write after a refusal, and events.
-const reservedWrites = 4 + maxWarnings
-
-func (p *pass) wakeIn(wait time.Duration) {
-	if wait > 0 && (p.plan.RequeueAfter == 0 || wait < p.plan.RequeueAfter) {
-		p.plan.RequeueAfter = wait
-	}
-}
-
-func (p *pass) deleteChild(child *Child) {
-	if !child.Deleting && p.spend() {
-		p.plan.Delete = append(p.plan.Delete, p.deletionOf(child))
-	}
-}
-
-func (p *pass) deletionOf(child *Child) Deletion {
-	return Deletion{Ref: Ref{p.kind.Kind, child.Object.GetName()}, UID: child.Object.GetUID(), Propagation: p.kind.Propagation}
-}
-
-func (p *pass) deleteObject(object Object) {
-	if object.GetDeletionTimestamp() == nil && p.job.Owner.Controls(object) && p.spend() {
-		p.plan.Delete = append(p.plan.Delete, Deletion{Ref: refOf(object), UID: object.GetUID()})
-	}
-}
+func (p Plan) hasWrites() bool { return len(p.Delete)+len(p.Ensure)+len(p.Update)+len(p.Create) > 0 }

@@ -10,7 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/jobkit/jobkit/internal/text"
+	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 var podKind = corev1.SchemeGroupVersion.WithKind("Pod")
@@ -34,8 +35,8 @@ func NewPod(job Job, replica Replica) *corev1.Pod {
 	pod.Spec.RestartPolicy = job.podRestartPolicy(role)
 	job.addDNS(pod)
 
-	if len(pod.Spec.Containers) > 0 && (job.Policy.OnFailure != "" || len(job.Policy.FailureRules) > 0) {
-		AddEnv(containerOrFirst(pod.Spec.Containers, role.MainContainer),
+	if job.Policy.OnFailure != "" || len(job.Policy.FailureRules) > 0 {
+		AddEnv(pods.Main(&pod.Spec, role.MainContainer),
 			Env("JOB_ATTEMPT", strconv.Itoa(int(replica.Attempt))),
 			Env("JOB_RESTARTS", strconv.Itoa(int(job.Status.Restarts))))
 	}
@@ -46,7 +47,7 @@ func NewPod(job Job, replica Replica) *corev1.Pod {
 func (j Job) podRestartPolicy(role Role) corev1.RestartPolicy {
 	policy := role.restartPolicy()
 	judged := j.Policy.OnFailure != "" || j.Overrides.Judge != nil || slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool {
-		return !rule.Disruption && selects(rule.Roles, role.Name)
+		return !rule.Disruption && names.Selects(rule.Roles, role.Name)
 	})
 	if policy == RestartExitCode || (policy == RestartOnFailure && judged) {
 		return corev1.RestartPolicyNever
@@ -68,24 +69,11 @@ func (j Job) restartPolicyWarnings() []string {
 
 // Env is a variable whose value reaches the process as written: the kubelet
 // expands no $(NAME) in it.
-func Env(name, value string) corev1.EnvVar {
-	return corev1.EnvVar{Name: name, Value: text.Unexpanded(value)}
-}
+func Env(name, value string) corev1.EnvVar { return pods.Env(name, value) }
 
 // AddEnv gives a container the variables that it does not set itself. They come
 // first, so that the container's own can refer to them.
-func AddEnv(container *corev1.Container, vars ...corev1.EnvVar) {
-	merged := make([]corev1.EnvVar, 0, len(vars)+len(container.Env))
-	for _, v := range vars {
-		same := func(other corev1.EnvVar) bool { return other.Name == v.Name }
-		if !slices.ContainsFunc(container.Env, same) && !slices.ContainsFunc(merged, same) {
-			merged = append(merged, v)
-		}
-	}
-	if len(merged) > 0 {
-		container.Env = slices.Concat(merged, container.Env)
-	}
-}
+func AddEnv(container *corev1.Container, vars ...corev1.EnvVar) { pods.AddEnv(container, vars...) }
 
 func addLabels(object metav1.Object, added map[string]string) {
 	object.SetLabels(labels.Merge(object.GetLabels(), added))

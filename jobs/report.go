@@ -2,188 +2,82 @@ package jobs
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/jobkit/jobkit/internal/text"
-	"github.com/jobkit/jobkit/status"
+	"github.com/jobkit/jobkit/internal/ledger"
 )
 
-const (
-	maxEventMessage = 1024
-	maxWarnings     = 8
-)
-
-func (p *pass) enter(state status.State, reason, message string) {
-	p.job.Status = p.job.Status.Enter(state, reason, message, p.now)
-}
-
-// reason is Kubeflow's reason for a state, such as PyTorchJobRunning.
-func (p *pass) reason(state status.State) string { return p.job.Owner.Kind.Kind + string(state) }
-
-func (p *pass) subject() string { return p.job.Owner.Kind.Kind + " " + p.job.Owner.Name }
-
-// begin makes the job Created, leaving any other state for the given reason.
-func (p *pass) begin(leaving string) {
-	p.enter(status.Created, leaving, "")
-	p.enter(status.Created, p.reason(status.Created), p.subject()+" is created")
-}
-
-// stall notes something that needs attention. The first of a pass is reported.
-func (p *pass) stall(reason, message string) {
-	if p.problem == nil {
-		p.problem = &Problem{Reason: reason, Message: message}
+// report is the last stage. It spends the write budget, builds the children that fit, and
+// derives the conditions, the events and the next wake-up from the final status.
+func report(work *workList) (Plan, error) {
+	stored := work.seen.job.Status
+	final := work.jobState
+	if len(work.resources.newKinds) > 0 {
+		final.job.Status.ResourceKinds = slices.Concat(stored.ResourceKinds, work.resources.newKinds)
 	}
-}
-
-// reportState moves a job that goes on into or out of Running.
-func (p *pass) reportState() {
-	switch {
-	case p.restarted:
-		p.wakeIn(time.Millisecond) // what is left may be enough to be Running
-	case p.running():
-		p.enter(status.Running, p.reason(status.Running), p.subject()+" is running")
-	case p.job.Status.Is(status.Running):
-		p.begin("ReplicasNotReady")
+	if work.startsClock {
+		final.job.Status = final.job.Status.Start(final.now)
 	}
+
+	plan, buildErr := writesWithinBudget(work, final.job)
+	if err := cmp.Or(work.pluginErr, work.resources.err, buildErr); err != nil {
+		return Plan{}, err
+	}
+	if (work.needsLiveRead || work.resources.lost != nil) && !work.seen.snapshot.Live {
+		return Plan{NeedLive: true, Status: stored}, nil
+	}
+
+	final.job.Status = withConditions(work, final.job.Status, plan.hasWrites())
+	plan.Status = final.job.Status
+	plan.Events = eventsBetween(final.job, stored, plan.Status)
+
+	var untilTTL time.Duration
+	plan.DeleteJob, untilTTL = PastTTL(final.job.Policy, plan.Status, final.now)
+	plan.RequeueAfter = sooner(untilTTL, nextTimer(work, &final))
+	// After a restart, the replicas that are left may be enough for the job to be Running.
+	plan.More = plan.More || (work.restarted && final.mode.may().start)
+	if plan.More {
+		plan.NextTimer = plan.RequeueAfter
+		plan.RequeueAfter = sooner(plan.NextTimer, atOnce)
+	}
+	return plan, nil
 }
 
-// reportWait says why the job waits, by the most pressing cause.
-func (p *pass) reportWait() {
-	for _, wiring := range p.wirings {
-		if wiring.Problem != nil {
-			p.stall(wiring.Problem.Reason, wiring.Problem.Message)
+// nextTimer is the time until the next deadline, replacement, forced deletion or plugin's
+// request, or zero for none.
+func nextTimer(work *workList, final *jobState) time.Duration {
+	var next time.Duration
+	may := final.mode.may()
+	if may.finish {
+		_, untilDeadline := PastDeadline(final.job.Policy, final.job.Status, final.now)
+		_, untilStartupDeadline := pastStartupDeadline(final)
+		next = sooner(untilDeadline, untilStartupDeadline)
+	}
+	if may.forceDelete {
+		next = sooner(next, nextForceCheck(final, work.seen.snapshot.DeadNodes))
+	}
+	if may.start {
+		for _, slot := range final.slotsWhere(isDelayed) {
+			at, _ := slot.NotBefore()
+			next = sooner(next, at.Sub(final.now))
 		}
 	}
-	if damage := p.damage(); damage != "" {
-		p.stall(status.ReasonDamagedChild, damage)
+	for _, wiring := range work.wirings {
+		next = sooner(next, wiring.RequeueAfter)
 	}
-	s := p.job.Status
-	switch {
-	case p.stillRefused():
-	case p.problem != nil:
-		p.enter(status.Stalled, p.problem.Reason, p.problem.Message)
-	case s.Is(status.Running) || s.Is(status.Suspended):
-		p.job.Status = s.Proceed()
-	default:
-		reason, message := p.wait()
-		p.enter(status.Reconciling, reason, message)
-	}
+	return next
 }
 
-// stillRefused keeps a refusal that carrying out an earlier plan met, for as long
-// as there is something to try again.
-func (p *pass) stillRefused() bool {
-	s := p.job.Status
-	reason := cmp.Or(s.Condition(status.Stalled).Reason, s.Condition(status.Reconciling).Reason)
-	return (reason == status.ReasonRefused || reason == status.ReasonNameTaken) &&
-		len(p.plan.Delete)+len(p.plan.Ensure)+len(p.plan.Update)+len(p.plan.Create) > 0
+func isDelayed(slot *ledger.Slot) bool {
+	_, delayed := slot.NotBefore()
+	return delayed
 }
 
-func (p *pass) wait() (reason, message string) {
-	for i := range p.ledger.books {
-		if b := &p.ledger.books[i]; b.started && b.role.Replicas > 0 {
-			if wait := p.held(b.role.Name); wait != nil {
-				return wait.Reason, wait.Message
-			}
-		}
+// sooner is the shorter of two waits. One that is not positive means no wait at all.
+func sooner(a, b time.Duration) time.Duration {
+	if a <= 0 || (b > 0 && b < a) {
+		return max(b, 0)
 	}
-	if why := p.childWaiting(); why != "" {
-		return status.ReasonChildWaiting, why
-	}
-	for b, index := range p.ledger.members() {
-		if b.draining {
-			return status.ReasonDraining, "waiting for the old attempt to go"
-		}
-		if at := b.slots[index].notBefore; at != 0 {
-			return status.ReasonBackingOff, fmt.Sprintf("%s is replaced at %s",
-				p.job.ChildName(b.role.Name, index), time.Unix(at, 0).UTC().Format(time.RFC3339))
-		}
-	}
-	for i := range p.ledger.books {
-		if b := &p.ledger.books[i]; !b.started && b.role.Replicas > 0 {
-			if d := p.ledger.awaited(p.job.Policy, b); d != nil {
-				return status.ReasonStartOrder, fmt.Sprintf("%s waits until %s is %s", b.role.Name, d.After, cmp.Or(d.Until, Ready))
-			}
-		}
-	}
-	return status.ReasonStarting, "waiting for the replicas to be ready"
+	return a
 }
-
-func (p *pass) childWaiting() string {
-	for b, index := range p.ledger.members() {
-		if child := p.ledger.sound(&b.slots[index]); child != nil && child.Waiting != "" {
-			return child.Object.GetName() + ": " + child.Waiting
-		}
-	}
-	return ""
-}
-
-// damage describes the damaged child with the lowest name, if there is one.
-func (p *pass) damage() string {
-	var first *Child
-	consider := func(child *Child) {
-		if !child.Deleting && (first == nil || child.Object.GetName() < first.Object.GetName()) {
-			first = child
-		}
-	}
-	for _, child := range p.ledger.strays {
-		consider(child)
-	}
-	for b, index := range p.ledger.all() {
-		if s := &b.slots[index]; s.seen.damaged {
-			consider(s.child)
-		}
-	}
-	if first == nil {
-		return ""
-	}
-	return fmt.Sprintf("%s is left out because %s: repair or delete it", first.Object.GetName(), cmp.Or(first.Damage, "it is of no role of this job"))
-}
-
-func (p *pass) reportWarnings() {
-	warnings := p.job.restartPolicyWarnings()
-	for _, wiring := range p.wirings {
-		warnings = append(warnings, wiring.Warnings...)
-	}
-	warnings = warnings[:min(len(warnings), maxWarnings)]
-	for i := range warnings {
-		warnings[i] = text.Clip(warnings[i], maxEventMessage)
-	}
-	p.job.Status.Warnings = warnings
-}
-
-// events has one event for each transition between the stored status and the new one.
-func (p *pass) events() []Event {
-	before, after := p.stored, p.job.Status
-	var events []Event
-	add := func(state status.State, warning bool, reason, message string) {
-		events = append(events, Event{state, warning, cmp.Or(p.job.EventReasons[reason], reason), text.Clip(message, maxEventMessage)})
-	}
-	entered := func(state status.State, warning bool) {
-		add(state, warning, after.Condition(state).Reason, after.Condition(state).Message)
-	}
-	if after.Is(status.Created) && !before.Is(status.Created) {
-		entered(status.Created, false)
-	}
-	if before.Is(status.Suspended) && !after.Is(status.Suspended) && !after.Finished() {
-		add("", false, p.reason(resumed), p.subject()+" is resumed")
-	}
-	state := after.State()
-	if again := state == status.Restarting && after.Restarts > before.Restarts; again || (state != before.State() && state != status.Created) {
-		entered(state, state == status.Failed || state == status.Restarting)
-	}
-	if stalled := after.Condition(status.Stalled); stalled.Reason != "" && stalled.Reason != before.Condition(status.Stalled).Reason {
-		add("", true, stalled.Reason, stalled.Message)
-	}
-	for _, warning := range after.Warnings {
-		if !slices.Contains(before.Warnings, warning) {
-			add("", true, "SpecWarning", warning)
-		}
-	}
-	return events
-}
-
-// resumed is not a state, but is named like one in reasons.
-const resumed status.State = "Resumed"

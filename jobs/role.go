@@ -10,6 +10,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
+
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // Role is a group of replicas that share a template.
@@ -117,26 +119,21 @@ func (r Role) Span() int32 {
 // Main returns the template's main container, or the zero value if it has none. What
 // it points to is the template's, and must not be changed.
 func (r Role) Main() corev1.Container {
-	if r.Template == nil || len(r.Template.Spec.Containers) == 0 {
-		return corev1.Container{}
-	}
-	return *containerOrFirst(r.Template.Spec.Containers, r.MainContainer)
+	return ptr.Deref(r.mainContainer(), corev1.Container{})
 }
 
 func (r *Role) mainName() string {
-	if r.Template == nil || len(r.Template.Spec.Containers) == 0 {
-		return ""
+	if main := r.mainContainer(); main != nil {
+		return main.Name
 	}
-	return containerOrFirst(r.Template.Spec.Containers, r.MainContainer).Name
+	return ""
 }
 
-func containerOrFirst(containers []corev1.Container, name string) *corev1.Container {
-	for i := range containers {
-		if containers[i].Name == name {
-			return &containers[i]
-		}
+func (r *Role) mainContainer() *corev1.Container {
+	if r.Template == nil {
+		return nil
 	}
-	return &containers[0]
+	return pods.Main(&r.Template.Spec, r.MainContainer)
 }
 
 func (r Role) restartPolicy() RestartPolicy {
@@ -158,9 +155,4 @@ func roleNames(roles []Role) []string {
 		names[i] = role.Name
 	}
 	return names
-}
-
-// selects reports whether a list of role names, in which none means all, has the role.
-func selects(names []string, role string) bool {
-	return len(names) == 0 || slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, role) })
 }

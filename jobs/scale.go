@@ -3,101 +3,98 @@ package jobs
 import (
 	"cmp"
 	"slices"
+
+	"github.com/jobkit/jobkit/internal/ledger"
 )
 
-// enrol marks the indexes that should have a child. The roles' sizes must be valid.
-func (l *ledger) enrol(job Job) {
-	for i := range l.books {
-		b := &l.books[i]
-		if job.Overrides.ScaleDown != nil && b.role.Indexes == nil {
-			b.role.Indexes = l.survivors(b, job.Overrides.ScaleDown)
-			b.members = b.role.Indexes
-		} else {
-			b.members = nil
+// setDesiredIndexes marks the indexes that should have a child, and returns the roles with
+// those that a scale-down chose. The roles' sizes must be valid.
+func setDesiredIndexes(edit ledger.Editor, state *jobState) []Role {
+	roles := slices.Clone(state.roles)
+	for i := range roles {
+		role := &roles[i]
+		var chosen []int32
+		if state.job.Overrides.ScaleDown != nil && role.Indexes == nil {
+			chosen = chooseIndexes(state, i)
+			role.Indexes = chosen
 		}
-		for index := range b.role.Members() {
-			b.at(index).member = true
+		edit.Choose(i, chosen)
+		edit.Desire(i, role.Members())
+		if role.Replicas > 0 {
+			edit.List(i)
 		}
-		b.listed = b.listed || b.role.Replicas > 0
 	}
+	return roles
 }
 
-// enrolKnown also marks every index that has started, for when the spec cannot be trusted.
-func (l *ledger) enrolKnown() {
-	for b, index := range l.all() {
-		s := &b.slots[index]
-		s.member = s.member || s.created || s.succeeded || l.current(s) != nil
-	}
-}
-
-// survivors picks a role's members by the caller's order. It returns nil if they
-// are simply the lowest indexes.
-func (l *ledger) survivors(b *book, order func(a, b Child) int) []int32 {
-	members := slices.Clone(b.members)
-	if members == nil {
-		for i := range b.slots {
-			if s := &b.slots[i]; s.created || s.succeeded || l.current(s) != nil {
-				for index := int32(len(members)); index <= int32(i); index++ {
-					members = append(members, index)
-				}
+// guessDesiredIndexes is setDesiredIndexes for an invalid spec. An index that has started
+// stays desired, so that a scale-down in an invalid edit cannot make the job succeed.
+func guessDesiredIndexes(edit ledger.Editor, job Job) {
+	if len(validateSizes(job)) == 0 && job.Overrides.ScaleDown == nil {
+		for i, role := range job.Roles {
+			if edit.Roles()[i].Listed() {
+				edit.Desire(i, role.Members())
 			}
 		}
 	}
-	want := int(b.role.Replicas)
-	if excess := len(members) - want; excess > 0 {
-		slices.SortFunc(members, func(x, y int32) int { return l.compareVictims(b, x, y, order) })
-		members = members[excess:]
-		slices.Sort(members)
+	edit.DesireStarted()
+}
+
+// lostAndUndesired reports whether an index goes in a scale-down without its child having been seen.
+func lostAndUndesired(slot *ledger.Slot) bool { return !slot.Desired() && slot.LostChild() }
+
+// chooseIndexes picks a role's indexes by the job's ScaleDown order. It returns nil if
+// they are simply the lowest.
+func chooseIndexes(state *jobState, role int) []int32 {
+	indexes := indexesInUse(&state.ledger.Roles()[role])
+	want := int(state.roles[role].Replicas)
+	if excess := len(indexes) - want; excess > 0 {
+		slices.SortFunc(indexes, func(a, b int32) int { return compareVictims(state, place{role, a}, place{role, b}) })
+		indexes = indexes[excess:]
+		slices.Sort(indexes)
 	}
-	kept := len(members)
-	for index := int32(0); len(members) < want; index++ {
-		if _, taken := slices.BinarySearch(members[:kept], index); !taken {
-			members = append(members, index)
+
+	// A scale-up fills the lowest gaps.
+	kept := len(indexes)
+	for index := int32(0); len(indexes) < want; index++ {
+		if _, taken := slices.BinarySearch(indexes[:kept], index); !taken {
+			indexes = append(indexes, index)
 		}
 	}
-	slices.Sort(members)
-	if want == 0 || int(members[want-1]) == want-1 {
+	slices.Sort(indexes)
+	if want == 0 || int(indexes[want-1]) == want-1 {
 		return nil
 	}
-	return members
+	return indexes
 }
 
-func (l *ledger) compareVictims(b *book, x, y int32, order func(a, b Child) int) int {
-	if b.role.Leader && (x == 0 || y == 0) {
-		return cmp.Compare(y, x)
+// indexesInUse are those that an earlier scale-down chose, or else all up to the highest that has started.
+func indexesInUse(role *ledger.Role) []int32 {
+	if role.Chosen() != nil {
+		return slices.Clone(role.Chosen())
 	}
-	first, second := l.sound(b.at(x)), l.sound(b.at(y))
+	span := role.Len()
+	for span > 0 && !role.Slot(span-1).HasStarted() {
+		span--
+	}
+	return slices.Collect(Role{Replicas: span}.Members())
+}
+
+// compareVictims puts first the index that a scale-down removes first: one with no child,
+// then by the job's order, and then the higher. A leader goes last.
+func compareVictims(state *jobState, a, b place) int {
+	higherFirst := cmp.Compare(b.index, a.index)
+	if state.roles[a.role].Leader && (a.index == 0 || b.index == 0) {
+		return higherFirst
+	}
+	first, second := state.slot(a), state.slot(b)
 	switch {
-	case first != nil && second != nil:
-		return cmp.Or(order(*first, *second), cmp.Compare(y, x))
-	case first != nil:
+	case first.HasValidChild() && second.HasValidChild():
+		return cmp.Or(state.job.Overrides.ScaleDown(*state.child(first), *state.child(second)), higherFirst)
+	case first.HasValidChild():
 		return 1
-	case second != nil:
+	case second.HasValidChild():
 		return -1
 	}
-	return cmp.Compare(y, x)
-}
-
-// scaleDown retires the children of indexes that are no longer members.
-func (l *ledger) scaleDown() {
-	for b, index := range l.all() {
-		s := &b.slots[index]
-		if s.member {
-			continue
-		}
-		s.notBefore = 0
-		if s.created || l.sound(s) != nil || (l.current(s) != nil && !s.succeeded) {
-			s.retire()
-		}
-	}
-}
-
-// doubtsVictims reports whether a choice of victims rests on a child that a cache may be missing.
-func (l *ledger) doubtsVictims() bool {
-	for b, index := range l.all() {
-		if s := &b.slots[index]; !s.member && s.created && l.current(s) == nil {
-			return true
-		}
-	}
-	return false
+	return higherFirst
 }

@@ -1,6 +1,10 @@
 package jobs
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobkit/jobkit/jobs/policy"
+)
 
 // ReplicaSpec is the spec of one role.
 // +kubebuilder:object:generate=true
@@ -14,29 +18,29 @@ type ReplicaSpec struct {
 }
 
 // RestartPolicy says what a replica's failure means when no failure rule matches.
-type RestartPolicy string
+type RestartPolicy = policy.RestartPolicy
 
 const (
 	// RestartNever makes a failure fatal.
-	RestartNever RestartPolicy = "Never"
+	RestartNever = policy.RestartNever
 	// RestartOnFailure has the kubelet restart a failed container. A failed pod is replaced.
-	RestartOnFailure RestartPolicy = "OnFailure"
+	RestartOnFailure = policy.RestartOnFailure
 	// RestartAlways has the kubelet restart any container. A failed pod is replaced.
-	RestartAlways RestartPolicy = "Always"
+	RestartAlways = policy.RestartAlways
 	// RestartExitCode replaces a pod that exits with 128 or more. Less is fatal.
-	RestartExitCode RestartPolicy = "ExitCode"
+	RestartExitCode = policy.RestartExitCode
 )
 
 // CleanPodPolicy says which children of a finished job are deleted.
-type CleanPodPolicy string
+type CleanPodPolicy = policy.CleanPodPolicy
 
 const (
 	// CleanNone deletes no child. It is the default.
-	CleanNone CleanPodPolicy = "None"
+	CleanNone = policy.CleanNone
 	// CleanRunning deletes the children that have not ended.
-	CleanRunning CleanPodPolicy = "Running"
+	CleanRunning = policy.CleanRunning
 	// CleanAll deletes every child.
-	CleanAll CleanPodPolicy = "All"
+	CleanAll = policy.CleanAll
 )
 
 // RunPolicy is how a job runs, whatever its framework. Every field is optional.

@@ -1,6 +1,10 @@
 package jobs
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/jobkit/jobkit/internal/ledger"
+)
 
 // Dependency makes one role wait for another.
 type Dependency struct {
@@ -23,61 +27,67 @@ const (
 )
 
 // MayStart reports whether a role's turn in the start order has come. Once status
-// records that it has, as [Count] does, it stays so.
+// records that it has, as [Count] does, it stays so. It is false for a job that is
+// suspended or has finished.
+//
+// It leaves out what else holds a child back in [Decide]: an invalid spec, a plugin's wait,
+// a backoff, and a restart that one of the children calls for.
 func MayStart(job Job, children []Child, role string) bool {
-	l := survey(job, children)
-	b := l.book(role)
-	l.open(job.Policy)
-	return b != nil && b.started
+	state := countedState(job, children)
+	position := state.ledger.Find(role)
+	return position >= 0 && !job.Policy.Suspend && !job.Status.Finished() && state.ledger.Roles()[position].Started()
 }
 
-// awaited is the first of a role's dependencies that is not met, or nil.
-func (l *ledger) awaited(policy RunPolicy, b *book) *Dependency {
-	for i, dependency := range policy.StartOrder {
-		if strings.EqualFold(dependency.Role, b.role.Name) && !l.reached(dependency) {
-			return &policy.StartOrder[i]
+// startRoles starts every role whose turn has come. The editor is that of the state's ledger.
+func startRoles(edit ledger.Editor, state *jobState) {
+	// Starting a role that has no replicas can bring the turn of the next.
+	for again := true; again; {
+		again = false
+		for role := range edit.Roles() {
+			if !edit.Roles()[role].Started() && state.awaited(role) == nil {
+				edit.SetStarted(role, true)
+				again = true
+			}
+		}
+	}
+}
+
+// startRolesWithChildren starts the roles that another operator has made children for,
+// on the first pass over a job that it began.
+func startRolesWithChildren(edit ledger.Editor, seen *observation) {
+	if seen.job.Status.ChildKind != "" {
+		return
+	}
+	runs := func(slot *ledger.Slot) bool {
+		return slot.Desired() && slot.HasCurrentChild() && !slot.Child().Suspended
+	}
+	for role := range edit.Roles() {
+		if edit.Roles()[role].Any(runs) {
+			edit.SetStarted(role, true)
+		}
+	}
+}
+
+// awaited returns the first of a role's dependencies that is not met, or nil.
+func (s *jobState) awaited(role int) *Dependency {
+	for i, dependency := range s.job.Policy.StartOrder {
+		if strings.EqualFold(dependency.Role, s.roles[role].Name) && !s.met(dependency) {
+			return &s.job.Policy.StartOrder[i]
 		}
 	}
 	return nil
 }
 
-func (l *ledger) reached(dependency Dependency) bool {
-	after := l.book(dependency.After)
-	if after == nil {
+func (s *jobState) met(dependency Dependency) bool {
+	after := s.ledger.Find(dependency.After)
+	switch {
+	case after < 0:
 		return true
+	case s.roles[after].Replicas == 0 && s.roles[after].Size() == 0:
+		// A role that is left out passes its own wait on.
+		return s.ledger.Roles()[after].Started()
+	case dependency.Until == Complete:
+		return s.progressOf(after).Complete()
 	}
-	members, done, up := l.progress(after)
-	if members == 0 && after.role.Required() == 0 {
-		return after.started // a role that is left out passes its own wait on
-	}
-	if dependency.Until == Complete {
-		return done >= max(members, after.role.Required())
-	}
-	return up >= after.role.Required()
-}
-
-// openGates starts every role whose turn has come, or that is already running, as
-// in a job that another operator began.
-func (p *pass) openGates() {
-	l := p.ledger
-	for b, index := range l.members() {
-		if p.stored.ChildKind != "" {
-			break
-		}
-		if s := &b.slots[index]; l.current(s) != nil && !s.seen.suspended {
-			b.started = true
-		}
-	}
-	l.open(p.job.Policy)
-}
-
-func (l *ledger) open(policy RunPolicy) {
-	for opened := true; opened; {
-		opened = false
-		for i := range l.books {
-			if b := &l.books[i]; !b.started && l.awaited(policy, b) == nil {
-				b.started, opened = true, true
-			}
-		}
-	}
+	return s.progressOf(after).Running()
 }

@@ -23,7 +23,7 @@ func Validate(job Job) field.ErrorList {
 	if errs := validateJob(job); len(errs) > 0 {
 		return errs
 	}
-	_, errs, err := wire(Topology{Job: job})
+	_, errs, err := runPlugins(Topology{Job: job})
 	if err != nil {
 		return field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
 	}

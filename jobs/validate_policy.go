@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/check"
+	"github.com/jobkit/jobkit/internal/names"
 )
 
 // maxRules bounds each list of rules, which a pass walks for every role.
@@ -79,7 +80,8 @@ func validateScheduling(job Job, path *field.Path) field.ErrorList {
 func validateFailureRule(job Job, path *field.Path, rule FailureRule) field.ErrorList {
 	errs := validateRoleNames(job, path.Child("roles"), rule.Roles)
 	errs = append(errs, check.OneOf(path.Child("action"), rule.Action, FailJob, RestartReplica, RestartRole, RestartJob)...)
-	if rule.Disruption && rule.looksAtExits() {
+	looksAtExits := rule.Container != "" || len(rule.ExitCodes) > 0 || rule.OutOfMemory
+	if rule.Disruption && looksAtExits {
 		errs = append(errs, field.Forbidden(path.Child("disruption"), "cannot go with container, exitCodes or outOfMemory: a disrupted pod's exit means nothing"))
 	}
 	if i := slices.Index(rule.ExitCodes, 0); i >= 0 {
@@ -93,7 +95,7 @@ func validateFailureRule(job Job, path *field.Path, rule FailureRule) field.Erro
 	hasContainer := func(role Role) bool {
 		named := func(c corev1.Container) bool { return c.Name == rule.Container }
 		spec := &role.Template.Spec
-		return selects(rule.Roles, role.Name) && (slices.ContainsFunc(spec.Containers, named) || slices.ContainsFunc(spec.InitContainers, named))
+		return names.Selects(rule.Roles, role.Name) && (slices.ContainsFunc(spec.Containers, named) || slices.ContainsFunc(spec.InitContainers, named))
 	}
 	if rule.Container != "" && !slices.ContainsFunc(job.Roles, hasContainer) {
 		errs = append(errs, field.Invalid(path.Child("container"), rule.Container, "must name a container in a template of the rule's roles"))
@@ -107,7 +109,7 @@ func validateSuccessRule(job Job, path *field.Path, rule SuccessRule) field.Erro
 	var counted int32
 	for _, role := range job.Roles {
 		switch {
-		case !selects(rule.Roles, role.Name):
+		case !names.Selects(rule.Roles, role.Name):
 		case rule.Index == nil:
 			counted += role.Replicas
 		case *rule.Index < role.Replicas:
@@ -149,9 +151,9 @@ func validateStartOrder(job Job, path *field.Path) field.ErrorList {
 	return errs
 }
 
-func validateRoleNames(job Job, path *field.Path, names []string) field.ErrorList {
+func validateRoleNames(job Job, path *field.Path, list []string) field.ErrorList {
 	var errs field.ErrorList
-	for i, name := range names {
+	for i, name := range list {
 		if job.Role(name).Name == "" {
 			errs = append(errs, field.NotSupported(path.Index(i), name, roleNames(job.Roles)))
 		}

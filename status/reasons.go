@@ -1,15 +1,17 @@
 package status
 
+import "github.com/jobkit/jobkit/internal/reasons"
+
 // The reasons of a Failed condition.
 const (
 	// ReasonReplicaFailed is a failure that the restart policy does not retry.
-	ReasonReplicaFailed = "ReplicaFailed"
+	ReasonReplicaFailed = reasons.ReplicaFailed
 	// ReasonFailureRuleMatched is an incident that matched a rule that fails the job.
-	ReasonFailureRuleMatched = "FailureRuleMatched"
+	ReasonFailureRuleMatched = reasons.FailureRuleMatched
 	// ReasonBackoffLimitExceeded is too many failures or container restarts.
-	ReasonBackoffLimitExceeded = "BackoffLimitExceeded"
+	ReasonBackoffLimitExceeded = reasons.BackoffLimitExceeded
 	// ReasonDisruptionLimitExceeded is too many disruptions.
-	ReasonDisruptionLimitExceeded = "DisruptionLimitExceeded"
+	ReasonDisruptionLimitExceeded = reasons.DisruptionLimitExceeded
 	// ReasonDeadlineExceeded is a job that was active for too long.
 	ReasonDeadlineExceeded = "DeadlineExceeded"
 	// ReasonStartupDeadlineExceeded is a job that did not become Running in time.

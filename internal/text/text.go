@@ -16,3 +16,11 @@ func Clip(s string, limit int) string {
 // Unexpanded returns the variable value or command argument that the kubelet,
 // which replaces $(NAME) in those, passes on as s.
 func Unexpanded(s string) string { return strings.ReplaceAll(s, "$", "$$") }
+
+// Quote joins somebody else's reason and message, short enough to leave room for our own words.
+func Quote(reason, message string) string {
+	if reason != "" && message != "" {
+		reason += ": "
+	}
+	return Clip(reason+strings.TrimSpace(message), 700)
+}

@@ -1,0 +1,121 @@
+package jobs
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
+)
+
+// An assessment is the second stage's result: what has gone wrong, and whether the job has ended.
+type assessment struct {
+	seen *observation
+	// incidents are the current children that have failed, been disrupted or been lost.
+	incidents []policy.Incident
+	// causes are those of the incidents that are charged, earliest first.
+	causes []policy.Incident
+	// childLost is set if an incident rests on a child's absence from the snapshot.
+	childLost bool
+	// At most one of succeeded and fatal is set.
+	succeeded bool
+	fatal     *policy.Fatal
+}
+
+// assess finds the incidents, their root causes, passed deadlines and success. It changes nothing.
+//
+// When success and failure are seen together, the earlier wins. On a tie, success beats a
+// replica's failure, and a deadline beats success.
+func assess(seen *observation) assessment {
+	found := assessment{seen: seen}
+	may := seen.mode.may()
+	if !may.finish {
+		return found
+	}
+	var failure *policy.Fatal
+	if may.judge {
+		found.incidents, found.childLost = findIncidents(seen)
+		found.causes = policy.RootCauses(found.incidents)
+		failure = earlier(policy.FirstFatal(countsOf(seen.job.Status), found.causes, seen.job.Policy.limits()), pastRestartLimit(seen))
+	}
+	deadline := passedDeadline(&seen.jobState)
+
+	at, rulesHold := policy.Succeeded(seen.job.Policy.SuccessRules, seen.progress()...)
+	failedFirst := failure != nil && failure.Time.Before(at)
+	tooLate := deadline != nil && !at.Before(deadline.Time)
+	found.succeeded = rulesHold && !failedFirst && !tooLate && !found.mayUndoSuccess(at)
+	if found.succeeded {
+		found.causes = until(found.causes, at.Add(-time.Nanosecond))
+		return found
+	}
+	found.fatal = earlier(failure, deadline)
+	if found.fatal != nil {
+		found.causes = until(found.causes, found.fatal.Time)
+	}
+	return found
+}
+
+// mayUndoSuccess reports whether something that came before a success could take it back:
+// a restart of a role or the job, or any incident in a mode that judges none.
+func (a assessment) mayUndoSuccess(at time.Time) bool {
+	if !a.seen.mode.may().judge {
+		return slices.ContainsFunc(a.seen.children, func(child Child) bool { return summaryOf(&child).Incident })
+	}
+	return slices.ContainsFunc(a.causes, func(cause policy.Incident) bool {
+		return restartsPeers(cause) && cause.Result.Time.Before(at)
+	})
+}
+
+func restartsPeers(incident policy.Incident) bool {
+	return incident.Verdict.Action == RestartJob || incident.Verdict.Action == RestartRole
+}
+
+// findIncidents lists what has gone wrong, by role and index. An incident whose time is
+// not known gets the time of the pass.
+func findIncidents(seen *observation) (incidents []policy.Incident, childLost bool) {
+	// A suspension deletes the children, so one that is missing is no loss.
+	missingIsLost := !seen.job.Policy.Suspend || seen.kind.Suspend != nil
+	hasIncident := func(slot *ledger.Slot) bool {
+		if !slot.Desired() || !slot.Created() {
+			return false
+		}
+		return (slot.LostChild() && missingIsLost) || (slot.Child().Incident && slot.HasValidChild())
+	}
+
+	var judge func(Child) Verdict
+	for at, slot := range seen.slotsWhere(hasIncident) {
+		role := seen.roles[at.role].Name
+		child := Child{Role: role, Index: at.index, Attempt: slot.Attempt(), Ended: true, Result: &Result{Outcome: Disruption, Reason: pods.ReasonDeleted}}
+		if slot.LostChild() {
+			childLost = true
+		} else {
+			child = *seen.child(slot)
+		}
+		if judge == nil {
+			judge = judgeOf(seen.job)
+		}
+		incident := policy.Incident{Name: seen.childName(at), Role: role, Index: at.index, Result: *child.Result, Verdict: judge(child)}
+		incident.Result.Time = cmp.Or(incident.Result.Time, seen.now)
+		incidents = append(incidents, incident)
+	}
+	return incidents, childLost
+}
+
+// earlier returns the one with the earlier time, and a on a tie. Either may be nil.
+func earlier(a, b *policy.Fatal) *policy.Fatal {
+	if a == nil || (b != nil && b.Time.Before(a.Time)) {
+		return b
+	}
+	return a
+}
+
+// until returns the causes up to and including a time. What comes after a job's end is not charged.
+func until(causes []policy.Incident, end time.Time) []policy.Incident {
+	after := slices.IndexFunc(causes, func(cause policy.Incident) bool { return cause.Result.Time.After(end) })
+	if after < 0 {
+		return causes
+	}
+	return causes[:after]
+}

@@ -1,0 +1,145 @@
+package jobs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobkit/jobkit/internal/kinds"
+	"github.com/jobkit/jobkit/internal/ledger"
+)
+
+// An observation is the first stage's result: the job as it is stored, with its children in place.
+type observation struct {
+	jobState
+	// snapshot has its objects in order of name.
+	snapshot Snapshot
+	kind     ChildKind
+	// strays are the children that fit no index, in order of name.
+	strays []*Child
+	// mistakes make the mode invalid.
+	mistakes field.ErrorList
+	// damage is why the stored status cannot be trusted, or nil.
+	damage error
+	// scaleDownNeedsLiveRead is set if an index was chosen to go because the snapshot lacks its child.
+	scaleDownNeedsLiveRead bool
+}
+
+// observe validates the job, loads its ledger, places each child, and picks the mode.
+// Mistakes that plugins have found make the job invalid too.
+func observe(job Job, snapshot Snapshot, pluginMistakes field.ErrorList) *observation {
+	seen, edit := load(job, snapshot)
+	seen.damage = cmp.Or(childKindChange(job), seen.damage)
+	switch {
+	case job.Status.Finished():
+		seen.mode = modeFinished
+	case seen.damage != nil:
+		seen.mode = modeUnreadable
+	default:
+		seen.mistakes = append(validateJob(job), pluginMistakes...)
+		seen.mode = modeOf(job, seen.mistakes)
+	}
+
+	switch {
+	case seen.damage != nil:
+		return withoutLedger(seen)
+	case seen.mode.may().followSpec:
+		seen.roles = setDesiredIndexes(edit, &seen.jobState)
+		seen.scaleDownNeedsLiveRead = job.Overrides.ScaleDown != nil && edit.Any(lostAndUndesired)
+	case seen.mode == modeInvalid:
+		guessDesiredIndexes(edit, job)
+	default:
+		edit.DesireStarted()
+	}
+	edit.RecordObserved()
+	return seen
+}
+
+func modeOf(job Job, mistakes field.ErrorList) mode {
+	switch {
+	case len(mistakes) > 0:
+		return modeInvalid
+	case job.Policy.Suspend:
+		return modeSuspended
+	}
+	return modeRunning
+}
+
+// load reads the stored status and puts each child at its index. The editor is that of
+// the observation's ledger, in which no index is desired yet.
+func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
+	roles := slices.Clone(job.Roles[:min(len(job.Roles), maxRoles)])
+	shapes := make([]ledger.Shape, len(roles))
+	sized := len(validateSizes(job)) == 0
+	for i, role := range roles {
+		shapes[i].Name = role.Name
+		if sized {
+			shapes[i].Capacity = role.Span()
+		}
+	}
+	edit, damage := ledger.Load(job.Status, shapes)
+	for i := len(roles); i < len(edit.Roles()); i++ {
+		roles = append(roles, Role{Name: edit.Roles()[i].Name()})
+	}
+
+	var strays []*Child
+	for i := range snapshot.Children {
+		child := &snapshot.Children[i]
+		if !edit.Place(child.Role, child.Index, i, summaryOf(child)) {
+			strays = append(strays, child)
+		}
+	}
+	slices.SortFunc(strays, compareNames)
+	snapshot.Objects = slices.SortedFunc(slices.Values(snapshot.Objects), compareObjects)
+
+	state := jobState{job: job, roles: roles, ledger: edit.Ledger, children: snapshot.Children, now: snapshot.Now}
+	return &observation{jobState: state, snapshot: snapshot, kind: job.ChildKind(), strays: strays, damage: damage}, edit
+}
+
+func summaryOf(child *Child) ledger.Child {
+	return ledger.Child{
+		Attempt:   child.Attempt,
+		Damaged:   child.Damage != "",
+		Ready:     child.Ready && !child.Deleting,
+		Suspended: child.Suspended && !child.Deleting,
+		Active:    child.Active,
+		Deleting:  child.Deleting,
+		Succeeded: child.Result != nil && child.Result.Outcome == Success,
+		Incident:  child.Result != nil && child.Result.Outcome != Success,
+		Restarted: child.Restarts > 0,
+	}
+}
+
+// withoutLedger returns the observation with every child a stray, because the stored
+// status cannot say which of them are current.
+func withoutLedger(seen *observation) *observation {
+	bare := *seen
+	bare.ledger = &ledger.Ledger{}
+	bare.roles = nil
+	bare.strays = make([]*Child, len(seen.children))
+	for i := range seen.children {
+		bare.strays[i] = &seen.children[i]
+	}
+	slices.SortFunc(bare.strays, compareNames)
+	return &bare
+}
+
+// childKindChange refuses a change of the kind of child in a job that has started,
+// whose old children would then no longer be seen.
+func childKindChange(job Job) error {
+	was, is := job.Status.ChildKind, kinds.Format(job.ChildKind().Kind)
+	started := job.Status.StartTime != nil || job.Status.Total().Active > 0
+	if was == "" || was == is || !started {
+		return nil
+	}
+	return fmt.Errorf("the job's children are of kind %s and cannot become %s: undo that change", was, is)
+}
+
+func compareNames(a, b *Child) int { return strings.Compare(a.name(), b.name()) }
+
+func compareObjects(a, b Object) int {
+	return cmp.Or(cmp.Compare(a.GetName(), b.GetName()), cmp.Compare(kindOf(a).Kind, kindOf(b).Kind), cmp.Compare(a.GetUID(), b.GetUID()))
+}

@@ -1,0 +1,68 @@
+package pods
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/jobkit/jobkit/internal/text"
+)
+
+// Outcome is the way in which a pod ended.
+type Outcome string
+
+const (
+	// Success means that the work is done.
+	Success Outcome = "Success"
+	// Failure is the program's fault.
+	Failure Outcome = "Failure"
+	// Disruption is anybody else's fault: preemption, eviction, deletion, a lost node.
+	Disruption Outcome = "Disruption"
+)
+
+// ReasonDeleted is the reason of a disruption that has no other: somebody deleted the pod.
+const ReasonDeleted = "Deleted"
+
+// Result is how and when a pod ended.
+type Result struct {
+	// Outcome says whether the work is done, and if not, whose fault that is.
+	Outcome Outcome
+	// Time is zero if it is not known.
+	Time time.Time
+	// Reason and Message are the kubelet's, or those of whoever disrupted the pod.
+	Reason, Message string
+	// Exits has the container that decided a failure first, and then the others
+	// that have exited. It is empty if no container decided it.
+	Exits []Exit
+}
+
+// Exit is the end of one container.
+type Exit struct {
+	// Container is its name, and Code its exit code.
+	Container string
+	Code      int32
+	// OutOfMemory is set if the kernel killed it for its memory use.
+	OutOfMemory bool
+}
+
+// Describe words the result for a condition or an event, given the pod's name:
+// "run-worker-3 failed: container main exited with code 137 (OOMKilled)".
+func (r Result) Describe(name string) string {
+	var sentence string
+	switch r.Outcome {
+	case Success:
+		return name + " succeeded"
+	case Disruption:
+		sentence = name + " was disrupted"
+	case Failure:
+		sentence = name + " failed"
+	default:
+		return name + " has not ended"
+	}
+	if r.Outcome == Failure && len(r.Exits) > 0 {
+		sentence += fmt.Sprintf(": container %s exited with code %d", r.Exits[0].Container, r.Exits[0].Code)
+	}
+	if cause := text.Quote(r.Reason, r.Message); cause != "" {
+		sentence += " (" + cause + ")"
+	}
+	return sentence
+}

@@ -1,0 +1,101 @@
+package policy
+
+import (
+	"slices"
+
+	"github.com/jobkit/jobkit/jobs/pods"
+)
+
+// Incident is a replica that has failed or been disrupted.
+type Incident struct {
+	// Name is its pod's, for messages.
+	Name string
+	// Role and Index say which replica it is. Incidents of one role have the same text in Role.
+	Role  string
+	Index int32
+	// Result is from [pods.Ending], and Verdict from [Judge].
+	Result  pods.Result
+	Verdict Verdict
+}
+
+// Describe words the incident for a condition or an event.
+func (i Incident) Describe() string {
+	sentence := i.Result.Describe(i.Name)
+	if i.Verdict.Rule != "" {
+		sentence += "; failure rule " + i.Verdict.Rule + " matched"
+	}
+	return sentence
+}
+
+func (i *Incident) isDisruption() bool { return i.Result.Outcome == pods.Disruption }
+
+// outranks reports whether this is the likelier cause of two incidents, whichever came first.
+// A preempted pod's peers often exit before the preempted pod itself is seen to end.
+func (i *Incident) outranks(other *Incident) bool { return i.isDisruption() && !other.isDisruption() }
+
+// explains reports whether another incident, which this one's restart covers, is its
+// side effect. A disruption explains even a fatal crash, and a failure does not.
+func (i *Incident) explains(other *Incident) bool {
+	return i != nil && i != other && (other.Verdict.Action != FailJob || i.outranks(other))
+}
+
+// RootCauses returns the incidents that count against the job's limits, earliest first.
+// One whose time is not known comes last. Entries with the zero Verdict are left out.
+//
+// When one rank dies, its peers usually crash too. If their role or the job restarts
+// anyway, those crashes are side effects and are not counted. For example, under
+// RestartJob worker 3 is preempted and workers 0 to 2 exit with 1: that is one
+// disruption, and no failure.
+func RootCauses(incidents []Incident) []Incident {
+	incidents = slices.DeleteFunc(slices.Clone(incidents), func(i Incident) bool { return i.Verdict.Action == "" })
+	slices.SortStableFunc(incidents, earlierFirst)
+
+	jobRestart, roleRestarts := restartCauses(incidents)
+	// A disruption that restarts a role also explains a crash in that role which would
+	// restart the whole job.
+	for jobRestart != nil && roleRestarts[jobRestart.Role] != nil && roleRestarts[jobRestart.Role].outranks(jobRestart) {
+		role := jobRestart.Role
+		incidents = slices.DeleteFunc(incidents, func(i Incident) bool { return i.Role == role && !i.isDisruption() })
+		jobRestart, roleRestarts = restartCauses(incidents)
+	}
+
+	var causes []Incident
+	for i := range incidents {
+		incident := &incidents[i]
+		explained := jobRestart.explains(incident) || roleRestarts[incident.Role].explains(incident)
+		if incident == jobRestart || !explained {
+			causes = append(causes, *incident)
+		}
+	}
+	return causes
+}
+
+// restartCauses picks the incident that restarts the job, and those that restart each role:
+// the first disruption that does, or else the first failure.
+func restartCauses(incidents []Incident) (job *Incident, roles map[string]*Incident) {
+	roles = map[string]*Incident{}
+	for i := range incidents {
+		incident := &incidents[i]
+		switch incident.Verdict.Action {
+		case RestartJob:
+			if job == nil || incident.outranks(job) {
+				job = incident
+			}
+		case RestartRole:
+			if known := roles[incident.Role]; known == nil || incident.outranks(known) {
+				roles[incident.Role] = incident
+			}
+		}
+	}
+	return job, roles
+}
+
+func earlierFirst(a, b Incident) int {
+	switch first, second := a.Result.Time, b.Result.Time; {
+	case first.IsZero() == second.IsZero():
+		return first.Compare(second)
+	case first.IsZero():
+		return 1
+	}
+	return -1
+}

@@ -1,0 +1,80 @@
+package policy
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/jobkit/jobkit/internal/reasons"
+)
+
+// Counts are what a job has been charged so far.
+type Counts struct {
+	// Failures are the incidents whose verdict was Counted.
+	Failures int32
+	// Disruptions are the incidents that were not the program's fault.
+	Disruptions int32
+}
+
+// Limits are the most that each of [Counts] may be. Nil is unlimited.
+type Limits struct {
+	Failures, Disruptions *int32
+}
+
+// Fatal is why a job has failed.
+type Fatal struct {
+	// Time is when the cause arose, or zero if that is not known.
+	Time time.Time
+	// Reason and Message suit a condition. Package status has the reasons as constants.
+	Reason, Message string
+}
+
+// Charge returns the counts with incidents added. Give it each incident once: for
+// that, see [CountOnce].
+func Charge(counts Counts, causes ...Incident) Counts {
+	for i := range causes {
+		if causes[i].Verdict.Counted {
+			counts.Failures++
+		}
+		if causes[i].isDisruption() {
+			counts.Disruptions++
+		}
+	}
+	return counts
+}
+
+// FirstFatal returns the first of the [RootCauses] that fails the job, by its verdict or
+// by taking a count past its limit. The counts are those from before these causes.
+// It returns nil if the job goes on.
+//
+// Only a new incident passes a limit. Lowering one below its count fails no job until then.
+func FirstFatal(counts Counts, causes []Incident, limits Limits) *Fatal {
+	for _, cause := range causes {
+		counts = Charge(counts, cause)
+		var reason, detail string
+		switch {
+		case cause.Verdict.Action == FailJob && cause.Verdict.Rule != "":
+			reason = reasons.FailureRuleMatched
+		case cause.Verdict.Action == FailJob:
+			reason = reasons.ReplicaFailed
+		case cause.Verdict.Counted && PastLimit(limits.Failures, counts.Failures):
+			reason = reasons.BackoffLimitExceeded
+			detail = fmt.Sprintf("; that is failure %d, and the limit is %d", counts.Failures, *limits.Failures)
+		case cause.isDisruption() && PastLimit(limits.Disruptions, counts.Disruptions):
+			reason = reasons.DisruptionLimitExceeded
+			detail = fmt.Sprintf("; that is disruption %d, and the limit is %d", counts.Disruptions, *limits.Disruptions)
+		default:
+			continue
+		}
+		return &Fatal{Time: cause.Result.Time, Reason: reason, Message: cause.Describe() + detail}
+	}
+	return nil
+}
+
+// PastLimit reports whether a count exceeds a limit. Nil is unlimited.
+func PastLimit(limit *int32, count int32) bool { return limit != nil && count > *limit }
+
+// RestartsReachLimit reports whether the container restarts of a job's pods, summed, reach
+// its backoff limit. As for a batch Job, reaching it is enough, and any restart reaches a limit of 0.
+func RestartsReachLimit(limit *int32, restarts int64) bool {
+	return limit != nil && restarts > 0 && restarts >= int64(*limit)
+}

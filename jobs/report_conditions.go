@@ -1,0 +1,157 @@
+package jobs
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/internal/text"
+	"github.com/jobkit/jobkit/status"
+)
+
+const (
+	maxWarnings = 8
+	// maxMistakes is how many of an invalid spec's mistakes its condition lists.
+	maxMistakes = 20
+)
+
+// withConditions returns the status with Running up to date, and with why the job waits.
+func withConditions(work *workList, s status.Job, hasWrites bool) status.Job {
+	seen := work.seen
+	switch work.mode {
+	case modeFinished:
+		return s
+	case modeUnreadable:
+		return s.Enter(status.Stalled, status.ReasonDamagedStatus, seen.damage.Error(), seen.now)
+	case modeInvalid:
+		mistakes := seen.mistakes[:min(len(seen.mistakes), maxMistakes)]
+		return s.Enter(status.Stalled, status.ReasonInvalidSpec, mistakes.ToAggregate().Error(), seen.now)
+	}
+
+	// A restart shows as Restarting for at least one pass.
+	if work.mode.may().start && !work.restarted {
+		if work.running() {
+			s = work.job.enter(s, status.Running, "is running", seen.now)
+		} else if s.Is(status.Running) {
+			s = work.job.backToCreated(s, "ReplicasNotReady", seen.now)
+		}
+	}
+	s.Warnings = warningsOf(&work.wiredState)
+
+	// A refusal that an earlier plan met stays for as long as there is something to try again.
+	if hasWrites && reportsRefusal(s) {
+		return s
+	}
+	if problem := firstProblem(work); problem != nil {
+		return s.Enter(status.Stalled, problem.Reason, problem.Message, seen.now)
+	}
+	if s.Is(status.Running) || s.Is(status.Suspended) {
+		return s.Proceed()
+	}
+	reason, message := whyNotRunning(&work.wiredState)
+	return s.Enter(status.Reconciling, reason, message, seen.now)
+}
+
+func reportsRefusal(s status.Job) bool {
+	reason := cmp.Or(s.Condition(status.Stalled).Reason, s.Condition(status.Reconciling).Reason)
+	return reason == status.ReasonRefused || reason == status.ReasonNameTaken
+}
+
+// firstProblem is the most pressing of the things that need a person's attention, or nil.
+func firstProblem(work *workList) *Problem {
+	if work.resources.lost != nil {
+		return work.resources.lost
+	}
+	for _, wiring := range work.wirings {
+		if wiring.Problem != nil {
+			return wiring.Problem
+		}
+	}
+	if child := firstDamagedChild(&work.jobState, work.seen.strays); child != nil {
+		damage := cmp.Or(child.Damage, "it is of no role of this job")
+		return &Problem{Reason: status.ReasonDamagedChild, Message: fmt.Sprintf("%s is left out because %s: repair or delete it", child.name(), damage)}
+	}
+	return nil
+}
+
+// firstDamagedChild returns the damaged or stray child with the lowest name, or nil.
+func firstDamagedChild(state *jobState, strays []*Child) *Child {
+	var first *Child
+	consider := func(child *Child) {
+		if !child.Deleting && (first == nil || child.name() < first.name()) {
+			first = child
+		}
+	}
+	for _, child := range strays {
+		consider(child)
+	}
+	for _, slot := range state.slotsWhere(func(slot *ledger.Slot) bool { return slot.Child().Damaged }) {
+		consider(state.child(slot))
+	}
+	return first
+}
+
+// whyNotRunning gives the most pressing reason for which a job that is on its way waits.
+func whyNotRunning(wired *wiredState) (reason, message string) {
+	roles := wired.ledger.Roles()
+	for i, role := range wired.roles {
+		if wait := wired.waitFor(role.Name); wait != nil && roles[i].Started() && role.Replicas > 0 {
+			return wait.Reason, wait.Message
+		}
+	}
+	if why := wired.firstWaitingChild(); why != "" {
+		return status.ReasonChildWaiting, why
+	}
+	for at, slot := range wired.slotsWhere((*ledger.Slot).Desired) {
+		if roles[at.role].Draining() {
+			return status.ReasonDraining, "waiting for the old attempt to go"
+		}
+		if until, delayed := slot.NotBefore(); delayed {
+			return status.ReasonBackingOff, fmt.Sprintf("%s is replaced at %s", wired.childName(at), until.UTC().Format(time.RFC3339))
+		}
+	}
+	for i, role := range wired.roles {
+		if roles[i].Started() || role.Replicas == 0 {
+			continue
+		}
+		if dependency := wired.awaited(i); dependency != nil {
+			return status.ReasonStartOrder, fmt.Sprintf("%s waits until %s is %s", role.Name, dependency.After, cmp.Or(dependency.Until, Ready))
+		}
+	}
+	return status.ReasonStarting, "waiting for the replicas to be ready"
+}
+
+func warningsOf(wired *wiredState) []string {
+	warnings := wired.job.restartPolicyWarnings()
+	for _, wiring := range wired.wirings {
+		warnings = append(warnings, wiring.Warnings...)
+	}
+	warnings = warnings[:min(len(warnings), maxWarnings)]
+	for i := range warnings {
+		warnings[i] = text.Clip(warnings[i], maxEventMessage)
+	}
+	return warnings
+}
+
+// resumed is not a state, but is named like one in reasons.
+const resumed status.State = "Resumed"
+
+// reason is Kubeflow's reason for a state, such as PyTorchJobRunning.
+func (j Job) reason(state status.State) string { return j.Owner.Kind.Kind + string(state) }
+
+// sentence says something of the job, such as "PyTorchJob mnist is running".
+func (j Job) sentence(predicate string) string {
+	return j.Owner.Kind.Kind + " " + j.Owner.Name + " " + predicate
+}
+
+// enter returns the status in a state, with Kubeflow's reason for that state.
+func (j Job) enter(s status.Job, state status.State, predicate string, now time.Time) status.Job {
+	return s.Enter(state, j.reason(state), j.sentence(predicate), now)
+}
+
+// backToCreated returns the status in the state Created. The state that it leaves gets the given reason.
+func (j Job) backToCreated(s status.Job, reason string, now time.Time) status.Job {
+	s = s.Enter(status.Created, reason, "", now)
+	return j.enter(s, status.Created, "is created", now)
+}

@@ -1,0 +1,123 @@
+package jobs
+
+import (
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+)
+
+const (
+	// maxWrites bounds one pass, so that a large job takes turns with the others.
+	maxWrites = 500
+	// reservedWrites is room for the status, a second write after a refusal, and events.
+	reservedWrites = 4 + maxWarnings
+)
+
+// A budget is the writes that one pass may still make.
+type budget struct {
+	left int
+	// exceeded is set once a write has had to be left for the next pass.
+	exceeded bool
+}
+
+// afford returns the first of the items, as many as the budget has room for.
+func afford[T any](b *budget, items []T) []T {
+	if len(items) > b.left {
+		b.exceeded = true
+		items = items[:b.left]
+	}
+	b.left -= len(items)
+	return items
+}
+
+// writesWithinBudget turns the work into writes, in the plan's order, until the budget
+// runs out. So no child is made while a supporting object is left for later.
+func writesWithinBudget(work *workList, job Job) (Plan, error) {
+	kind := work.seen.kind
+	writes := &budget{left: maxWrites - reservedWrites}
+	var plan Plan
+	for _, child := range afford(writes, work.deleteChildren) {
+		plan.Delete = append(plan.Delete, kind.deletionOf(child))
+	}
+	for _, child := range afford(writes, work.forceChildren) {
+		deletion := kind.deletionOf(child)
+		deletion.Force = true
+		plan.Delete = append(plan.Delete, deletion)
+	}
+	for _, object := range afford(writes, work.deleteObjects) {
+		plan.Delete = append(plan.Delete, Deletion{Ref: refOf(object), UID: object.GetUID()})
+	}
+	for _, at := range afford(writes, work.ensureServices) {
+		plan.Ensure = append(plan.Ensure, Resource{Object: newReplicaService(job, work.roles[at.role].Name, at.index)})
+	}
+	plan.Ensure = append(plan.Ensure, afford(writes, work.resources.ensure)...)
+	for _, child := range afford(writes, work.suspendInPlace) {
+		plan.Update = append(plan.Update, kind.Suspend(child.Object))
+	}
+	plan.Update = append(plan.Update, afford(writes, work.resources.update)...)
+
+	for _, at := range work.launch {
+		if writes.left == 0 {
+			writes.exceeded = true
+			break
+		}
+		object, err := buildChild(work, job, at)
+		if err != nil {
+			return plan, err
+		}
+		if slot := work.slot(at); !slot.HasChild() {
+			plan.Create = append(plan.Create, object)
+			writes.left--
+		} else if update, ready := kind.Resume(work.child(slot).Object, object); ready {
+			plan.Update = append(plan.Update, update)
+			writes.left--
+		}
+	}
+	plan.More = writes.exceeded
+	return plan, nil
+}
+
+func (k ChildKind) deletionOf(child *Child) Deletion {
+	return Deletion{Ref: Ref{Kind: k.Kind, Name: child.Object.GetName()}, UID: child.Object.GetUID(), Propagation: k.Propagation}
+}
+
+// buildChild makes the child that an index should have now.
+func buildChild(work *workList, job Job, at place) (Object, error) {
+	kind, role, name := work.seen.kind, &work.roles[at.role], work.childName(at)
+	replica := Replica{Role: role.Name, Index: at.index, Attempt: work.slot(at).Attempt(), Suspended: work.suspended}
+	object, err := kind.Build(job, replica, func(pod *corev1.Pod) {
+		applyEdits(job, work.wirings, Draft{Replica: replica, Pod: pod, MainContainer: role.mainName()})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("building %s %s/%s: %w", kind.Kind.Kind, job.Owner.Namespace, name, err)
+	}
+	job.own(object, kind.Kind, name)
+	return object, nil
+}
+
+// applyEdits lets each plugin change a pod, except for the labels that say which replica it is.
+func applyEdits(job Job, wirings []Wiring, draft Draft) {
+	pod := draft.Pod
+	identity := map[string]string{}
+	for _, suffix := range [...]string{labelRole, labelIndex, labelAttempt} {
+		if value, set := labelValue(pod.Labels, job.LabelPrefix, suffix); set {
+			identity[job.label(suffix)] = value
+		}
+	}
+	for _, wiring := range wirings {
+		if wiring.Edit == nil {
+			continue
+		}
+		if pod.Labels == nil {
+			pod.Labels = map[string]string{}
+		}
+		if pod.Annotations == nil {
+			pod.Annotations = map[string]string{}
+		}
+		wiring.Edit(draft)
+	}
+	addLabels(pod, identity)
+	if len(pod.Annotations) == 0 {
+		pod.Annotations = nil
+	}
+}

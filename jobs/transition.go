@@ -1,0 +1,136 @@
+package jobs
+
+import (
+	"time"
+
+	"github.com/jobkit/jobkit/internal/kinds"
+	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/jobs/policy"
+	"github.com/jobkit/jobkit/status"
+)
+
+// A nextState is the third stage's result: the job with its counts, attempts and outcome
+// as they are to be stored.
+type nextState struct {
+	jobState
+	seen *observation
+	// restarted is set if an incident has been dealt with by a restart.
+	restarted bool
+	// suspended is set if the job's children are to be stopped.
+	suspended bool
+	// needsLiveRead is set if any of this rests on something's absence from the snapshot.
+	needsLiveRead bool
+}
+
+// transition charges incidents, retires children, suspends the job and lets roles start.
+func transition(found assessment) nextState {
+	seen := found.seen
+	may := seen.mode.may()
+	edit := seen.ledger.Edit()
+	next := nextState{jobState: seen.jobState, seen: seen, needsLiveRead: seen.scaleDownNeedsLiveRead || found.childLost}
+	next.ledger = edit.Ledger
+
+	s := seen.job.Status
+	s.ObservedGeneration = seen.job.Owner.Generation
+	if may.followSpec {
+		s = accepted(seen, s)
+		edit.RetireUndesired()
+	}
+
+	counts := policy.Charge(countsOf(s), found.causes...)
+	s.Failures, s.Disruptions = counts.Failures, counts.Disruptions
+	succeeded := found.succeeded
+	if found.fatal != nil {
+		s = s.Enter(status.Failed, found.fatal.Reason, found.fatal.Message, seen.now)
+	} else if !succeeded && len(found.causes) > 0 {
+		s = restart(edit, found, s)
+		next.restarted = true
+		// The restart may have left alone the replicas that decide success.
+		_, succeeded = policy.Succeeded(seen.job.Policy.SuccessRules, next.progress()...)
+	}
+	if succeeded {
+		s = seen.job.enter(s, status.Succeeded, "has succeeded", seen.now)
+	}
+
+	switch {
+	case s.Finished():
+		next.mode = modeFinished
+		s = withCompletionTime(s, seen.now)
+		recordEnd(edit, &next.jobState)
+	case may.suspend && seen.job.Policy.Suspend && s.Is(status.Created):
+		next.suspended = true
+		s = suspend(edit, seen, s)
+	case may.start:
+		if s.Is(status.Suspended) {
+			s = seen.job.backToCreated(s, seen.job.reason(resumed), seen.now)
+		}
+		startRolesWithChildren(edit, seen)
+		startRoles(edit, &next.jobState)
+	}
+	if next.mode.may().followSpec {
+		edit.EndDelaysUntil(seen.now)
+		if oldAttemptHasGone(edit.Ledger) {
+			// A cache may simply not have seen one of its children yet.
+			next.needsLiveRead = true
+			edit.EndDraining()
+		}
+	}
+
+	if seen.damage == nil {
+		s.ReplicaStatuses = edit.Store(seen.job.roleSelectorText)
+	}
+	next.job.Status = s
+	return next
+}
+
+// accepted returns the status of a job whose spec is valid: Created, and with the kind of
+// its children and their addressing recorded.
+func accepted(seen *observation, s status.Job) status.Job {
+	if !s.Is(status.Created) {
+		s = seen.job.backToCreated(s, seen.job.reason(status.Created), seen.now)
+	}
+	s.ChildKind = kinds.Format(seen.kind.Kind)
+	s.Subdomain, s.ServicePerReplica = pinnedAddressing(seen)
+	return s
+}
+
+// suspend closes every gate of the start order. If the kind of child cannot be suspended
+// in place it also retires every child, so that each index starts anew.
+func suspend(edit ledger.Editor, seen *observation, s status.Job) status.Job {
+	edit.EndDelays()
+	if seen.kind.Suspend == nil {
+		// Suspension clears the start time, so unseen children are retired only on the way in.
+		edit.RetireAll(s.StartTime != nil)
+	}
+	for role := range edit.Roles() {
+		edit.SetStarted(role, false)
+	}
+	return seen.job.enter(s, status.Suspended, "is suspended", seen.now)
+}
+
+// recordEnd keeps the counts of a finished job current, and ends its waits.
+func recordEnd(edit ledger.Editor, state *jobState) {
+	edit.DesireStarted()
+	edit.RecordObserved()
+	edit.EndDelays()
+	edit.EndDraining()
+	hasIncident := func(slot *ledger.Slot) bool { return slot.Created() && slot.Child().Incident && slot.HasValidChild() }
+	for at, slot := range state.slotsWhere(hasIncident) {
+		if state.child(slot).Result.Outcome == Failure {
+			edit.RecordFailed(at.role, at.index)
+		}
+	}
+}
+
+// withCompletionTime gives a finished status the time that another operator left out.
+func withCompletionTime(s status.Job, now time.Time) status.Job {
+	if s.CompletionTime != nil {
+		return s
+	}
+	at := s.Condition(s.State()).LastTransitionTime
+	if at.IsZero() {
+		at = wholeSeconds(now)
+	}
+	s.CompletionTime = &at
+	return s
+}

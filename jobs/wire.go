@@ -1,0 +1,118 @@
+package jobs
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	utilerrors "k8s.io/apimachinery/pkg/util/errors"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/internal/names"
+)
+
+// A wiredState is the fourth stage's result: the next state, with what the plugins ask for.
+type wiredState struct {
+	nextState
+	wirings []Wiring
+	// mistakes are the user's, found by a plugin. They void the stages before this one.
+	mistakes field.ErrorList
+	// pluginErr is any other error of a plugin's.
+	pluginErr error
+}
+
+// wire runs the plugins, and retires the children that they call outdated.
+func wire(next nextState) wiredState {
+	wired := wiredState{nextState: next}
+	if !next.mode.may().followSpec {
+		return wired
+	}
+	wired.wirings, wired.mistakes, wired.pluginErr = runPlugins(topologyOf(&next.jobState, next.seen.snapshot))
+	wired.jobState = withOutdatedRetired(next.jobState, wired.wirings)
+	return wired
+}
+
+// runPlugins runs every plugin, and sorts a user's mistakes from other errors.
+func runPlugins(t Topology) (wirings []Wiring, mistakes field.ErrorList, err error) {
+	for _, plugin := range t.Job.Plugins {
+		wiring, err := plugin.Wire(t)
+		if errs := fieldErrors(err); len(errs) > 0 {
+			mistakes = append(mistakes, errs...)
+		} else if err != nil {
+			return nil, nil, fmt.Errorf("wiring %s/%s: %w", t.Job.Owner.Namespace, t.Job.Owner.Name, err)
+		}
+		if i := slices.IndexFunc(wiring.Resources, func(r Resource) bool { return lacksKindOrName(r.Object) }); i >= 0 {
+			return nil, nil, fmt.Errorf("wiring %s/%s: resource %d of %T needs an object with its kind and name set: use NewResource",
+				t.Job.Owner.Namespace, t.Job.Owner.Name, i, plugin)
+		}
+		wirings = append(wirings, wiring)
+	}
+	return wirings, mistakes, nil
+}
+
+func fieldErrors(err error) field.ErrorList {
+	causes := []error{err}
+	if aggregate, ok := errors.AsType[utilerrors.Aggregate](err); ok {
+		causes = aggregate.Errors()
+	}
+	var list field.ErrorList
+	for _, cause := range causes {
+		if fieldErr, ok := errors.AsType[*field.Error](cause); ok {
+			list = append(list, fieldErr)
+		}
+	}
+	return list
+}
+
+// topologyOf is what plugins see of a state.
+func topologyOf(state *jobState, snapshot Snapshot) Topology {
+	t := Topology{Job: state.job, Children: state.children, Objects: snapshot.Objects, Priorities: snapshot.Priorities}
+	if len(t.Job.Plugins) == 0 {
+		return t
+	}
+	t.Job.Roles = slices.Clone(state.roles[:len(state.job.Roles)])
+	current := 0
+	for range state.slotsWhere(hasWantedChild) {
+		current++
+	}
+	// Usually every child is current, and the list needs no copy.
+	if current < len(state.children) {
+		t.Children = make([]Child, 0, current)
+		for _, slot := range state.slotsWhere(hasWantedChild) {
+			t.Children = append(t.Children, *state.child(slot))
+		}
+	}
+	return t
+}
+
+// withOutdatedRetired returns the state with the children retired that a plugin wants made anew.
+func withOutdatedRetired(state jobState, wirings []Wiring) jobState {
+	if !slices.ContainsFunc(wirings, func(wiring Wiring) bool { return wiring.Outdated != nil }) {
+		return state
+	}
+	edit := state.ledger.Edit()
+	unfinished := func(slot *ledger.Slot) bool { return slot.Created() && hasWantedChild(slot) }
+	for at, slot := range state.slotsWhere(unfinished) {
+		outdates := func(wiring Wiring) bool { return wiring.Outdated != nil && wiring.Outdated(*state.child(slot)) }
+		if slices.ContainsFunc(wirings, outdates) {
+			edit.Retire(at.role, at.index, time.Time{})
+		}
+	}
+	state.ledger = edit.Ledger
+	state.job.Status.ReplicaStatuses = edit.Store(state.job.roleSelectorText)
+	return state
+}
+
+// waitFor returns the first of the plugins' waits that holds a role back, or nil.
+func (w *wiredState) waitFor(role string) *Wait {
+	for _, wiring := range w.wirings {
+		for i := range wiring.Waits {
+			if names.Selects(wiring.Waits[i].Roles, role) {
+				return &wiring.Waits[i]
+			}
+		}
+	}
+	return nil
+}

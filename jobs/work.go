@@ -1,0 +1,120 @@
+package jobs
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/jobkit/jobkit/internal/ledger"
+)
+
+// A workList is the fifth stage's result: every write that the job needs, however many
+// that is. It only names the children and the replicas' Services, which are built later.
+type workList struct {
+	wiredState
+
+	deleteChildren []*Child
+	forceChildren  []*Child
+	deleteObjects  []Object
+	// ensureServices are the replicas whose own Service is missing.
+	ensureServices []place
+	resources      resourceWork
+	suspendInPlace []*Child
+	// launch are the replicas whose child is to be made, or resumed if it exists.
+	launch []place
+
+	// startsClock is set if some role may have children, so that the job's deadlines run.
+	startsClock bool
+}
+
+// listWork names what to delete, ensure, update and create.
+func listWork(wired wiredState) *workList {
+	work := &workList{wiredState: wired}
+	state, seen := &wired.jobState, wired.seen
+	may := wired.mode.may()
+
+	if may.deleteRetired {
+		work.deleteChildren = retiredChildren(state)
+	}
+	if may.forceDelete {
+		work.forceChildren = childrenToForce(state, seen.snapshot.DeadNodes)
+	}
+	if wired.suspended && seen.kind.Suspend != nil {
+		work.suspendInPlace = childrenToSuspend(state)
+	}
+
+	switch {
+	case may.cleanUp:
+		work.deleteChildren = childrenToCleanUp(state, seen.strays)
+		work.deleteObjects = append(transientObjects(seen, nil), servicesToCleanUp(seen)...)
+	case may.followSpec:
+		wanted := wantedResources(&wired)
+		work.resources = listResourceWork(&wired, wanted)
+		if !wired.suspended {
+			work.ensureServices, work.deleteObjects = listReplicaServices(state, seen)
+		}
+		work.deleteObjects = append(work.deleteObjects, transientObjects(seen, wanted)...)
+		work.launch, work.startsClock = childrenToLaunch(&wired, work.resources.unavailable)
+	case wired.suspended:
+		work.deleteObjects = transientObjects(seen, nil)
+	}
+
+	work.deleteChildren = slices.DeleteFunc(work.deleteChildren, func(child *Child) bool { return child.Deleting })
+	work.deleteObjects = slices.DeleteFunc(work.deleteObjects, func(object Object) bool {
+		return object.GetDeletionTimestamp() != nil || !seen.job.Owner.Controls(object)
+	})
+	return work
+}
+
+func retiredChildren(state *jobState) []*Child {
+	var children []*Child
+	for _, slot := range state.slotsWhere((*ledger.Slot).HasRetiredChild) {
+		children = append(children, state.child(slot))
+	}
+	return children
+}
+
+func childrenToSuspend(state *jobState) []*Child {
+	var children []*Child
+	for _, slot := range state.slotsWhere((*ledger.Slot).HasCurrentChild) {
+		if child := state.child(slot); !child.Suspended && !child.Ended && !child.Deleting {
+			children = append(children, child)
+		}
+	}
+	return children
+}
+
+// childrenToLaunch lists the replicas whose child is missing and may be made, or is
+// suspended in place and may resume. It also reports whether any role's turn has come.
+func childrenToLaunch(wired *wiredState, resourcesUnavailable bool) (launch []place, turnHasCome bool) {
+	for position, role := range wired.roles {
+		if role.Size() == 0 || !mayLaunch(wired, position) {
+			continue
+		}
+		turnHasCome = true
+		slots := &wired.ledger.Roles()[position]
+		if slots.Draining() || resourcesUnavailable {
+			continue
+		}
+		for index := range slots.Len() {
+			slot := slots.Slot(index)
+			_, delayed := slot.NotBefore()
+			missing := !slot.HasChild() && !delayed
+			resumable := slot.Child().Suspended && slot.HasCurrentChild() && !wired.suspended
+			if (missing || resumable) && slot.Desired() && !slot.Succeeded() {
+				launch = append(launch, place{position, index})
+			}
+		}
+	}
+	return launch, turnHasCome
+}
+
+// mayLaunch reports whether a role's children may be made. A suspended job makes those that
+// can be made suspended, for the roles that wait for no other.
+func mayLaunch(wired *wiredState, role int) bool {
+	name := wired.roles[role].Name
+	if !wired.suspended {
+		return wired.ledger.Roles()[role].Started() && wired.waitFor(name) == nil
+	}
+	waits := func(dependency Dependency) bool { return strings.EqualFold(dependency.Role, name) }
+	return wired.seen.kind.Suspend != nil && !slices.ContainsFunc(wired.job.Policy.StartOrder, waits)
+}
