@@ -11,17 +11,6 @@ import (
 // An invalid spec is no error: it shows in the plan's status. An error is the
 // caller's, a plugin's or a child kind's, and means that nothing should be done in this pass.
 func Decide(job Job, snapshot Snapshot) (Plan, error) {
-	plan, err := decide(job, snapshot)
-	if compareWithOld != nil {
-		compareWithOld(job, snapshot, plan, err)
-	}
-	return plan, err
-}
-
-// compareWithOld is set only under the tag olddecide.
-var compareWithOld func(Job, Snapshot, Plan, error)
-
-func decide(job Job, snapshot Snapshot) (Plan, error) {
 	if !job.Managed() {
 		return Plan{Status: job.Status}, nil
 	}
