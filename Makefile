@@ -55,4 +55,6 @@ api: ## Record the exported API as the baseline. Do that only for a release.
 
 check-api: ## Fail if the exported API breaks the baseline.
 	$(GET) tool apidiff
-	changes=$$($(BIN)/apidiff -m -incompatible internal/tools/api.baseline $(MODULE)) && echo "$$changes" && test -z "$$changes"
+	@# A type that has moved and left an alias breaks nothing. apidiff reports it as changed into its own name.
+	changes=$$($(BIN)/apidiff -m -incompatible internal/tools/api.baseline $(MODULE)) && \
+	! printf '%s' "$$changes" | sed -E 's#$(MODULE)[a-z0-9/]*\.##g' | grep -vE ': changed from (.+) to \1$$'

@@ -95,6 +95,9 @@ type ChildKind struct {
 	// JobLabel, if set, is the key of the one label that marks the job's objects.
 	// Its value is the job's name.
 	JobLabel string
+	// RoleLabel, if set, is the key of the label that has the role's name, in lower case,
+	// on the pods that the children run. [Job.RoleSelector] selects by it.
+	RoleLabel string
 }
 
 // ChildKind is RunAs, or the kind for pods if that is unset.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
@@ -34,10 +35,22 @@ func PastTTL(runPolicy RunPolicy, s status.Job, now time.Time) (past bool, wait 
 func pastStartupDeadline(state *jobState) (past bool, wait time.Duration) {
 	s, runPolicy := state.job.Status, state.job.Policy
 	exempt := runPolicy.StartupDeadlineSeconds == nil || runPolicy.Suspend || s.RunningTime != nil || s.Is(status.Running)
-	if exempt || state.mode == modeInvalid || state.running() {
+	if exempt || upAndRunning(state) {
 		return false, 0
 	}
 	return policy.Deadline(s.StartTime, runPolicy.StartupDeadlineSeconds, state.now)
+}
+
+// upAndRunning reports whether the job has earned the state Running. An invalid spec
+// cannot say how many replicas that takes, so then it is all that have started.
+func upAndRunning(state *jobState) bool {
+	if state.mode.may().followSpec {
+		return state.running()
+	}
+	down := func(slot *ledger.Slot) bool {
+		return slot.Created() && (!slot.Child().Ready || !slot.HasValidChild())
+	}
+	return state.ledger.Any((*ledger.Slot).HasStarted) && !state.ledger.Any(down)
 }
 
 // passedDeadline returns the job's failure if either deadline has passed. A deadline of 0

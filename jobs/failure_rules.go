@@ -1,6 +1,10 @@
 package jobs
 
-import "github.com/jobkit/jobkit/jobs/policy"
+import (
+	"cmp"
+
+	"github.com/jobkit/jobkit/jobs/policy"
+)
 
 // Action is what a job does about a failed or disrupted replica.
 type Action = policy.Action
@@ -23,7 +27,8 @@ type FailureRule = policy.FailureRule
 type Verdict = policy.Verdict
 
 // Judge says what to do about a child. The first failure rule that matches decides,
-// then the policy's OnFailure, and then the role's restart policy.
+// then the policy's OnFailure, and then the role's restart policy. A damaged child whose
+// role cannot be told gets no verdict.
 //
 // It does not consult [Overrides], so that an override can call it. It judges the child
 // alone: [Decide] also skips a child that is retired or damaged, and one whose crash
@@ -31,20 +36,30 @@ type Verdict = policy.Verdict
 // children, or pods with names of your own, use [policy.Judge].
 func Judge(job Job, child Child) Verdict { return defaultJudgeOf(job)(child) }
 
-// judgeOf returns the function that judges a job's children in one pass.
+// judgeOf returns the function that judges a job's incidents in one pass. Each gets an
+// action: if an override gives none, the job's own rules decide.
 func judgeOf(job Job) func(Child) Verdict {
-	if job.Overrides.Judge != nil {
-		return func(child Child) Verdict { return job.Overrides.Judge(job, child) }
+	byRules := defaultJudgeOf(job)
+	return func(child Child) Verdict {
+		var verdict Verdict
+		if job.Overrides.Judge != nil {
+			verdict = job.Overrides.Judge(job, child)
+		}
+		if verdict.Action == "" {
+			verdict = byRules(child)
+		}
+		verdict.Action = cmp.Or(verdict.Action, RestartReplica)
+		return verdict
 	}
-	return defaultJudgeOf(job)
 }
 
 func defaultJudgeOf(job Job) func(Child) Verdict {
 	rules, _ := policy.Compile(job.Policy.FailureRules, job.Policy.OnFailure) // validation reports the same mistakes
 	return func(child Child) Verdict {
-		if child.Result == nil {
+		role := job.roleOf(&child)
+		if child.Result == nil || (child.Damage != "" && role.Name == "") {
 			return Verdict{}
 		}
-		return policy.Judge(child.Role, *child.Result, findRole(job.Roles, child.Role).restartPolicy(), rules)
+		return policy.Judge(cmp.Or(child.Role, role.Name), *child.Result, role.restartPolicy(), rules)
 	}
 }

@@ -1,12 +1,12 @@
 package jobs
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
 
@@ -37,35 +37,32 @@ func pastForceDelay(runPolicy RunPolicy, child *Child, now time.Time) (past bool
 	return policy.Deadline(child.Object.GetDeletionTimestamp(), runPolicy.ForceDeleteAfterSeconds, now)
 }
 
-// terminatingChildren is empty unless the job asks for forced deletion.
-func terminatingChildren(state *jobState) []*Child {
-	if state.job.Policy.ForceDeleteAfterSeconds == nil {
+// childrenToForce lists the children that are stuck on a dead node, in order of name.
+func childrenToForce(seen *observation) []*Child {
+	if seen.job.Policy.ForceDeleteAfterSeconds == nil {
 		return nil
 	}
-	var children []*Child
-	for _, slot := range state.slotsWhere(func(slot *ledger.Slot) bool { return slot.Child().Deleting }) {
-		children = append(children, state.child(slot))
-	}
-	return children
-}
-
-// childrenToForce lists the children that are stuck on a dead node.
-func childrenToForce(state *jobState, deadNodes sets.Set[string]) []*Child {
 	var stuck []*Child
-	for _, child := range terminatingChildren(state) {
-		if past, _ := pastForceDelay(state.job.Policy, child, state.now); past && deadNodes.Has(child.Node) {
+	for i := range seen.children {
+		child := &seen.children[i]
+		if past, _ := pastForceDelay(seen.job.Policy, child, seen.now); past && seen.snapshot.DeadNodes.Has(child.Node) {
 			stuck = append(stuck, child)
 		}
 	}
+	slices.SortFunc(stuck, compareNames)
 	return stuck
 }
 
 // nextForceCheck is the time until a terminating child may have to be forced, or zero for never.
-func nextForceCheck(state *jobState, deadNodes sets.Set[string]) time.Duration {
+func nextForceCheck(seen *observation) time.Duration {
+	if seen.job.Policy.ForceDeleteAfterSeconds == nil {
+		return 0
+	}
 	var next time.Duration
-	for _, child := range terminatingChildren(state) {
-		past, wait := pastForceDelay(state.job.Policy, child, state.now)
-		if past && !deadNodes.Has(child.Node) {
+	for i := range seen.children {
+		child := &seen.children[i]
+		past, wait := pastForceDelay(seen.job.Policy, child, seen.now)
+		if past && !seen.snapshot.DeadNodes.Has(child.Node) {
 			wait = nodeRecheck
 		}
 		next = sooner(next, wait)

@@ -36,12 +36,13 @@ type permissions struct {
 	cleanUp bool
 }
 
-// may is the one table of what each mode allows.
+// may is the one table of what each mode allows. A plugin's error changes no mode: it
+// holds back only the writes that plugins have a say in.
 func (m mode) may() permissions {
 	return [...]permissions{
 		modeRunning:    {followSpec: true, judge: true, finish: true, start: true, deleteRetired: true, forceDelete: true},
 		modeSuspended:  {followSpec: true, judge: true, finish: true, suspend: true, deleteRetired: true, forceDelete: true},
-		modeInvalid:    {finish: true, suspend: true, deleteRetired: true},
+		modeInvalid:    {finish: true, suspend: true, deleteRetired: true, forceDelete: true},
 		modeFinished:   {cleanUp: true, forceDelete: true},
 		modeUnreadable: {},
 	}[m]

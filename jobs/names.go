@@ -69,8 +69,12 @@ func (j Job) Selector() map[string]string {
 
 // RoleSelector is the labels that every pod of a role has.
 func (j Job) RoleSelector(role string) map[string]string {
+	key := j.label(labelRole)
+	if j.RunAs != nil && j.RunAs.RoleLabel != "" {
+		key = j.RunAs.RoleLabel
+	}
 	selector := j.Selector()
-	selector[j.label(labelRole)] = strings.ToLower(role)
+	selector[key] = strings.ToLower(role)
 	return selector
 }
 
@@ -86,6 +90,7 @@ func (j Job) operatorName() string { return strings.ToLower(j.Owner.Kind.Kind) +
 
 func (j Job) replicaSelector(role string, index int32) map[string]string {
 	selector := j.RoleSelector(role)
+	selector[j.label(labelRole)] = strings.ToLower(role)
 	if !findRole(j.Roles, role).Unindexed {
 		selector[j.label(labelIndex)] = strconv.Itoa(int(index))
 	}

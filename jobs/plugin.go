@@ -15,7 +15,8 @@ type Plugin interface {
 	// Wire is called once a pass, on a job that is otherwise valid and has not
 	// finished. [Validate] calls it too, with no children and no objects. It must be
 	// a pure function. A *field.Error, or an aggregate of them, makes the spec
-	// invalid; any other error fails the pass.
+	// invalid. Any other error stalls the job, which then makes no child and no
+	// supporting object. It can still finish, be suspended or pass a deadline.
 	Wire(Topology) (Wiring, error)
 }
 

@@ -30,12 +30,13 @@ func ReadPods(job Job, all []corev1.Pod) []Child {
 }
 
 // ReadPod describes one of the job's pods: which replica it is, and whether and why
-// it has ended.
+// it has ended. A pod without the name and labels that [NewPod] gives is damaged, and has
+// no role or index unless its name tells them. For such pods, use package pods.
 func ReadPod(job Job, pod *corev1.Pod) Child {
 	terminal := pods.Terminal(pod)
 	child := Child{Object: pod, Node: pod.Spec.NodeName, Active: !terminal, Ended: terminal, Deleting: pod.DeletionTimestamp != nil}
 	identify(&job, &child, pod)
-	if result, ended := pods.Ending(pod, findRole(job.Roles, child.Role).mainName()); ended {
+	if result, ended := pods.Ending(pod, job.roleOf(&child).mainName()); ended {
 		child.Result = new(result)
 		return child
 	}
@@ -50,18 +51,23 @@ func ReadPod(job Job, pod *corev1.Pod) Child {
 // identify takes the replica from the pod's name, which cannot be edited, and holds
 // the labels against it.
 func identify(job *Job, child *Child, pod *corev1.Pod) {
-	var named bool
-	if child.Role, child.Index, named = job.ParseChildName(pod.Name); !named {
+	role, index, named := job.ParseChildName(pod.Name)
+	indexLabel, _ := labelValue(pod.Labels, job.LabelPrefix, labelIndex)
+	labelled, readable := indexset.Number(indexLabel, maxReplicas)
+	labelAgrees := labelled == index && (readable || findRole(job.Roles, role).Unindexed)
+	// A random suffix can look like an index, as in JOB-worker-24567.
+	if !named || (!labelAgrees && !job.hasHad(role, index)) {
 		child.Damage = "its name is not a replica's"
 		return
 	}
+	child.Role, child.Index = role, index
+
 	damaged := func(suffix, value string) { child.Damage = fmt.Sprintf("its label %s is %q", job.label(suffix), value) }
-	if role, _ := labelValue(pod.Labels, job.LabelPrefix, labelRole); !strings.EqualFold(role, child.Role) {
-		damaged(labelRole, role)
+	if roleLabel, _ := labelValue(pod.Labels, job.LabelPrefix, labelRole); !strings.EqualFold(roleLabel, role) {
+		damaged(labelRole, roleLabel)
 	}
-	label, _ := labelValue(pod.Labels, job.LabelPrefix, labelIndex)
-	if index, ok := indexset.Number(label, maxReplicas); (!ok && !findRole(job.Roles, child.Role).Unindexed) || index != child.Index {
-		damaged(labelIndex, label)
+	if !labelAgrees {
+		damaged(labelIndex, indexLabel)
 	}
 	if label, set := labelValue(pod.Labels, job.LabelPrefix, labelAttempt); set {
 		var ok bool
@@ -69,4 +75,33 @@ func identify(job *Job, child *Child, pod *corev1.Pod) {
 			damaged(labelAttempt, label)
 		}
 	}
+}
+
+// hasHad reports whether the spec or the status knows an index of a role.
+func (j *Job) hasHad(role string, index int32) bool {
+	if index < findRole(j.Roles, role).Span() || j.Status.Attempt(role, index) > j.Status.Restarts {
+		return true
+	}
+	for name, stored := range j.Status.ReplicaStatuses {
+		if strings.EqualFold(name, role) {
+			return stored.CreatedIndexes.Has(index) || stored.SucceededIndexes.Has(index) || stored.FailedIndexes.Has(index)
+		}
+	}
+	return false
+}
+
+// roleOf returns a child's role, or the zero Role. For a child that is no replica, it is
+// the role whose pods' names begin as the child's does.
+func (j *Job) roleOf(child *Child) *Role {
+	if child.Role != "" {
+		return findRole(j.Roles, child.Role)
+	}
+	longest := &noRole
+	for i, role := range j.Roles {
+		prefix := j.Owner.Name + "-" + strings.ToLower(role.Name) + "-"
+		if strings.HasPrefix(child.name(), prefix) && len(role.Name) > len(longest.Name) {
+			longest = &j.Roles[i]
+		}
+	}
+	return longest
 }

@@ -6,7 +6,11 @@ import (
 	"time"
 
 	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/status"
 )
+
+// pluginRetry is the wait after a plugin's error, which no watch may report the end of.
+const pluginRetry = 10 * time.Second
 
 // report is the last stage. It spends the write budget, builds the children that fit, and
 // derives the conditions, the events and the next wake-up from the final status.
@@ -21,27 +25,34 @@ func report(work *workList) (Plan, error) {
 	}
 
 	plan, buildErr := writesWithinBudget(work, final.job)
-	if err := cmp.Or(work.pluginErr, work.resources.err, buildErr); err != nil {
-		return Plan{}, err
-	}
+	fault := cmp.Or(work.pluginErr, work.resources.err, buildErr)
 	if (work.needsLiveRead || work.resources.lost != nil) && !work.seen.snapshot.Live {
 		return Plan{NeedLive: true, Status: stored}, nil
 	}
 
-	final.job.Status = withConditions(work, final.job.Status, plan.hasWrites())
-	plan.Status = final.job.Status
+	final.job.Status = withConditions(work, final.job.Status, plan.hasWrites(), fault)
+	plan.Status = withGenerations(stored, final.job.Status)
 	plan.Events = eventsBetween(final.job, stored, plan.Status)
 
 	var untilTTL time.Duration
 	plan.DeleteJob, untilTTL = PastTTL(final.job.Policy, plan.Status, final.now)
 	plan.RequeueAfter = sooner(untilTTL, nextTimer(work, &final))
+	if fault != nil {
+		plan.RequeueAfter = sooner(plan.RequeueAfter, pluginRetry)
+	}
 	// After a restart, the replicas that are left may be enough for the job to be Running.
 	plan.More = plan.More || (work.restarted && final.mode.may().start)
 	if plan.More {
 		plan.NextTimer = plan.RequeueAfter
 		plan.RequeueAfter = sooner(plan.NextTimer, atOnce)
 	}
-	return plan, nil
+
+	// A caller that stops at an error must still suspend the job, and delete its children.
+	suspends := plan.Status.Is(status.Suspended) && !stored.Is(status.Suspended)
+	if suspends || len(plan.Delete) > 0 || len(work.suspendInPlace) > 0 {
+		return plan, nil
+	}
+	return plan, fault
 }
 
 // nextTimer is the time until the next deadline, replacement, forced deletion or plugin's
@@ -55,7 +66,7 @@ func nextTimer(work *workList, final *jobState) time.Duration {
 		next = sooner(untilDeadline, untilStartupDeadline)
 	}
 	if may.forceDelete {
-		next = sooner(next, nextForceCheck(final, work.seen.snapshot.DeadNodes))
+		next = sooner(next, nextForceCheck(work.seen))
 	}
 	if may.start {
 		for _, slot := range final.slotsWhere(isDelayed) {

@@ -3,7 +3,10 @@ package jobs
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/text"
@@ -16,8 +19,9 @@ const (
 	maxMistakes = 20
 )
 
-// withConditions returns the status with Running up to date, and with why the job waits.
-func withConditions(work *workList, s status.Job, hasWrites bool) status.Job {
+// withConditions returns the status with Running up to date, and with why the job waits. The
+// fault is the error of a plugin or of the kind of child, if there was one.
+func withConditions(work *workList, s status.Job, hasWrites bool, fault error) status.Job {
 	seen := work.seen
 	switch work.mode {
 	case modeFinished:
@@ -37,6 +41,9 @@ func withConditions(work *workList, s status.Job, hasWrites bool) status.Job {
 			s = work.job.backToCreated(s, "ReplicasNotReady", seen.now)
 		}
 	}
+	if fault != nil {
+		return s.Enter(status.Stalled, status.ReasonPluginFailed, fault.Error(), seen.now)
+	}
 	s.Warnings = warningsOf(&work.wiredState)
 
 	// A refusal that an earlier plan met stays for as long as there is something to try again.
@@ -51,6 +58,28 @@ func withConditions(work *workList, s status.Job, hasWrites bool) status.Job {
 	}
 	reason, message := whyNotRunning(&work.wiredState)
 	return s.Enter(status.Reconciling, reason, message, seen.now)
+}
+
+// withGenerations returns the next status with its generation in each of our conditions, so
+// that kubectl wait takes them as current. Conditions that an earlier release stored have
+// none, and keep that until something else in them changes: an upgrade writes nothing.
+func withGenerations(stored, next status.Job) status.Job {
+	same := func(a, b metav1.Condition) bool {
+		a.ObservedGeneration = b.ObservedGeneration
+		return a == b
+	}
+	if stored.ObservedGeneration == next.ObservedGeneration && slices.EqualFunc(stored.Conditions, next.Conditions, same) {
+		next.Conditions = stored.Conditions
+		return next
+	}
+	next.Conditions = slices.Clone(next.Conditions)
+	for i, condition := range next.Conditions {
+		switch status.State(condition.Type) {
+		case status.Created, status.Running, status.Restarting, status.Suspended, status.Succeeded, status.Failed, status.Reconciling, status.Stalled:
+			next.Conditions[i].ObservedGeneration = next.ObservedGeneration
+		}
+	}
+	return next
 }
 
 func reportsRefusal(s status.Job) bool {

@@ -17,12 +17,11 @@ func restart(edit ledger.Editor, found assessment, s status.Job) status.Job {
 		}
 	}
 
-	s.Streak = lengthened(s.Streak, now)
+	streaks := edit.Streaks(s.Streak, now)
 	drain := !job.Policy.OverlapAttempts
 	for _, cause := range found.causes {
 		role := edit.Find(cause.Role)
-		attempt := edit.Roles()[role].Slot(cause.Index).Attempt() + 1
-		notBefore := retryTime(job, min(attempt, s.Streak.Length), now)
+		notBefore := retryTime(job, streaks.Add(role, cause.Index, restartsPeers(cause)), now)
 		switch cause.Verdict.Action {
 		case RestartJob:
 			edit.RestartJob(notBefore, drain)
@@ -32,6 +31,7 @@ func restart(edit ledger.Editor, found assessment, s status.Job) status.Job {
 			edit.Retire(role, cause.Index, notBefore)
 		}
 	}
+	s.Streak = streaks.Store()
 	s.Restarts = edit.Restarts()
 	if job.Policy.Suspend {
 		return s

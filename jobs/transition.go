@@ -57,7 +57,7 @@ func transition(found assessment) nextState {
 		next.mode = modeFinished
 		s = withCompletionTime(s, seen.now)
 		recordEnd(edit, &next.jobState)
-	case may.suspend && seen.job.Policy.Suspend && s.Is(status.Created):
+	case may.suspend && seen.job.Policy.Suspend && hasBegun(s, seen.children):
 		next.suspended = true
 		s = suspend(edit, seen, s)
 	case may.start:
@@ -81,6 +81,11 @@ func transition(found assessment) nextState {
 	}
 	next.job.Status = s
 	return next
+}
+
+// hasBegun is false for a job that has never been valid, and so has nothing to suspend.
+func hasBegun(s status.Job, children []Child) bool {
+	return s.Is(status.Created) || s.StartTime != nil || len(children) > 0
 }
 
 // accepted returns the status of a job whose spec is valid: Created, and with the kind of

@@ -25,7 +25,7 @@ func Validate(job Job) field.ErrorList {
 	}
 	_, errs, err := runPlugins(Topology{Job: job})
 	if err != nil {
-		return field.ErrorList{field.InternalError(field.NewPath("spec"), err)}
+		errs = append(errs, field.InternalError(field.NewPath("spec"), err))
 	}
 	return errs
 }
@@ -52,25 +52,28 @@ func validateSizes(job Job) field.ErrorList {
 	if len(job.Roles) > maxRoles {
 		return field.ErrorList{field.Invalid(job.Roles[maxRoles].path(), len(job.Roles), fmt.Sprintf("a job may have at most %d roles", maxRoles))}
 	}
+	var errs field.ErrorList
 	var span, replicas int64
 	for _, role := range job.Roles {
-		invalid := func(value int32, detail string) field.ErrorList {
-			return field.ErrorList{field.Invalid(role.path().Child("replicas"), value, detail)}
+		invalid := func(value int32, detail string) {
+			errs = append(errs, field.Invalid(role.path().Child("replicas"), value, detail))
 		}
-		span, replicas = span+int64(role.Span()), replicas+int64(role.Replicas)
 		switch {
 		case min(role.Replicas, role.MinReplicas, role.MaxReplicas, role.PodsPerReplica) < 0:
-			return invalid(role.Replicas, "replicas, and their minimum and maximum, must not be negative")
-		case span > maxReplicas:
-			return invalid(role.Span(), fmt.Sprintf("a job may have at most %d replicas in all", maxReplicas))
+			invalid(role.Replicas, "replicas, and their minimum and maximum, must not be negative")
+		case span+int64(role.Span()) > maxReplicas:
+			invalid(role.Span(), fmt.Sprintf("a job may have at most %d replicas in all", maxReplicas))
 		case role.Unindexed && role.Span() > 1:
-			return invalid(role.Span(), "must be at most 1")
+			invalid(role.Span(), "must be at most 1")
 		case len(role.Indexes) > 0 && (role.Indexes[0] < 0 || role.Indexes[len(role.Indexes)-1] >= maxReplicas || !slices.IsSorted(role.Indexes)):
-			return invalid(role.Replicas, fmt.Sprintf("the chosen indexes must ascend from 0 and stay below %d", maxReplicas))
+			invalid(role.Replicas, fmt.Sprintf("the chosen indexes must ascend from 0 and stay below %d", maxReplicas))
+		default:
+			span += int64(role.Span())
+			replicas += int64(role.Replicas)
 		}
 	}
-	if replicas > 0 {
-		return nil
+	if replicas > 0 || len(errs) > 0 {
+		return errs
 	}
 	path := field.NewPath("spec")
 	if len(job.Roles) > 0 {

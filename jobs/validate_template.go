@@ -130,10 +130,12 @@ func validatePorts(path *field.Path, ports []corev1.ContainerPort) field.ErrorLi
 
 func validateResources(path *field.Path, resources corev1.ResourceRequirements) field.ErrorList {
 	errs := append(validateAmounts(path.Child("requests"), resources.Requests), validateAmounts(path.Child("limits"), resources.Limits)...)
-	if len(errs) > 0 {
-		return errs
-	}
 	for _, name := range slices.Sorted(maps.Keys(resources.Requests)) {
+		// An amount that is wrong in itself may take minutes to compare.
+		wrong := func(err *field.Error) bool { return strings.HasSuffix(err.Field, "["+string(name)+"]") }
+		if slices.ContainsFunc(errs, wrong) {
+			continue
+		}
 		request := resources.Requests[name]
 		limit, limited := resources.Limits[name]
 		if limited && request.Cmp(limit) > 0 {

@@ -1,10 +1,7 @@
 package jobs
 
 import (
-	"slices"
-
 	"k8s.io/apimachinery/pkg/api/equality"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -13,16 +10,10 @@ import (
 // suspended, or in the edit that suspends or resumes it.
 //
 // A mistake that the old job had too is let pass, so that a stored invalid job can
-// still be suspended, mended step by step, or rid of a finalizer.
+// still be suspended, mended step by step, or rid of a finalizer. So is one that a
+// repaired mistake may have hidden from a plugin or from the job's description.
 func ValidateUpdate(old, updated Job) field.ErrorList {
-	errs := Validate(updated)
-	if len(errs) > 0 {
-		known := sets.New[string]()
-		for _, err := range Validate(old) {
-			known.Insert(err.Error())
-		}
-		errs = slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool { return known.Has(err.Error()) })
-	}
+	errs := newMistakes(old, updated)
 	if old.Policy.ManagedBy != updated.Policy.ManagedBy {
 		errs = append(errs, field.Invalid(updated.policyPath().Child("managedBy"), updated.Policy.ManagedBy, "cannot change: make a new job"))
 	}

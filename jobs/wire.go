@@ -26,28 +26,36 @@ type wiredState struct {
 // wire runs the plugins, and retires the children that they call outdated.
 func wire(next nextState) wiredState {
 	wired := wiredState{nextState: next}
-	if !next.mode.may().followSpec {
-		return wired
+	seen := next.seen
+	switch {
+	case next.mode.may().followSpec:
+		wired.wirings, wired.mistakes, wired.pluginErr = runPlugins(topologyOf(&next.jobState, seen.snapshot))
+		wired.jobState = withOutdatedRetired(next.jobState, wired.wirings)
+	case seen.mode.may().followSpec:
+		// The job has just finished. That outcome stands only if the plugins accept the spec.
+		_, wired.mistakes, _ = runPlugins(topologyOf(&seen.jobState, seen.snapshot))
 	}
-	wired.wirings, wired.mistakes, wired.pluginErr = runPlugins(topologyOf(&next.jobState, next.seen.snapshot))
-	wired.jobState = withOutdatedRetired(next.jobState, wired.wirings)
 	return wired
 }
 
-// runPlugins runs every plugin, and sorts a user's mistakes from other errors.
+// runPlugins runs every plugin, and sorts a user's mistakes from other errors. After one
+// of the latter there are no wirings, since a pod with only some of them would be wrong.
 func runPlugins(t Topology) (wirings []Wiring, mistakes field.ErrorList, err error) {
+	var failures []error
 	for _, plugin := range t.Job.Plugins {
 		wiring, err := plugin.Wire(t)
 		if errs := fieldErrors(err); len(errs) > 0 {
 			mistakes = append(mistakes, errs...)
 		} else if err != nil {
-			return nil, nil, fmt.Errorf("wiring %s/%s: %w", t.Job.Owner.Namespace, t.Job.Owner.Name, err)
+			failures = append(failures, err)
 		}
 		if i := slices.IndexFunc(wiring.Resources, func(r Resource) bool { return lacksKindOrName(r.Object) }); i >= 0 {
-			return nil, nil, fmt.Errorf("wiring %s/%s: resource %d of %T needs an object with its kind and name set: use NewResource",
-				t.Job.Owner.Namespace, t.Job.Owner.Name, i, plugin)
+			failures = append(failures, fmt.Errorf("resource %d of %T needs an object with its kind and name set: use NewResource", i, plugin))
 		}
 		wirings = append(wirings, wiring)
+	}
+	if len(failures) > 0 {
+		return nil, mistakes, fmt.Errorf("wiring %s/%s: %w", t.Job.Owner.Namespace, t.Job.Owner.Name, errors.Join(failures...))
 	}
 	return wirings, mistakes, nil
 }

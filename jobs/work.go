@@ -36,17 +36,20 @@ func listWork(wired wiredState) *workList {
 		work.deleteChildren = retiredChildren(state)
 	}
 	if may.forceDelete {
-		work.forceChildren = childrenToForce(state, seen.snapshot.DeadNodes)
+		work.forceChildren = childrenToForce(seen)
 	}
 	if wired.suspended && seen.kind.Suspend != nil {
 		work.suspendInPlace = childrenToSuspend(state)
+	} else if wired.suspended {
+		// A stray has no index to retire, but holds resources like any other child.
+		work.deleteChildren = append(work.deleteChildren, seen.strays...)
 	}
 
 	switch {
 	case may.cleanUp:
 		work.deleteChildren = childrenToCleanUp(state, seen.strays)
 		work.deleteObjects = append(transientObjects(seen, nil), servicesToCleanUp(seen)...)
-	case may.followSpec:
+	case may.followSpec && wired.pluginErr == nil:
 		wanted := wantedResources(&wired)
 		work.resources = listResourceWork(&wired, wanted)
 		if !wired.suspended {

@@ -69,6 +69,7 @@ func listResourceWork(wired *wiredState, wanted []Resource) resourceWork {
 			update, err := updateOf(job, resource, stored)
 			if err != nil {
 				work.err = err
+				work.unavailable = true
 			} else if update != nil {
 				work.update = append(work.update, *update)
 			}

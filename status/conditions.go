@@ -1,12 +1,11 @@
 package status
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/jobkit/jobkit/internal/text"
 )
 
 // State is the type of a condition.
@@ -31,18 +30,8 @@ const (
 	Stalled State = "Stalled"
 )
 
-// maxMessage is well below the API server's limit of 32 KiB.
-const maxMessage = 4096
-
 // State is the state that the job is in, or "" if it has none yet.
-func (s Job) State() State {
-	for _, state := range [...]State{Succeeded, Failed, Suspended, Restarting, Running, Created} {
-		if s.Is(state) {
-			return state
-		}
-	}
-	return ""
-}
+func (s Job) State() State { return State(Machine{}.State(s.Conditions)) }
 
 // Is reports whether the condition is true.
 func (s Job) Is(state State) bool { return s.Condition(state).Status == metav1.ConditionTrue }
@@ -58,7 +47,9 @@ func (s Job) Condition(state State) metav1.Condition {
 	return metav1.Condition{}
 }
 
-// Enter returns the status with a condition made true. A long message is cut short.
+// Enter returns the status with a condition made true, as [Machine.Enter] does. The
+// condition gets the status's ObservedGeneration. For states with names of your own,
+// use a [Machine].
 //
 // Entering a state leaves the one before. Succeeded and Failed set CompletionTime
 // and are final: Enter does not change a finished status. Suspended clears
@@ -67,43 +58,17 @@ func (s Job) Enter(state State, reason, message string, now time.Time) Job {
 	if s.Finished() {
 		return s
 	}
+	s.Conditions = Machine{}.Enter(s.Conditions, string(state), reason, message, s.ObservedGeneration, now)
 	at := metav1.NewTime(now.Truncate(time.Second))
-	entered := metav1.Condition{
-		Type: string(state), Status: metav1.ConditionTrue, LastTransitionTime: at,
-		Reason: reason, Message: text.Clip(message, maxMessage),
-	}
-	if s.Is(state) {
-		entered.LastTransitionTime = s.Condition(state).LastTransitionTime
-	}
-	s.Conditions = slices.Clone(s.Conditions)
-
 	switch state {
-	case Reconciling:
-		s.remove(Stalled)
-	case Stalled:
-		s.remove(Reconciling)
 	case Suspended:
-		s.StartTime, s.RunningTime = nil, nil
-		s.leave(entered)
+		s.StartTime = nil
+		s.RunningTime = nil
 	case Succeeded, Failed:
 		s.CompletionTime = &at
-		s.remove(Reconciling, Stalled)
-		s.leave(entered)
 	case Running:
-		if s.RunningTime == nil {
-			s.RunningTime = &at
-		}
-		s.leave(entered)
-	case Created, Restarting:
-		s.leave(entered)
+		s.RunningTime = cmp.Or(s.RunningTime, &at)
 	}
-
-	if i := s.find(state); i >= 0 {
-		s.Conditions[i] = entered
-	} else {
-		s.Conditions = append(s.Conditions, entered)
-	}
-	s.putStateLast()
 	return s
 }
 
@@ -119,37 +84,8 @@ func (s Job) Start(now time.Time) Job {
 // Proceed returns the status without Reconciling and Stalled, and with its state
 // as the last condition.
 func (s Job) Proceed() Job {
-	s.Conditions = slices.Clone(s.Conditions)
-	s.remove(Reconciling, Stalled)
-	s.putStateLast()
+	s.Conditions = Machine{}.Proceed(s.Conditions)
 	return s
-}
-
-// leave makes false every passing state but the one that is entered.
-func (s *Job) leave(entered metav1.Condition) {
-	for _, state := range [...]State{Running, Restarting, Suspended} {
-		if string(state) != entered.Type && s.Is(state) {
-			s.Conditions[s.find(state)] = metav1.Condition{
-				Type: string(state), Status: metav1.ConditionFalse,
-				Reason: entered.Reason, LastTransitionTime: entered.LastTransitionTime,
-			}
-		}
-	}
-}
-
-func (s *Job) remove(states ...State) {
-	s.Conditions = slices.DeleteFunc(s.Conditions, func(c metav1.Condition) bool {
-		return slices.Contains(states, State(c.Type))
-	})
-}
-
-// putStateLast serves Kubeflow's clients, which read the state from the last condition.
-func (s *Job) putStateLast() {
-	if state := s.State(); state != "" {
-		i := s.find(state)
-		current := s.Conditions[i]
-		s.Conditions = append(slices.Delete(s.Conditions, i, i+1), current)
-	}
 }
 
 func (s Job) find(state State) int {

@@ -39,6 +39,9 @@ const (
 const (
 	// ReasonInvalidSpec is a spec with errors, which the message lists.
 	ReasonInvalidSpec = "InvalidSpec"
+	// ReasonPluginFailed is an error of a plugin's, or of the kind of child. The fault is
+	// the operator's, and not in the spec.
+	ReasonPluginFailed = "PluginFailed"
 	// ReasonNameTaken is an object that has a name we need and is not ours.
 	ReasonNameTaken = "NameTaken"
 	// ReasonResourceLost is a create-once object that was deleted under running children.

@@ -26,7 +26,7 @@ type Job struct {
 	Disruptions int32 `json:"disruptions,omitempty"`
 	// Restarts counts restarts of the whole job. It never falls.
 	Restarts int32 `json:"restarts,omitempty"`
-	// Streak is the latest run of incidents, which sets how long a replacement waits.
+	// Streak is the latest run of incidents, of any role.
 	Streak *Streak `json:"streak,omitempty"`
 
 	// Subdomain is the Service through which the job's pods address each other.
@@ -83,6 +83,18 @@ type Replicas struct {
 	// Delayed lists the indexes whose replacement waits.
 	// +listType=atomic
 	Delayed []Delayed `json:"delayed,omitempty"`
+	// Streak sets how long the role's replacements wait. If a CRD lacks this field, the
+	// job's streak does.
+	Streak *RoleStreak `json:"streak,omitempty"`
+}
+
+// RoleStreak is a run of one role's incidents with no long calm between them.
+type RoleStreak struct {
+	// LastTime is when the last was dealt with.
+	LastTime metav1.Time `json:"lastTime"`
+	// Retired says how many children each index has retired for these incidents.
+	// +listType=atomic
+	Retired []Retired `json:"retired,omitempty"`
 }
 
 // Retired groups the indexes that have retired the same number of children.

@@ -49,7 +49,7 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 	}
 
 	if err := e.writeStatus(ctx, store, job, plan.Status); apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-		return retryRace, nil
+		return sooner(timerOf(plan), retryRace), nil
 	} else if err != nil {
 		return 0, err
 	}
@@ -60,7 +60,8 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 
 	switch err := (writer{e, store, job}).act(ctx, plan); {
 	case err == nil:
-		if memo.refusals = 0; memo.unwatched && len(plan.Ensure)+len(plan.Create) > 0 {
+		memo.refusals = 0
+		if memo.unwatched && len(plan.Ensure)+len(plan.Create) > 0 {
 			return sooner(plan.RequeueAfter, retryRace), nil
 		}
 		return plan.RequeueAfter, nil
@@ -68,11 +69,16 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 		return sooner(plan.RequeueAfter, retryRace), nil
 	default:
 		wait, err := e.reportRefusal(ctx, store, job, plan.Status, err)
-		if plan.RequeueAfter > time.Millisecond { // not the call to go on with a long plan
-			wait = sooner(wait, plan.RequeueAfter)
-		}
-		return wait, err
+		return sooner(wait, timerOf(plan)), err
 	}
+}
+
+// timerOf is the time to a plan's next deadline, retry or expiry, without its call to go on at once.
+func timerOf(plan jobs.Plan) time.Duration {
+	if plan.More {
+		return plan.NextTimer
+	}
+	return plan.RequeueAfter
 }
 
 // withoutInFlight drops the writes that have been made already.
@@ -88,8 +94,9 @@ func withoutInFlight(plan jobs.Plan, inFlight expectations.Writes) jobs.Plan {
 	plan.Delete = slices.DeleteFunc(slices.Clone(plan.Delete), func(d jobs.Deletion) bool { return made(expectations.Delete(d.UID)) })
 	plan.Ensure = slices.DeleteFunc(slices.Clone(plan.Ensure), func(r jobs.Resource) bool { return made(creationOf(r.Object)) })
 	plan.Create = slices.DeleteFunc(slices.Clone(plan.Create), func(o jobs.Object) bool { return made(creationOf(o)) })
-	if expiry > 0 && plan.RequeueAfter == time.Millisecond {
-		plan.RequeueAfter = retryRace // their events bring the next pass
+	if expiry > 0 && plan.More {
+		// The events of those writes bring the next pass, so none is needed at once.
+		plan.RequeueAfter = sooner(plan.NextTimer, retryRace)
 	}
 	plan.RequeueAfter = sooner(plan.RequeueAfter, expiry)
 	return plan

@@ -46,7 +46,8 @@ type Options struct {
 	Random io.Reader
 	// Parallel makes the calls of a batch at once, rather than in order.
 	Parallel bool
-	// HoldBack is how long a status write that changes only counts may wait for company.
+	// HoldBack is how long to delay a status write that changes only replica counts, so
+	// that several changes share one write.
 	HoldBack time.Duration
 }
 
@@ -98,7 +99,9 @@ func (e *Engine) Reconcile(ctx context.Context, store Store, job jobs.Job) (time
 		if err != nil {
 			return e.reportRefusal(ctx, store, job, job.Status, err)
 		}
-		if plan, err = jobs.Decide(job, snapshot); err != nil {
+		// A plugin's error is in the plan's status, and the plan has a timer to try again.
+		plan, err = jobs.Decide(job, snapshot)
+		if err != nil && plan.Status.Condition(status.Stalled).Reason != status.ReasonPluginFailed {
 			return 0, err
 		}
 	}

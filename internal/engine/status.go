@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"time"
 
@@ -25,7 +26,7 @@ func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s s
 		if err != nil {
 			return fmt.Errorf("writing the status of %s/%s: %w", job.Owner.Namespace, job.Owner.Name, err)
 		}
-		if stored.Conditions, s.Conditions = nil, nil; !sameStatus(stored, s) {
+		if !sameStatus(essentials(stored), essentials(s)) {
 			return errDropped
 		}
 		return nil
@@ -48,6 +49,18 @@ func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s s
 		}
 	}
 	return err
+}
+
+// essentials clears the fields whose loss does no harm. A CRD from an earlier release lacks
+// some of them, and its jobs must carry on.
+func essentials(s status.Job) status.Job {
+	s.Conditions = nil
+	s.ReplicaStatuses = maps.Clone(s.ReplicaStatuses)
+	for name, role := range s.ReplicaStatuses {
+		role.Streak = nil
+		s.ReplicaStatuses[name] = role
+	}
+	return s
 }
 
 // sameStatus tries the strict comparison first, which is much faster.

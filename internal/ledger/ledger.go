@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/jobkit/jobkit/status"
 )
 
 // A Ledger is a job's roles, each with one slot for every index.
@@ -28,6 +30,7 @@ type Role struct {
 	failed            int32
 	// chosen are the role's indexes if a scale-down left gaps between them, and otherwise nil.
 	chosen []int32
+	streak *status.RoleStreak
 }
 
 // A Slot is the state of one index. It holds no pointer, so a ledger is cheap to copy.

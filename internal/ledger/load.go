@@ -55,6 +55,7 @@ func (e Editor) loadRole(name string, stored status.Replicas) error {
 		return errors.New("the role is listed twice")
 	}
 	r.listed = true
+	r.streak = stored.Streak
 	r.started = stored.Started
 	r.draining = stored.Draining
 	r.failed = min(max(stored.Failed, 0), limits.Count)

@@ -30,7 +30,7 @@ func (l *Ledger) Store(selector func(role string) string) map[string]status.Repl
 }
 
 func (r *Role) store(restarts int32) status.Replicas {
-	stored := status.Replicas{Started: r.started, Draining: r.draining, Failed: r.failed, Indexes: status.IndexesOf(r.chosen...)}
+	stored := status.Replicas{Started: r.started, Draining: r.draining, Failed: r.failed, Streak: r.streak, Indexes: status.IndexesOf(r.chosen...)}
 	var created, succeeded, failed indexset.Builder
 	retired := groups[int32]{}
 	delayed := groups[int64]{}

@@ -82,7 +82,7 @@ func (d *Driver[T]) reportUndecodable(ctx context.Context, raw *unstructured.Uns
 	if stored, err := json.Marshal(raw.Object["status"]); err == nil {
 		_ = json.Unmarshal(stored, &patch.Status) // conditions that cannot be read are replaced
 	}
-	stored := status.Job{Conditions: patch.Status.Conditions}
+	stored := status.Job{Conditions: patch.Status.Conditions, ObservedGeneration: raw.GetGeneration()}
 	reported := stored.Enter(status.Stalled, status.ReasonInvalidSpec, "the job cannot be decoded: "+cause.Error(), time.Now())
 	if raw.GetDeletionTimestamp() != nil || slices.Equal(stored.Conditions, reported.Conditions) {
 		return nil

@@ -28,7 +28,7 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 	job := jobs.Job{
 		Policy: s.policy(), PolicyPath: specPath, Status: stored.lifecycle(), Errors: set.validate(), NoDNS: true,
 		RunAs: &jobs.ChildKind{
-			Kind: batchv1.SchemeGroupVersion.WithKind("Job"), JobLabel: keySet, Propagation: metav1.DeletePropagationForeground,
+			Kind: batchv1.SchemeGroupVersion.WithKind("Job"), JobLabel: keySet, RoleLabel: keyReplicated, Propagation: metav1.DeletePropagationForeground,
 			Read: readChild, Build: set.buildChild, Suspend: suspendChild, Resume: resumeChild,
 		},
 		EventReasons: maps.Clone(reasons),

@@ -157,6 +157,7 @@ func (s *Status) reportStartup(lifecycle status.Job) {
 
 func (s *Status) set(kind string, holds bool, reason, message string, at metav1.Time) {
 	c := metav1.Condition{Type: kind, Status: metav1.ConditionFalse, Reason: reason, Message: message, LastTransitionTime: at}
+	c.ObservedGeneration = s.Lifecycle.Condition(s.Lifecycle.State()).ObservedGeneration
 	if holds {
 		c.Status = metav1.ConditionTrue
 	}
