@@ -1,20 +1,21 @@
 // Package gang has a job's pods scheduled together or not at all.
 //
-// [Groups] sizes a job's gangs. A [Scheduler] fills a PodGroup from one, and is the
-// plugin that keeps PodGroups beside a job. [Volcano], [SchedulerPlugins] and
-// [Kubernetes] return the three that are built in. No scheduler's module is
-// imported: PodGroups are unstructured.
+// [Size] sizes a gang of plain pod specs, and [Groups] the gangs of a [jobs.Job]. A
+// [Scheduler] fills a PodGroup from one and adds pods to it, and is the plugin that keeps
+// PodGroups beside a job. [Volcano], [SchedulerPlugins] and [Kubernetes] return the three
+// that are built in. No scheduler's module is imported: a PodGroup is unstructured, or of
+// whichever Go type you pass.
 package gang
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/internal/requests"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -26,8 +27,8 @@ type Group struct {
 	Name string
 	// Roles are in the job's order.
 	Roles []string
-	// Started is set once status shows that the stage's turn has come. Make no
-	// PodGroup before that.
+	// Started is set once the stage's turn has come. Make no PodGroup before that. For
+	// a stage that waits for another, only the job's status can show it.
 	Started bool
 	// MinMember is how many pods must be placed together. It is at least 1.
 	MinMember int32
@@ -45,39 +46,62 @@ type Group struct {
 // requires, and never counts indexes that are done. The policy's minResources
 // describes the first stage. Other sums take pods by priority, then in role order.
 func Groups(job jobs.Job, priorities map[string]int32) []Group {
-	policy := ptr.Deref(job.Policy.SchedulingPolicy, jobs.SchedulingPolicy{})
 	var groups []Group
 	for _, stage := range stages(job) {
-		group := Group{Name: job.Owner.Name, Queue: policy.Queue, PriorityClass: policy.PriorityClass, TimeoutSeconds: policy.ScheduleTimeoutSeconds}
-		if stage.awaits != "" {
-			group.Name += "-" + strings.ToLower(stage.roles[0].Name)
+		if slices.ContainsFunc(stage.roles, func(role jobs.Role) bool { return role.Size() > 0 }) {
+			groups = append(groups, groupOf(job, stage, priorities))
 		}
-		var shares []share
-		var left, required int64
-		for _, role := range stage.roles {
-			group.Roles = append(group.Roles, role.Name)
-			if role.Size() == 0 {
-				continue
-			}
-			group.Started = group.Started || job.Status.ReplicaStatuses[role.Name].Started
-			s := shareOf(job, role)
-			shares, left, required = append(shares, s), left+s.left, required+s.required
-		}
-		if len(shares) == 0 {
-			continue
-		}
-		if policy.MinAvailable != nil {
-			required = min(int64(*policy.MinAvailable), left)
-		}
-		group.MinMember = int32(min(max(required, 1), 1<<31-1))
-		if stage.awaits == "" && policy.MinResources != nil {
-			group.MinResources = policy.MinResources.DeepCopy()
-		} else {
-			group.MinResources = sum(shares, int64(group.MinMember), priorities)
-		}
-		groups = append(groups, group)
 	}
 	return groups
+}
+
+func groupOf(job jobs.Job, stage stage, priorities map[string]int32) Group {
+	first := stage.awaits == ""
+	started := first && !job.Policy.Suspend && !job.Status.Finished()
+	var members []Member
+	var required int64
+	for _, role := range stage.roles {
+		if role.Size() <= 0 {
+			continue
+		}
+		started = started || job.Status.ReplicaStatuses[role.Name].Started
+		done := succeededIn(job, role)
+		pods := int64(max(role.PodsPerReplica, 1))
+		spec := &cmp.Or(role.Template, &corev1.PodTemplateSpec{}).Spec
+		members = append(members, Member{Pod: spec, Count: clamped(pods * int64(role.Size()-done)), Priority: priorities[spec.PriorityClassName]})
+		required += pods * int64(max(min(role.Required(), role.Size())-done, 0))
+	}
+
+	policy := ptr.Deref(job.Policy.SchedulingPolicy, jobs.SchedulingPolicy{})
+	group := PartialSize(ptr.Deref(policy.MinAvailable, clamped(required)), members...)
+	group.Name = job.Owner.Name
+	group.Started = started
+	group.Queue = policy.Queue
+	group.PriorityClass = policy.PriorityClass
+	group.TimeoutSeconds = policy.ScheduleTimeoutSeconds
+	for _, role := range stage.roles {
+		group.Roles = append(group.Roles, role.Name)
+	}
+	if !first {
+		group.Name += "-" + strings.ToLower(stage.roles[0].Name)
+	} else if policy.MinResources != nil {
+		group.MinResources = policy.MinResources.DeepCopy()
+	}
+	return group
+}
+
+func clamped(n int64) int32 { return int32(min(n, math.MaxInt32)) }
+
+// succeededIn counts a role's present indexes that have succeeded.
+func succeededIn(job jobs.Job, role jobs.Role) int32 {
+	var done int32
+	for index := range job.Status.ReplicaStatuses[role.Name].SucceededIndexes.All() {
+		_, chosen := slices.BinarySearch(role.Indexes, index)
+		if chosen || (role.Indexes == nil && index < role.Replicas) {
+			done++
+		}
+	}
+	return done
 }
 
 type stage struct {
@@ -104,42 +128,4 @@ func stages(job jobs.Job) []stage {
 		all[i].roles = append(all[i].roles, role)
 	}
 	return all
-}
-
-// A share is one role's part in a gang, in pods that are not done.
-type share struct {
-	spec           *corev1.PodSpec
-	left, required int64
-}
-
-func shareOf(job jobs.Job, role jobs.Role) share {
-	var done int32
-	for index := range job.Status.ReplicaStatuses[role.Name].SucceededIndexes.All() {
-		if _, chosen := slices.BinarySearch(role.Indexes, index); chosen || (role.Indexes == nil && index < role.Replicas) {
-			done++
-		}
-	}
-	pods := int64(max(role.PodsPerReplica, 1))
-	return share{&cmp.Or(role.Template, &corev1.PodTemplateSpec{}).Spec, pods * int64(role.Size()-done), pods * int64(max(min(role.Required(), role.Size())-done, 0))}
-}
-
-func sum(shares []share, pods int64, priorities map[string]int32) corev1.ResourceList {
-	slices.SortStableFunc(shares, func(a, b share) int {
-		return cmp.Compare(priorities[b.spec.PriorityClassName], priorities[a.spec.PriorityClassName])
-	})
-	total := corev1.ResourceList{}
-	for _, s := range shares {
-		n := min(s.left, pods)
-		if n == 0 {
-			continue
-		}
-		pods -= n
-		for name, quantity := range requests.Of(s.spec) {
-			quantity = quantity.DeepCopy()
-			quantity.Mul(n)
-			quantity.Add(total[name])
-			total[name] = quantity
-		}
-	}
-	return total
 }

@@ -12,7 +12,8 @@ func Kubernetes() Scheduler {
 	return Scheduler{
 		Kind: schema.GroupVersionKind{Group: "scheduling.k8s.io", Version: "v1beta1", Kind: "PodGroup"},
 		Fill: func(podGroup *unstructured.Unstructured, group Group) {
-			if _, stored := podGroup.Object["spec"]; !stored && group.PriorityClass != "" {
+			_, stored, _ := unstructured.NestedFieldNoCopy(podGroup.Object, "spec", "schedulingPolicy", "gang")
+			if !stored && group.PriorityClass != "" {
 				set(podGroup, group.PriorityClass, "priorityClassName")
 			}
 			set(podGroup, int64(group.MinMember), "schedulingPolicy", "gang", "minCount")

@@ -1,12 +1,15 @@
 package gang
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/jobkit/jobkit/jobs"
@@ -32,18 +35,79 @@ type Scheduler struct {
 
 var _ jobs.Plugin = Scheduler{}
 
+var errIncomplete = errors.New("a gang.Scheduler needs Kind, Fill and Join")
+
+// FillObject is Fill for a PodGroup of any Go type, such as the scheduler's own. It fails if
+// the type has no place for a field that Fill sets, as another scheduler's would not.
+func (s Scheduler) FillObject(podGroup runtime.Object, group Group) error {
+	if s.Fill == nil {
+		return errIncomplete
+	}
+	content, err := contentOf(podGroup)
+	if err != nil {
+		return err
+	}
+	s.Fill(content, group)
+	if content == podGroup {
+		return nil
+	}
+	if err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(content.Object, podGroup, true); err != nil {
+		return fmt.Errorf("filling a %T as a %s: %w", podGroup, s.Kind.GroupKind(), err)
+	}
+	return nil
+}
+
+// Enroll makes a pod of a role a member of the named group. It gives the pod this
+// scheduler too, unless the pod names one. Join does only the first.
+func (s Scheduler) Enroll(pod *corev1.Pod, group, role string) error {
+	if s.Join == nil {
+		return errIncomplete
+	}
+	if pod == nil || group == "" {
+		return errors.New("enrolling a pod in a gang needs the pod and its PodGroup's name")
+	}
+	s.Join(pod, group, role)
+	pod.Spec.SchedulerName = cmp.Or(pod.Spec.SchedulerName, s.Name)
+	return nil
+}
+
+// Admits reports whether the pods of a stored PodGroup, of any Go type, may be made, and if
+// not, what the scheduler says. For a scheduler with no Admitted function they always may.
+func (s Scheduler) Admits(podGroup runtime.Object) (admitted bool, why string) {
+	if s.Admitted == nil {
+		return true, ""
+	}
+	content, err := contentOf(podGroup)
+	if err != nil {
+		return false, err.Error()
+	}
+	return s.Admitted(content)
+}
+
+// contentOf returns an unstructured PodGroup as it is, and a copy of any other.
+func contentOf(podGroup runtime.Object) (*unstructured.Unstructured, error) {
+	if value := reflect.ValueOf(podGroup); value.Kind() != reflect.Pointer || value.IsNil() {
+		return nil, fmt.Errorf("a PodGroup must be a pointer to an object, not %#v", podGroup)
+	}
+	if content, ok := podGroup.(*unstructured.Unstructured); ok {
+		return content, nil
+	}
+	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(podGroup)
+	if err != nil {
+		return nil, fmt.Errorf("reading a %T: %w", podGroup, err)
+	}
+	return &unstructured.Unstructured{Object: content}, nil
+}
+
 // Wire keeps a PodGroup for each stage that has started.
 func (s Scheduler) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	if s.Kind.Empty() || s.Fill == nil || s.Join == nil {
-		return jobs.Wiring{}, errors.New("a gang.Scheduler needs Kind, Fill and Join")
+		return jobs.Wiring{}, errIncomplete
 	}
 	groups := Groups(t.Job, t.Priorities)
 	wiring := jobs.Wiring{Warnings: s.warnings(t.Job), Edit: func(d jobs.Draft) {
 		if i := slices.IndexFunc(groups, func(g Group) bool { return slices.Contains(g.Roles, d.Role) }); i >= 0 {
-			s.Join(d.Pod, groups[i].Name, d.Role)
-		}
-		if d.Pod.Spec.SchedulerName == "" {
-			d.Pod.Spec.SchedulerName = s.Name
+			_ = s.Enroll(d.Pod, groups[i].Name, d.Role) // Join is set, and a group has a name
 		}
 	}}
 	for _, group := range groups {
@@ -61,15 +125,12 @@ func (s Scheduler) Wire(t jobs.Topology) (jobs.Wiring, error) {
 }
 
 func (s Scheduler) wait(t jobs.Topology, group Group) (jobs.Wait, bool) {
-	if s.Admitted == nil {
-		return jobs.Wait{}, false
-	}
 	wait := jobs.Wait{Reason: ReasonNotAdmitted, Message: "PodGroup " + group.Name + " has not been admitted", Roles: group.Roles}
-	stored, exists := t.Object(s.Kind, group.Name).(*unstructured.Unstructured)
-	if !exists {
-		return wait, true
+	stored := t.Object(s.Kind, group.Name)
+	if stored == nil {
+		return wait, s.Admitted != nil
 	}
-	admitted, why := s.Admitted(stored)
+	admitted, why := s.Admits(stored)
 	if why != "" {
 		wait.Message += ": " + why
 	}

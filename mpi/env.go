@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // Launch says how a launcher finds and reaches its hosts.
@@ -23,11 +23,12 @@ type Launch struct {
 // LauncherEnv is a launcher's variables, for all four implementations at once. An
 // MPI that finds none of its own runs every rank on the launcher and reports
 // success. With these, one that the hostfile is not meant for fails instead.
+// [Setup.WireLauncher] adds them, together with the files that they name.
 func LauncherEnv(launch Launch) []corev1.EnvVar {
 	var env []corev1.EnvVar
 	set := func(value string, names ...string) {
 		for _, name := range names {
-			env = append(env, jobs.Env(name, value))
+			env = append(env, pods.Env(name, value))
 		}
 	}
 	set(launch.Hostfile, "OMPI_MCA_orte_default_hostfile", "PRTE_MCA_prte_default_hostfile", "HYDRA_HOST_FILE", "I_MPI_HYDRA_HOST_FILE")

@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,13 +10,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
-	"k8s.io/apimachinery/pkg/labels"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/jobkit/jobkit/internal/podedit"
-	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 const (
+	defaultDeliveryImage = "kubeflow/kubectl-delivery:latest"
+
 	kubectlFolder = "/opt/kube"
 	kubectlVolume = "mpi-job-kubectl"
 	workersVolume = "mpi-job-workers"
@@ -60,93 +62,88 @@ container=` + opts.Container + "\n"
 	return agent + `exec ` + kubectl + ` exec "$pod" --container "$container" -- /bin/sh -c "$*"` + "\n", nil
 }
 
-// needsWorkersFile reports whether kubectl-delivery cannot use the launcher's hostfile.
-func (w wirer) needsWorkersFile() bool {
-	return w.spec.Transport == Exec && (w.launcherIsHost || w.spec.Implementation.hydra())
+// ExecRBAC returns a Role and a RoleBinding of the given name. They let the launcher's service
+// account read the namespace's pods, and exec into the job's own hosts and no others. Create
+// the Role first, and update it when the workers change.
+func (s Setup) ExecRBAC(name string) (*rbacv1.Role, *rbacv1.RoleBinding, error) {
+	s, err := s.complete()
+	if err != nil {
+		return nil, nil, err
+	}
+	if s.Transport != Exec {
+		return nil, nil, errors.New("mpi.Setup: only the Transport Exec needs a Role")
+	}
+	role := &rbacv1.Role{ObjectMeta: metav1.ObjectMeta{Namespace: s.Namespace, Name: name}}
+	role.SetGroupVersionKind(rbacv1.SchemeGroupVersion.WithKind("Role"))
+	// kubectl-delivery lists and watches, which cannot be limited to names.
+	role.Rules = []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{"get", "list", "watch"}}}
+	exec := rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"pods/exec"}, Verbs: []string{"create"}}
+	for _, host := range s.hosts(s.Workers) {
+		exec.ResourceNames = append(exec.ResourceNames, hostName(host.Name))
+	}
+	// A rule with no names would grant every pod.
+	if len(exec.ResourceNames) > 0 {
+		role.Rules = append(role.Rules, exec)
+	}
+
+	binding := &rbacv1.RoleBinding{ObjectMeta: role.ObjectMeta}
+	binding.SetGroupVersionKind(rbacv1.SchemeGroupVersion.WithKind("RoleBinding"))
+	binding.RoleRef = rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: name}
+	binding.Subjects = []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: s.ServiceAccount, Namespace: s.Namespace}}
+	return role, binding, nil
 }
 
-func (w wirer) overExec() (wiring jobs.Wiring, err error) {
-	hosts := w.hosts(w.worker.Members())
-	workers, exec := hosts, ExecOptions{Container: cmp.Or(w.worker.Main().Name, w.launcher.Main().Name)}
-	if w.launcherIsHost {
-		workers, exec.Containers = hosts[1:], map[string]string{hosts[0].Name: w.launcher.Main().Name}
-	}
-	if w.files[agentKey], err = ExecAgent(exec); err != nil {
-		return wiring, err
-	}
-	if w.needsWorkersFile() {
-		if w.files[workersKey], err = Hostfile(OpenMPI, workers); err != nil {
-			return wiring, err
-		}
-	}
-
-	name := w.job.ChildName(Launcher, 0)
-	template := &w.launcher.Template.Spec
-	named := cmp.Or(template.ServiceAccountName, template.DeprecatedServiceAccount)
-	if named == "" {
-		wiring.Resources = append(wiring.Resources, jobs.NewResource(corev1.SchemeGroupVersion.WithKind("ServiceAccount"), name,
-			func(account *corev1.ServiceAccount) { account.Labels = labels.Merge(account.Labels, w.appLabel()) }))
-	}
-	account := cmp.Or(named, name)
-	wiring.Resources = append(wiring.Resources, w.role(name, hosts), w.roleBinding(name, account))
-	wiring.Edit = func(d jobs.Draft) {
-		if d.Role == Launcher {
-			d.Pod.Spec.ServiceAccountName = account
-			w.editExecLauncher(d)
-			return
-		}
-		w.mountConfig(d, agentKey) // Open MPI's daemons look for the agent, though they never call it
-		if hasNoCommand(*d.Main()) {
-			d.Main().Command = script(idleScript)
-		}
-	}
-	return wiring, nil
+// needsWorkersFile reports whether kubectl-delivery cannot use the launcher's hostfile. It
+// reads only Open MPI's dialect, and would wait for ever for the launcher to be ready.
+func (s Setup) needsWorkersFile() bool {
+	return s.Transport == Exec && (s.LauncherIsHost || s.Implementation.hydra())
 }
 
-func (w wirer) editExecLauncher(d jobs.Draft) {
+func (s Setup) addExecFiles(files map[string]string) (err error) {
+	if s.WorkerContainer == "" || (s.LauncherIsHost && s.LauncherContainer == "") {
+		return errors.New("mpi.Setup: exec needs WorkerContainer, and LauncherContainer if the launcher is a host")
+	}
+	opts := ExecOptions{Container: s.WorkerContainer}
+	workers := s.hosts(s.Workers)
+	if s.LauncherIsHost {
+		opts.Containers = map[string]string{workers[0].Name: s.LauncherContainer}
+		workers = workers[1:]
+	}
+	files[agentKey], err = ExecAgent(opts)
+	if err == nil && s.needsWorkersFile() {
+		files[workersKey], err = Hostfile(OpenMPI, workers)
+	}
+	return err
+}
+
+// accountOf is the service account that a spec names, if any.
+func accountOf(spec *corev1.PodSpec) string {
+	return cmp.Or(spec.ServiceAccountName, spec.DeprecatedServiceAccount)
+}
+
+func (s Setup) wireExecLauncher(spec *corev1.PodSpec, main *corev1.Container) {
+	spec.ServiceAccountName = cmp.Or(accountOf(spec), s.ServiceAccount)
 	kubectl := corev1.VolumeMount{Name: kubectlVolume, MountPath: kubectlFolder}
-	podedit.AddVolume(d.Pod, kubectlVolume, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
-	podedit.AddMount(d.Main(), kubectl)
-	w.mountConfig(d, agentKey, hostfileKey, discoverKey)
+	pods.AddVolume(spec, kubectlVolume, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	pods.AddMount(main, kubectl)
+	s.mountFiles(spec, main, agentKey, hostfileKey, discoverKey)
 
 	hostfile := corev1.VolumeMount{Name: configVolume, MountPath: configFolder}
-	if w.needsWorkersFile() {
+	if s.needsWorkersFile() {
 		hostfile.Name = workersVolume
-		podedit.AddVolume(d.Pod, workersVolume, w.configFiles(workersKey))
+		pods.AddVolume(spec, workersVolume, s.filesVolume(workersKey))
 	}
 	size := corev1.ResourceList{
-		corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("512Mi"),
+		corev1.ResourceCPU:              resource.MustParse("100m"),
+		corev1.ResourceMemory:           resource.MustParse("512Mi"),
 		corev1.ResourceEphemeralStorage: resource.MustParse("5Gi"),
 	}
-	podedit.AddInitContainer(d.Pod, corev1.Container{
-		Name: "kubectl-delivery", Image: w.deliveryImage, ImagePullPolicy: corev1.PullIfNotPresent,
-		Env:          []corev1.EnvVar{jobs.Env("TARGET_DIR", kubectlFolder), jobs.Env("NAMESPACE", w.job.Owner.Namespace)},
-		VolumeMounts: []corev1.VolumeMount{kubectl, hostfile},
-		Resources:    corev1.ResourceRequirements{Requests: size, Limits: size.DeepCopy()},
-	})
-	w.editLauncher(d, Launch{Agent: configFolder + "/" + agentKey})
-}
-
-func (w wirer) role(name string, hosts []Host) jobs.Resource {
-	return jobs.NewResource(rbacv1.SchemeGroupVersion.WithKind("Role"), name, func(role *rbacv1.Role) {
-		role.Labels = labels.Merge(role.Labels, w.appLabel())
-		// kubectl-delivery lists and watches, which cannot be limited to names.
-		role.Rules = []rbacv1.PolicyRule{{APIGroups: []string{""}, Resources: []string{"pods"}, Verbs: []string{"get", "list", "watch"}}}
-		if len(hosts) == 0 {
-			return // a rule with no names would grant every pod
-		}
-		exec := rbacv1.PolicyRule{APIGroups: []string{""}, Resources: []string{"pods/exec"}, Verbs: []string{"create"}}
-		for _, host := range hosts {
-			exec.ResourceNames = append(exec.ResourceNames, host.Name)
-		}
-		role.Rules = append(role.Rules, exec)
-	})
-}
-
-func (w wirer) roleBinding(name, account string) jobs.Resource {
-	return jobs.NewResource(rbacv1.SchemeGroupVersion.WithKind("RoleBinding"), name, func(binding *rbacv1.RoleBinding) {
-		binding.Labels = labels.Merge(binding.Labels, w.appLabel())
-		binding.RoleRef = rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: "Role", Name: name}
-		binding.Subjects = []rbacv1.Subject{{Kind: rbacv1.ServiceAccountKind, Name: account, Namespace: w.job.Owner.Namespace}}
+	pods.AddInitContainer(spec, corev1.Container{
+		Name:            "kubectl-delivery",
+		Image:           s.KubectlDeliveryImage,
+		ImagePullPolicy: corev1.PullIfNotPresent,
+		Env:             []corev1.EnvVar{pods.Env("TARGET_DIR", kubectlFolder), pods.Env("NAMESPACE", s.Namespace)},
+		VolumeMounts:    []corev1.VolumeMount{kubectl, hostfile},
+		Resources:       corev1.ResourceRequirements{Requests: size, Limits: size.DeepCopy()},
 	})
 }

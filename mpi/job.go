@@ -27,7 +27,7 @@ func (s *Spec) Job(opts Options) jobs.Job {
 	if opts.V2beta1 {
 		launcher.RestartPolicy = jobs.RestartOnFailure
 	}
-	job := jobs.Job{Plugins: []jobs.Plugin{plugin{spec, cmp.Or(opts.KubectlDeliveryImage, "kubeflow/kubectl-delivery:latest")}}}
+	job := jobs.Job{Plugins: []jobs.Plugin{plugin{spec, opts.KubectlDeliveryImage}}}
 	var roleErrs, policyErrs field.ErrorList
 	job.Roles, roleErrs = jobs.Roles(specsPath, spec.ReplicaSpecs, launcher, jobs.Role{Name: Worker, RestartPolicy: jobs.RestartNever})
 	job.Policy, policyErrs = legacy.Merge(spec.RunPolicy, jobs.RunPolicy{CleanPodPolicy: spec.CleanPodPolicy})
@@ -93,8 +93,8 @@ func (s *Spec) validate(job jobs.Job) field.ErrorList {
 	switch folder, path := s.SSHAuthMountPath, specPath.Child("sshAuthMountPath"); {
 	case folder != "" && s.Transport == Exec:
 		errs = append(errs, field.Forbidden(path, "has no use without ssh: remove it, or set spec.transport to SSH"))
-	case folder != "" && (folder[0] != '/' || len(folder) > 1024 || !plainWord(folder, "/")):
-		errs = append(errs, field.Invalid(path, folder, `must be an absolute path of letters, digits, ".", "_" and "-"`))
+	case folder != "" && !safeFolder(folder):
+		errs = append(errs, field.Invalid(path, folder, folderRule))
 	}
 	return errs
 }

@@ -1,201 +1,185 @@
 package mpi
 
 import (
+	"cmp"
 	"fmt"
+	"io"
 	"iter"
 	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/limits"
-	"github.com/jobkit/jobkit/internal/podedit"
-	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs"
 )
 
-const (
-	configFolder = "/etc/mpi"
-	configVolume = "mpi-job-config"
-
-	// The ConfigMap's keys, which are file names too.
-	hostfileKey = "hostfile"
-	discoverKey = "discover_hosts.sh"
-	agentKey    = "kubexec.sh"
-	// workersKey is the hostfile that kubectl-delivery reads, where it differs.
-	workersKey = "workers"
-)
-
+// A plugin wires an MPIJob through a Setup with Kubeflow's names.
 type plugin struct {
 	spec          *Spec
 	deliveryImage string
 }
 
-// A wirer wires one pass over a job.
-type wirer struct {
-	plugin
-	job              jobs.Job
-	launcher, worker jobs.Role
-	launcherIsHost   bool
-	// files are the ConfigMap's data.
-	files map[string]string
-}
-
 func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
-	w := wirer{plugin: p, job: t.Job, launcher: t.Job.Role(Launcher), worker: t.Job.Role(Worker), files: map[string]string{}}
-	w.launcherIsHost = p.spec.RunLauncherAsWorker || slices.ContainsFunc(w.launcher.Template.Spec.Containers, podedit.UsesGPU)
-	if err := w.check(); err != nil {
+	job := t.Job
+	worker := job.Role(Worker)
+	setup := p.setupOf(job)
+	if err := p.checkSize(job, setup); err != nil {
 		return jobs.Wiring{}, err
 	}
-	var err error
-	if w.files[hostfileKey], err = Hostfile(p.spec.Implementation, w.hosts(w.worker.Members())); err != nil {
-		return jobs.Wiring{}, err
-	}
-	if w.files[discoverKey], err = DiscoverHosts(w.hosts(slices.Values(t.Ready(Worker)))); err != nil {
+	setup.Workers = p.hostNames(job, worker.Members())
+	files, err := setup.Files(p.hostNames(job, slices.Values(t.Ready(Worker))))
+	if err != nil {
 		return jobs.Wiring{}, err
 	}
 
-	var wiring jobs.Wiring
-	if p.spec.Transport == SSH {
-		wiring = w.overSSH()
-	} else if wiring, err = w.overExec(); err != nil {
+	var workerSpec *corev1.PodSpec
+	if worker.Replicas > 0 {
+		workerSpec = &worker.Template.Spec
+	}
+	// Files has checked the setup, and validation the containers, so neither call can fail.
+	wiring := jobs.Wiring{Edit: func(d jobs.Draft) {
+		if d.Role == Launcher {
+			_ = setup.WireLauncher(&d.Pod.Spec, workerSpec)
+		} else {
+			_ = setup.WireWorker(&d.Pod.Spec)
+		}
+	}}
+	if setup.Transport == SSH {
+		wiring.Resources = []jobs.Resource{keysResource(job, setup.Secret)}
+		wiring.Warnings = sshWarnings(job, setup)
+	} else if wiring.Resources, err = execResources(job, setup); err != nil {
 		return jobs.Wiring{}, err
 	}
-	wiring.Resources = append(wiring.Resources, jobs.NewResource(corev1.SchemeGroupVersion.WithKind("ConfigMap"), w.configName(),
-		func(cm *corev1.ConfigMap) {
-			cm.Labels = labels.Merge(cm.Labels, w.appLabel())
-			cm.Data = labels.Merge(cm.Data, w.files) // a key stays for as long as a pod may mount it
-		}))
+	configMap := labelled(job, corev1.SchemeGroupVersion.WithKind("ConfigMap"), setup.ConfigMap, func(cm *corev1.ConfigMap) {
+		cm.Data = labels.Merge(cm.Data, files)
+	})
+	wiring.Resources = append(wiring.Resources, configMap)
 	return wiring, nil
 }
 
-func (w wirer) check() error {
-	if name := w.job.Owner.Name; strings.Contains(name, ".") {
+// setupOf leaves out the workers' names, which are listed once their number is known to fit.
+func (p plugin) setupOf(job jobs.Job) Setup {
+	launcher, worker := job.Role(Launcher), job.Role(Worker)
+	setup := Setup{
+		Transport:         p.spec.Transport,
+		Implementation:    p.spec.Implementation,
+		Launcher:          job.Address(Launcher, 0),
+		MaxWorkers:        worker.Span(),
+		Slots:             *p.spec.SlotsPerWorker,
+		LauncherIsHost:    p.spec.RunLauncherAsWorker || slices.ContainsFunc(launcher.Template.Spec.Containers, containers.UsesGPU),
+		LauncherContainer: launcher.Main().Name,
+		WorkerContainer:   cmp.Or(worker.Main().Name, launcher.Main().Name),
+		ConfigMap:         job.Owner.Name + "-config",
+	}
+	if setup.Transport == SSH {
+		setup.Secret = job.Owner.Name + "-ssh"
+		setup.SSHAuthMountPath = p.spec.SSHAuthMountPath
+		return setup
+	}
+	// A manifest that is validated before it is stored may have no namespace yet.
+	setup.Namespace = cmp.Or(job.Owner.Namespace, metav1.NamespaceDefault)
+	setup.ServiceAccount = cmp.Or(accountOf(&launcher.Template.Spec), job.ChildName(Launcher, 0))
+	setup.KubectlDeliveryImage = p.deliveryImage
+	return setup
+}
+
+func (p plugin) hostNames(job jobs.Job, workers iter.Seq[int32]) []string {
+	var hosts []string
+	for index := range workers {
+		hosts = append(hosts, p.hostName(job, index))
+	}
+	return hosts
+}
+
+func (p plugin) hostName(job jobs.Job, worker int32) string {
+	if p.spec.Transport == SSH {
+		return job.Address(Worker, worker)
+	}
+	return job.ChildName(Worker, worker)
+}
+
+// checkSize refuses a job whose files could outgrow a ConfigMap, or whose name MPI would cut.
+func (p plugin) checkSize(job jobs.Job, setup Setup) error {
+	if name := job.Owner.Name; strings.Contains(name, ".") {
 		return field.Invalid(field.NewPath("metadata", "name"), name, "must not hold a dot, at which MPI cuts host names")
 	}
 	// Each worker has a line in the hostfile and the discovery script, and maybe in a second hostfile.
-	line := len(w.hostName(Worker, max(w.worker.Span()-1, 0))) + len(" slots=\n") + len(strconv.Itoa(int(*w.spec.SlotsPerWorker)))
+	worker := job.Role(Worker)
+	line := len(p.hostName(job, max(worker.Span()-1, 0))) + len(" slots=\n") + len(strconv.Itoa(int(setup.Slots)))
 	files := 2
-	if w.needsWorkersFile() {
+	if setup.needsWorkersFile() {
 		files++
 	}
 	const scripts = 2048
-	if fit := (limits.Object - scripts) / (files * line); int(w.worker.Span()) > fit {
-		return field.Invalid(w.worker.Path.Child("replicas"), w.worker.Replicas,
+	if fit := (limits.Object - scripts) / (files * line); int(worker.Span()) > fit {
+		return field.Invalid(worker.Path.Child("replicas"), worker.Replicas,
 			fmt.Sprintf("a ConfigMap holds %d bytes, so at most %d workers fit: use fewer, or a shorter job name", limits.Object, fit))
 	}
 	return nil
 }
 
-// hosts are the given workers, after the launcher if it is a host.
-func (w wirer) hosts(workers iter.Seq[int32]) []Host {
-	hosts := make([]Host, 0, w.worker.Size()+1)
-	if w.launcherIsHost {
-		// Under its bare host name, every MPI knows the launcher for itself.
-		hosts = append(hosts, Host{w.job.ChildName(Launcher, 0), *w.spec.SlotsPerWorker})
-	}
-	for index := range workers {
-		hosts = append(hosts, Host{w.hostName(Worker, index), *w.spec.SlotsPerWorker})
-	}
-	return hosts
-}
-
-func (w wirer) hostName(role string, index int32) string {
-	if w.spec.Transport == SSH {
-		return w.job.Address(role, index)
-	}
-	return w.job.ChildName(role, index)
-}
-
-func (w wirer) configName() string { return w.job.Owner.Name + "-config" }
-
 // appLabel is the label by which Kubeflow's users find an MPI job's objects.
-func (w wirer) appLabel() labels.Set { return labels.Set{"app": w.job.Owner.Name} }
+func appLabel(job jobs.Job) labels.Set { return labels.Set{"app": job.Owner.Name} }
 
-// configFiles is a volume with some of the ConfigMap's files.
-func (w wirer) configFiles(keys ...string) corev1.VolumeSource {
-	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: w.configName()}}
-	for _, key := range keys {
-		item := corev1.KeyToPath{Key: key, Path: key, Mode: new(int32(0o444))}
-		if strings.HasSuffix(key, ".sh") {
-			item.Mode = new(int32(0o555))
-		} else if key == workersKey {
-			item.Path = hostfileKey
+// labelled is jobs.NewResource for an object that has the app label.
+func labelled[T any, P interface {
+	*T
+	jobs.Object
+}](job jobs.Job, kind schema.GroupVersionKind, name string, fill func(P)) jobs.Resource {
+	return jobs.NewResource(kind, name, func(object P) {
+		object.SetLabels(labels.Merge(object.GetLabels(), appLabel(job)))
+		fill(object)
+	})
+}
+
+func keysResource(job jobs.Job, name string) jobs.Resource {
+	secret := &corev1.Secret{
+		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: appLabel(job)},
+		Type:       corev1.SecretTypeSSHAuth,
+	}
+	return jobs.Resource{Object: secret, Generate: func(object jobs.Object, random io.Reader) (err error) {
+		object.(*corev1.Secret).Data, err = SSHKeys(random)
+		return err
+	}}
+}
+
+func sshWarnings(job jobs.Job, setup Setup) []string {
+	var warnings []string
+	for _, role := range job.Roles {
+		spec := &role.Template.Spec
+		if spec.SecurityContext != nil && spec.SecurityContext.FSGroup != nil && setup.runsAsRoot(spec, new(role.Main())) {
+			warnings = append(warnings, fmt.Sprintf(
+				"%s: fsGroup makes the ssh key readable by its group, and ssh then refuses it for root: remove fsGroup, or set runAsUser", role.Path))
 		}
-		source.Items = append(source.Items, item)
 	}
-	return corev1.VolumeSource{ConfigMap: source}
+	return warnings
 }
 
-func (w wirer) mountConfig(d jobs.Draft, keys ...string) {
-	podedit.AddVolume(d.Pod, configVolume, w.configFiles(keys...))
-	podedit.AddMount(d.Main(), corev1.VolumeMount{Name: configVolume, MountPath: configFolder})
-}
-
-// editLauncher does what both transports need.
-func (w wirer) editLauncher(d jobs.Draft, launch Launch) {
-	launch.Hostfile, launch.Hosts = configFolder+"/"+hostfileKey, w.worker.Span()+1
-	jobs.AddEnv(d.Main(), LauncherEnv(launch)...)
-	if !w.launcherIsHost {
-		hideGPUs(d.Main(), w.spec.Implementation)
+// execResources are the launcher's Role and RoleBinding, and its service account unless its template names one.
+func execResources(job jobs.Job, setup Setup) ([]jobs.Resource, error) {
+	name := job.ChildName(Launcher, 0)
+	role, binding, err := setup.ExecRBAC(name)
+	if err != nil {
+		return nil, err
 	}
-	if w.spec.Transport == SSH || w.spec.Implementation.hydra() {
-		podedit.AddInitContainer(d.Pod, w.nameWaiter(*d.Main()))
+	var resources []jobs.Resource
+	if accountOf(&job.Role(Launcher).Template.Spec) == "" {
+		resources = append(resources, labelled(job, corev1.SchemeGroupVersion.WithKind("ServiceAccount"), name, func(*corev1.ServiceAccount) {}))
 	}
-}
-
-// hideGPUs keeps NVIDIA's runtime from giving a launcher every GPU of its node.
-// Hydra would copy the blank variables to the ranks, so there they are unset again
-// before the command runs. That takes a command; without one, nothing is hidden.
-func hideGPUs(main *corev1.Container, implementation Implementation) {
-	const devices, capabilities = "NVIDIA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES"
-	if implementation.hydra() {
-		chosen := slices.ContainsFunc(main.Env, func(e corev1.EnvVar) bool { return e.Name == devices || e.Name == capabilities })
-		if chosen || len(main.Command) == 0 {
-			return
-		}
-		main.Command = script("unset "+devices+" "+capabilities+`; exec "$@"`, main.Command...)
-	}
-	jobs.AddEnv(main, jobs.Env(devices, ""), jobs.Env(capabilities, ""))
-}
-
-// waitScript waits for the name in its first argument, and for those in the hostfile
-// in its second, if any. It reads the file anew each round, in case the job shrinks.
-const waitScript = `resolves() { getent hosts "$1" || nslookup "$1"; } >/dev/null 2>&1
-all_resolve() {
-  resolves "$1" || { echo "waiting for $1"; return 1; }
-  while IFS=' :' read -r host rest; do
-    resolves "$host" || { echo "waiting for $host"; return 1; }
-  done <"${2:-/dev/null}"
-}
-if ! command -v getent >/dev/null && ! command -v nslookup >/dev/null; then
-  echo "not waiting for names: the image has neither getent nor nslookup"; exit 0
-fi
-until all_resolve "$@"; do sleep 1; done`
-
-// nameWaiter holds the launcher back until DNS has caught up. ssh gives up at once
-// on an unknown worker, and Hydra's workers on an unknown launcher.
-func (w wirer) nameWaiter(main corev1.Container) corev1.Container {
-	waiter := corev1.Container{
-		Name: "wait-for-hosts", Image: main.Image, ImagePullPolicy: main.ImagePullPolicy,
-		Command:   script(waitScript, w.job.Address(Launcher, 0)),
-		Resources: *main.Resources.DeepCopy(), SecurityContext: main.SecurityContext.DeepCopy(),
-	}
-	if w.spec.Transport == SSH {
-		waiter.Command = append(waiter.Command, configFolder+"/"+hostfileKey)
-		waiter.VolumeMounts = []corev1.VolumeMount{{Name: configVolume, MountPath: configFolder}}
-	}
-	return waiter
-}
-
-// script is a command that runs a shell script. Its arguments stay arguments.
-func script(body string, args ...string) []string {
-	return append([]string{"/bin/sh", "-c", text.Unexpanded(body), "sh"}, args...)
-}
-
-func hasNoCommand(container corev1.Container) bool {
-	return len(container.Command)+len(container.Args) == 0
+	return append(resources,
+		labelled(job, role.GroupVersionKind(), name, func(stored *rbacv1.Role) { stored.Rules = role.Rules }),
+		labelled(job, binding.GroupVersionKind(), name, func(stored *rbacv1.RoleBinding) {
+			stored.RoleRef = binding.RoleRef
+			stored.Subjects = binding.Subjects
+		}),
+	), nil
 }

@@ -1,8 +1,9 @@
 // Package mpi wires a job for Open MPI 4 and 5, MPICH, Intel MPI and Horovod.
 //
-// [Hostfile], [DiscoverHosts], [ExecAgent] and [LauncherEnv] make what a launcher
-// reads. [Spec] is the spec of a Kubeflow MPIJob, and [Spec.Job] describes one to
-// package jobs, with a plugin that adds those and the objects of its [Transport].
+// A [Setup] does the whole wiring of a launcher's and the workers' pod specs, under names
+// that you give. [Hostfile], [DiscoverHosts], [ExecAgent], [LauncherEnv] and [SSHKeys] make
+// its parts. [Spec] is the spec of a Kubeflow MPIJob, and [Spec.Job] describes one to package
+// jobs, with a plugin that uses a Setup.
 package mpi
 
 import "github.com/jobkit/jobkit/jobs"

@@ -6,17 +6,18 @@ import (
 	"crypto/elliptic"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"path"
+	"slices"
+	"strings"
 
 	"golang.org/x/crypto/ssh"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/internal/podedit"
-	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 const (
@@ -29,100 +30,96 @@ const (
 	userPort = "2222"
 )
 
-func (w wirer) overSSH() jobs.Wiring {
-	secret := &corev1.Secret{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
-		ObjectMeta: metav1.ObjectMeta{Name: w.job.Owner.Name + "-ssh", Labels: w.appLabel()},
-		Type:       corev1.SecretTypeSSHAuth,
-	}
-	key := path.Join(w.spec.SSHAuthMountPath, keyFile)
-	wiring := jobs.Wiring{Resources: []jobs.Resource{{Object: secret, Generate: generateKeys}}}
-	for _, role := range w.job.Roles {
-		if pod := role.Template.Spec.SecurityContext; pod != nil && pod.FSGroup != nil && w.runsAsRoot(role) {
-			wiring.Warnings = append(wiring.Warnings, fmt.Sprintf(
-				"%s: fsGroup makes the ssh key readable by its group, and ssh then refuses it for root: remove fsGroup, or set runAsUser", role.Path))
-		}
-	}
+const folderRule = `must be an absolute path of letters, digits, ".", "_" and "-"`
 
-	wiring.Edit = func(d jobs.Draft) {
-		w.mountKeys(d, secret.Name)
-		if d.Role == Worker {
-			if hasNoCommand(*d.Main()) {
-				d.Main().Command = w.sshd(key)
-			}
-			return
-		}
-		// The attempts cover a server that starts late.
-		args := "-i " + key + " -o ConnectionAttempts=60 -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR"
-		if w.worker.Replicas > 0 && hasNoCommand(w.worker.Main()) && !w.runsAsRoot(w.worker) {
-			args += " -p " + userPort
-		}
-		w.mountConfig(d, hostfileKey, discoverKey)
-		w.editLauncher(d, Launch{SSHArgs: args})
-	}
-	return wiring
+// safeFolder reports whether a folder can stand among ssh's options as it is.
+func safeFolder(folder string) bool {
+	return strings.HasPrefix(folder, "/") && len(folder) <= 1024 && plainWord(folder, "/")
 }
 
-// runsAsRoot guesses from the key's folder if the template leaves the user to the image.
-func (w wirer) runsAsRoot(role jobs.Role) bool {
-	pod := ptr.Deref(role.Template.Spec.SecurityContext, corev1.PodSecurityContext{})
-	container := ptr.Deref(role.Main().SecurityContext, corev1.SecurityContext{})
+// SSHKeys returns the data of a Secret of type kubernetes.io/ssh-auth, with a new key pair.
+// Pass crypto/rand.Reader. Make the Secret once: pods that hold different keys cannot reach
+// each other.
+func SSHKeys(random io.Reader) (map[string][]byte, error) {
+	if random == nil {
+		return nil, errors.New("making an ssh key: pass a source of randomness, such as crypto/rand.Reader")
+	}
+	// The key is P-256, whose encoding takes no randomness but the reader's.
+	seed := make([]byte, 32)
+	if _, err := io.ReadFull(random, seed); err != nil {
+		return nil, fmt.Errorf("reading randomness for an ssh key: %w", err)
+	}
+	// About one seed in four billion is not a key. The caller's next try draws another.
+	private, err := ecdsa.ParseRawPrivateKey(elliptic.P256(), seed)
+	if err != nil {
+		return nil, fmt.Errorf("making an ssh key: %w", err)
+	}
+	der, err := x509.MarshalECPrivateKey(private)
+	if err != nil {
+		return nil, fmt.Errorf("encoding an ssh key: %w", err)
+	}
+	public, err := ssh.NewPublicKey(&private.PublicKey)
+	if err != nil {
+		return nil, fmt.Errorf("encoding a public ssh key: %w", err)
+	}
+	return map[string][]byte{
+		corev1.SSHAuthPrivateKey: pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der}),
+		publicKey:                ssh.MarshalAuthorizedKey(public),
+	}, nil
+}
+
+// sshArgs are the options of the launcher's ssh. The attempts cover a server that starts late.
+func (s Setup) sshArgs(worker *corev1.PodSpec) string {
+	args := "-i " + s.keyPath() + " -o ConnectionAttempts=60 -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR"
+	main := pods.Main(worker, s.WorkerContainer)
+	if main == nil || s.runsAsRoot(worker, main) {
+		return args
+	}
+	// The worker's spec may or may not have been wired yet.
+	if hasNoCommand(main) || slices.Equal(main.Command, s.sshd(false)) {
+		args += " -p " + userPort
+	}
+	return args
+}
+
+func (s Setup) keyPath() string { return path.Join(s.SSHAuthMountPath, keyFile) }
+
+// runsAsRoot guesses from the key's folder if the spec leaves the user to the image.
+func (s Setup) runsAsRoot(spec *corev1.PodSpec, main *corev1.Container) bool {
+	pod := ptr.Deref(spec.SecurityContext, corev1.PodSecurityContext{})
+	container := ptr.Deref(main.SecurityContext, corev1.SecurityContext{})
 	if user := cmp.Or(container.RunAsUser, pod.RunAsUser); user != nil {
 		return *user == 0
 	}
-	return !ptr.Deref(cmp.Or(container.RunAsNonRoot, pod.RunAsNonRoot), false) && path.Clean(w.spec.SSHAuthMountPath) == rootSSH
+	return !ptr.Deref(cmp.Or(container.RunAsNonRoot, pod.RunAsNonRoot), false) && path.Clean(s.SSHAuthMountPath) == rootSSH
 }
 
 // mountKeys mounts each file alone. A Secret's folder is writable by all, which a
 // stock sshd refuses, and would hide the image's own ssh configuration.
-func (w wirer) mountKeys(d jobs.Draft, secret string) {
-	// The files belong to root. ssh wants its own key private, and lets another's be.
+func (s Setup) mountKeys(spec *corev1.PodSpec, main *corev1.Container) {
+	// The files belong to root. ssh insists that a user's own key is private, and does not check another's.
 	mode := int32(0o644)
-	if w.runsAsRoot(w.job.Role(d.Role)) {
+	if s.runsAsRoot(spec, main) {
 		mode = 0o600
 	}
 	items := []corev1.KeyToPath{
-		{Key: corev1.SSHAuthPrivateKey, Path: keyFile}, {Key: publicKey, Path: keyFile + ".pub"}, {Key: publicKey, Path: "authorized_keys"},
+		{Key: corev1.SSHAuthPrivateKey, Path: keyFile},
+		{Key: publicKey, Path: keyFile + ".pub"},
+		{Key: publicKey, Path: "authorized_keys"},
 	}
-	podedit.AddVolume(d.Pod, sshVolume, corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: secret, Items: items, DefaultMode: &mode}})
+	pods.AddVolume(spec, sshVolume, corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: s.Secret, Items: items, DefaultMode: &mode}})
 	for _, item := range items {
-		podedit.AddMount(d.Main(), corev1.VolumeMount{Name: sshVolume, SubPath: item.Path, MountPath: path.Join(w.spec.SSHAuthMountPath, item.Path), ReadOnly: true})
+		pods.AddMount(main, corev1.VolumeMount{Name: sshVolume, SubPath: item.Path, MountPath: path.Join(s.SSHAuthMountPath, item.Path), ReadOnly: true})
 	}
 }
 
 // sshd is a worker's default command. Root keeps the image's configuration, whose
 // port the image's client agrees with.
-func (w wirer) sshd(key string) []string {
-	args := []string{"-De", "-h", key, "-o", "PidFile=none", "-o", "StrictModes=no",
-		"-o", "AuthorizedKeysFile=" + path.Join(w.spec.SSHAuthMountPath, "authorized_keys")}
-	if w.runsAsRoot(w.worker) {
+func (s Setup) sshd(asRoot bool) []string {
+	args := []string{"-De", "-h", s.keyPath(), "-o", "PidFile=none", "-o", "StrictModes=no",
+		"-o", "AuthorizedKeysFile=" + path.Join(s.SSHAuthMountPath, "authorized_keys")}
+	if asRoot {
 		return script(`mkdir -p /run/sshd; exec /usr/sbin/sshd "$@"`, args...)
 	}
 	return append([]string{"/usr/sbin/sshd", "-f", "/dev/null", "-p", userPort}, args...)
-}
-
-// generateKeys makes a P-256 key, whose encoding takes no randomness but the reader's.
-func generateKeys(object jobs.Object, random io.Reader) error {
-	seed := make([]byte, 32)
-	if _, err := io.ReadFull(random, seed); err != nil {
-		return fmt.Errorf("reading randomness for an ssh key: %w", err)
-	}
-	// About one seed in four billion is not a key. The next pass draws another.
-	private, err := ecdsa.ParseRawPrivateKey(elliptic.P256(), seed)
-	if err != nil {
-		return fmt.Errorf("making an ssh key: %w", err)
-	}
-	der, err := x509.MarshalECPrivateKey(private)
-	if err != nil {
-		return fmt.Errorf("encoding an ssh key: %w", err)
-	}
-	public, err := ssh.NewPublicKey(&private.PublicKey)
-	if err != nil {
-		return fmt.Errorf("encoding a public ssh key: %w", err)
-	}
-	object.(*corev1.Secret).Data = map[string][]byte{
-		corev1.SSHAuthPrivateKey: pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der}),
-		publicKey:                ssh.MarshalAuthorizedKey(public),
-	}
-	return nil
 }

@@ -10,8 +10,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/podedit"
-	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // World is the pods of a job of fixed size.
@@ -25,40 +25,43 @@ type World struct {
 
 // Env is the variables of one pod in a job of fixed size. It serves plain python,
 // which reads the bare names, and torchrun, which reads those that begin with PET_.
+// It leaves out PET_NPROC_PER_NODE, which depends on the container, and without which
+// torchrun starts one process. [Wire] adds that too.
 func Env(world World, rank int32) []corev1.EnvVar {
 	return append(plainEnv(world, rank),
-		jobs.Env("PET_MASTER_ADDR", world.Host),
-		jobs.Env("PET_MASTER_PORT", itoa(world.Port)),
-		jobs.Env("PET_NNODES", itoa(world.Size)),
-		jobs.Env("PET_NODE_RANK", itoa(rank)),
+		pods.Env("PET_MASTER_ADDR", world.Host),
+		pods.Env("PET_MASTER_PORT", itoa(world.Port)),
+		pods.Env("PET_NNODES", itoa(world.Size)),
+		pods.Env("PET_NODE_RANK", itoa(rank)),
 	)
 }
 
 func plainEnv(world World, rank int32) []corev1.EnvVar {
 	return []corev1.EnvVar{
-		jobs.Env("MASTER_ADDR", world.Host),
-		jobs.Env("MASTER_PORT", itoa(world.Port)),
-		jobs.Env("WORLD_SIZE", itoa(world.Size)),
-		jobs.Env("RANK", itoa(rank)),
+		pods.Env("MASTER_ADDR", world.Host),
+		pods.Env("MASTER_PORT", itoa(world.Port)),
+		pods.Env("WORLD_SIZE", itoa(world.Size)),
+		pods.Env("RANK", itoa(rank)),
 	}
 }
 
 // ElasticEnv is the variables of the pod at an address in an elastic job. The world
 // says where the rendezvous is and how many nodes there are, wherever the policy does
-// not. The pod whose address is world.Host hosts the rendezvous.
+// not. The pod whose address is world.Host hosts the rendezvous. Like [Env], it
+// leaves out PET_NPROC_PER_NODE.
 func ElasticEnv(policy ElasticPolicy, world World, address string) []corev1.EnvVar {
 	least, most := policy.bounds(world.Size)
 	env := []corev1.EnvVar{
-		jobs.Env("PET_NNODES", fmt.Sprintf("%d:%d", least, most)),
+		pods.Env("PET_NNODES", fmt.Sprintf("%d:%d", least, most)),
 		// With the shared store, a pod that joins late waits for data that is written
 		// only once, and the whole job times out.
-		jobs.Env("TORCH_DISABLE_SHARE_RDZV_TCP_STORE", "1"),
+		pods.Env("TORCH_DISABLE_SHARE_RDZV_TCP_STORE", "1"),
 	}
 	if policy.MaxRestarts != nil {
-		env = append(env, jobs.Env("PET_MAX_RESTARTS", itoa(*policy.MaxRestarts)))
+		env = append(env, pods.Env("PET_MAX_RESTARTS", itoa(*policy.MaxRestarts)))
 	}
 	if policy.Standalone {
-		return append(env, jobs.Env("PET_STANDALONE", "1"))
+		return append(env, pods.Env("PET_STANDALONE", "1"))
 	}
 
 	if policy.RDZVPort != nil {
@@ -66,10 +69,10 @@ func ElasticEnv(policy ElasticPolicy, world World, address string) []corev1.EnvV
 	}
 	backend := cmp.Or(policy.RDZVBackend, c10d)
 	env = append(env,
-		jobs.Env("PET_RDZV_BACKEND", backend),
-		jobs.Env("PET_RDZV_ENDPOINT", net.JoinHostPort(cmp.Or(policy.RDZVHost, world.Host), itoa(world.Port))))
+		pods.Env("PET_RDZV_BACKEND", backend),
+		pods.Env("PET_RDZV_ENDPOINT", net.JoinHostPort(cmp.Or(policy.RDZVHost, world.Host), itoa(world.Port))))
 	if policy.RDZVID != "" {
-		env = append(env, jobs.Env("PET_RDZV_ID", policy.RDZVID))
+		env = append(env, pods.Env("PET_RDZV_ID", policy.RDZVID))
 	}
 
 	var conf []string
@@ -83,7 +86,7 @@ func ElasticEnv(policy ElasticPolicy, world World, address string) []corev1.EnvV
 		conf = append(conf, map[bool]string{true: "is_host=1", false: "is_host=0"}[address == world.Host])
 	}
 	if len(conf) > 0 {
-		env = append(env, jobs.Env("PET_RDZV_CONF", strings.Join(conf, ",")))
+		env = append(env, pods.Env("PET_RDZV_CONF", strings.Join(conf, ",")))
 	}
 	return env
 }
@@ -94,7 +97,7 @@ func ElasticEnv(policy ElasticPolicy, world World, address string) []corev1.EnvV
 func ProcsPerNode(requested string, container corev1.Container) string {
 	requested = cmp.Or(requested, "auto")
 	limit := container.Resources.Limits.Cpu()
-	if limit.IsZero() || (requested != "cpu" && (requested != "auto" || podedit.UsesGPU(container))) {
+	if limit.IsZero() || (requested != "cpu" && (requested != "auto" || containers.UsesGPU(container))) {
 		return requested
 	}
 	return strconv.FormatInt(max(limit.MilliValue()/1000, 1), 10)

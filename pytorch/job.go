@@ -2,23 +2,17 @@ package pytorch
 
 import (
 	"cmp"
-	"fmt"
-	"time"
+	"slices"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 
-	"github.com/jobkit/jobkit/internal/podedit"
-	"github.com/jobkit/jobkit/internal/text"
+	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
-const (
-	containerName = "pytorch"
-	portName      = "pytorchjob-port"
-	defaultPort   = 23456
-)
+const containerName = "pytorch"
 
 // Job describes the spec to package jobs, which leaves its Owner and Status to fill in.
 // The job succeeds when its master does; with none, when all workers do, or any if
@@ -65,22 +59,9 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	world := World{Host: job.Address(first.Name, 0), Port: portOf(first), Size: master.Replicas + worker.Replicas}
 
 	wiring := jobs.Wiring{Edit: func(d jobs.Draft) {
-		rank := d.Index
-		if d.Role == Worker {
-			rank += master.Replicas
-		}
-		main := d.Main()
-		env := []corev1.EnvVar{jobs.Env("PYTHONUNBUFFERED", "1"), jobs.Env("PET_NPROC_PER_NODE", ProcsPerNode(p.spec.procs(), *main))}
-		if elastic == nil {
-			env = append(env, Env(world, rank)...)
-		} else {
-			env = append(env, p.elasticEnv(job, world, d.Replica, rank)...)
-		}
-		jobs.AddEnv(main, env...)
-		podedit.AddPort(main, portName, defaultPort)
-		if p.opts.WaitImage != "" && d.Role == Worker && master.Replicas > 0 {
-			podedit.AddInitContainer(d.Pod, waitContainer(p.opts, world.Host))
-		}
+		// Kubeflow declares the default port on a pod that has none, whichever port the master has.
+		pods.AddPort(d.Main(), portName, defaultPort)
+		_ = Wire(&d.Pod.Spec, p.replicaOf(job, world, d)) // validation has made the same checks
 	}}
 	if elastic == nil && resized(t, world.Size) {
 		wiring.Warnings = []string{"the job was resized and is not elastic, so its older pods expect another world size: suspend and resume it"}
@@ -124,21 +105,27 @@ func nodeCount(env []corev1.EnvVar) (count string, set bool) {
 	return "", false
 }
 
-func (p plugin) elasticEnv(job jobs.Job, world World, replica jobs.Replica, rank int32) []corev1.EnvVar {
-	policy := *p.spec.ElasticPolicy
-	policy.RDZVID = cmp.Or(policy.RDZVID, job.Owner.Name)
-	rendezvous := World{Host: job.Address(Worker, 0), Port: portOf(job.Role(Worker)), Size: world.Size}
-	address := job.Address(replica.Role, replica.Index)
-	env := ElasticEnv(policy, rendezvous, address)
-	if job.Role(Master).Replicas > 0 {
-		env = append(env, plainEnv(world, rank)...)
+// replicaOf is a draft's place in the job. A master is rank 0, and worker 0 hosts the rendezvous.
+func (p plugin) replicaOf(job jobs.Job, world World, d jobs.Draft) Replica {
+	masters := job.Role(Master).Replicas
+	replica := Replica{World: world, Rank: d.Index, MainContainer: d.MainContainer, ProcsPerNode: p.spec.procs()}
+	if indexes := job.Role(d.Role).Indexes; indexes != nil && p.spec.ElasticPolicy == nil {
+		// A scale-down may have left gaps between the indexes, and ranks can have none.
+		replica.Rank = int32(slices.Index(indexes, d.Index))
 	}
-	// Rank 0 tells the others its own fully qualified name, which resolves only
-	// under a subdomain.
-	if name := job.ChildName(replica.Role, replica.Index); address == name {
-		env = append(env, jobs.Env("PET_LOCAL_ADDR", name))
+	if d.Role == Worker && masters > 0 {
+		replica.Rank += masters
+		replica.Wait = p.opts
 	}
-	return env
+	if p.spec.ElasticPolicy == nil {
+		return replica
+	}
+	replica.Elastic = new(*p.spec.ElasticPolicy)
+	replica.Elastic.RDZVID = cmp.Or(replica.Elastic.RDZVID, job.Owner.Name)
+	replica.Address = job.Address(d.Role, d.Index)
+	replica.RendezvousHost = job.Address(Worker, 0)
+	replica.RendezvousPort = portOf(job.Role(Worker))
+	return replica
 }
 
 func (s *Spec) procs() string {
@@ -151,7 +138,7 @@ func (s *Spec) procs() string {
 	return ""
 }
 
-func portOf(role jobs.Role) int32 { return podedit.Port(role.Main(), portName, defaultPort) }
+func portOf(role jobs.Role) int32 { return containers.Port(role.Main(), portName, defaultPort) }
 
 func autoscaler(owner jobs.Owner, workers jobs.Role, metrics []autoscalingv2.MetricSpec) jobs.Resource {
 	kind := autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler")
@@ -167,22 +154,4 @@ func autoscaler(owner jobs.Owner, workers jobs.Role, metrics []autoscalingv2.Met
 	})
 	scaler.Transient = true
 	return scaler
-}
-
-// waitScript takes the name and the number of tries as arguments.
-const waitScript = `tries=$2
-until getent hosts "$1" >/dev/null 2>&1 || nslookup "$1" >/dev/null 2>&1; do
-  tries=$((tries - 1))
-  if [ "$tries" -le 0 ]; then echo "$1 does not resolve" >&2; exit 1; fi
-  sleep 1
-done`
-
-func waitContainer(opts Options, host string) corev1.Container {
-	tries := fmt.Sprint(int64(cmp.Or(opts.WaitTimeout, 5*time.Minute).Seconds()))
-	small := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("32Mi")}
-	return corev1.Container{
-		Name: "init-pytorch", Image: opts.WaitImage,
-		Command:   []string{"sh", "-c", text.Unexpanded(waitScript), "wait", host, tries},
-		Resources: corev1.ResourceRequirements{Requests: small, Limits: small.DeepCopy()},
-	}
 }

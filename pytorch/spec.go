@@ -1,8 +1,8 @@
 // Package pytorch wires a job for torch.distributed.
 //
-// [Env] and [ElasticEnv] make the variables that plain python and torchrun read.
-// [Spec] is the spec of a kubeflow.org/v1 PyTorchJob, and [Spec.Job] describes one
-// to package jobs, with a plugin that sets those variables.
+// [Wire] does the whole wiring of a plain pod spec, for plain python and for torchrun.
+// [Env] and [ElasticEnv] make its variables. [Spec] is the spec of a kubeflow.org/v1
+// PyTorchJob, and [Spec.Job] describes one to package jobs, with a plugin that calls Wire.
 package pytorch
 
 import (

@@ -25,16 +25,20 @@ func (s *Spec) validate(job jobs.Job) field.ErrorList {
 	if master := job.Role(Master); master.Replicas > 1 {
 		errs = append(errs, field.Invalid(master.Path.Child("replicas"), master.Replicas, "must be at most 1"))
 	}
-	if s.NprocPerNode != nil {
-		procs := s.NprocPerNode.String()
-		if n, err := strconv.ParseUint(procs, 10, 31); (err != nil || n == 0) && !slices.Contains([]string{"auto", "cpu", "gpu"}, procs) {
-			errs = append(errs, field.Invalid(field.NewPath("spec", "nprocPerNode"), procs, `must be a whole number above 0, "auto", "cpu" or "gpu"`))
-		}
+	if s.NprocPerNode != nil && !validProcs(s.NprocPerNode.String()) {
+		errs = append(errs, field.Invalid(field.NewPath("spec", "nprocPerNode"), s.NprocPerNode.String(), procsRule))
 	}
 	if s.ElasticPolicy != nil {
 		errs = slices.Concat(errs, s.validateSize(job), s.ElasticPolicy.validateRendezvous(), s.validateMetrics())
 	}
 	return errs
+}
+
+const procsRule = `must be a whole number above 0, "auto", "cpu" or "gpu"`
+
+func validProcs(procs string) bool {
+	n, err := strconv.ParseUint(procs, 10, 31)
+	return (err == nil && n > 0) || procs == "auto" || procs == "cpu" || procs == "gpu"
 }
 
 func (s *Spec) validateSize(job jobs.Job) field.ErrorList {

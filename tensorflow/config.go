@@ -21,6 +21,7 @@ type Task struct {
 const (
 	evaluatorTask = "evaluator"
 	workerTask    = "worker"
+	serverTask    = "ps"
 )
 
 // An Encoder makes TF_CONFIG for the tasks of one cluster, which it encodes once.
@@ -78,7 +79,7 @@ func (e *Encoder) sparse(fixed, shared string, task Task) string {
 	switch workers := e.cluster[workerTask]; {
 	case task.Type == workerTask && task.Index >= 0 && int(task.Index) < len(workers):
 		return e.config(join(fixed, `"worker":{"`+strconv.Itoa(int(task.Index))+`":`+encode(workers[task.Index])+`}`), task)
-	case task.Type == workerTask || task.Type == "ps":
+	case task.Type == workerTask || task.Type == serverTask:
 		return e.config(fixed, task)
 	}
 	return e.config(shared, task)

@@ -1,7 +1,8 @@
 // Package tensorflow wires a job for tf.distribute.
 //
-// An [Encoder] makes each task's TF_CONFIG. [Spec] is the spec of a kubeflow.org/v1
-// TFJob, and [Spec.Job] describes one to package jobs, with a plugin that sets it.
+// A [Wirer] does the whole wiring of plain pod specs, and an [Encoder] makes each task's
+// TF_CONFIG. [Spec] is the spec of a kubeflow.org/v1 TFJob, and [Spec.Job] describes one to
+// package jobs, with a plugin that uses a Wirer.
 package tensorflow
 
 import (

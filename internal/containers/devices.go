@@ -1,4 +1,4 @@
-package podedit
+package containers
 
 import (
 	"strings"

@@ -1,0 +1,129 @@
+package pytorch
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/jobkit/jobkit/internal/text"
+	"github.com/jobkit/jobkit/jobs/pods"
+)
+
+const (
+	portName    = "pytorchjob-port"
+	defaultPort = 23456
+)
+
+// Replica is one pod's place in a PyTorch job.
+type Replica struct {
+	// World is where rank 0 listens, and how many pods there are. Its Port is 23456 if unset.
+	World World
+	// Rank is the pod's, from 0.
+	Rank int32
+	// MainContainer names the container that runs PyTorch. It is the first if unset.
+	MainContainer string
+	// ProcsPerNode is how many processes torchrun starts: a number, "auto" (the default),
+	// "cpu" or "gpu". The function of that name says what the first two words become.
+	ProcsPerNode string
+
+	// Elastic, if set, has the pods meet at a rendezvous, and their number may change.
+	Elastic *ElasticPolicy
+	// Address is the pod's own, which an elastic job needs: the pod at the rendezvous hosts it.
+	Address string
+	// RendezvousHost and RendezvousPort are for an elastic job with a master, whose rendezvous
+	// is on another pod. Each is the World's if unset.
+	RendezvousHost string
+	RendezvousPort int32
+
+	// Wait, if it has an image, holds every pod but rank 0 until World.Host resolves.
+	Wait Options
+}
+
+// Wire gives a pod's spec all that plain python and torchrun need: the variables, the port
+// and perhaps an init container. It keeps whatever the spec sets itself. World.Host must
+// resolve before its pod is ready, as under a headless Service that publishes such addresses.
+func Wire(spec *corev1.PodSpec, replica Replica) error {
+	replica.World.Port = cmp.Or(replica.World.Port, defaultPort)
+	main := pods.Main(spec, replica.MainContainer)
+	if main == nil {
+		return errors.New("wiring a PyTorch pod: its spec needs a container")
+	}
+	if err := replica.check(); err != nil {
+		return fmt.Errorf("wiring a PyTorch pod: %w", err)
+	}
+
+	env := []corev1.EnvVar{pods.Env("PYTHONUNBUFFERED", "1"), pods.Env("PET_NPROC_PER_NODE", ProcsPerNode(replica.ProcsPerNode, *main))}
+	if replica.Elastic == nil {
+		env = append(env, Env(replica.World, replica.Rank)...)
+	} else {
+		env = append(env, replica.elasticEnv()...)
+	}
+	pods.AddEnv(main, env...)
+	pods.AddPort(main, portName, replica.World.Port)
+	if replica.Wait.WaitImage != "" && replica.Rank != 0 {
+		pods.AddInitContainer(spec, waitContainer(replica.Wait, replica.World.Host))
+	}
+	return nil
+}
+
+func (r Replica) check() error {
+	switch {
+	case r.World.Host == "":
+		return errors.New("World.Host must be the address of rank 0")
+	case len(validation.IsValidPortNum(int(r.World.Port))) > 0:
+		return fmt.Errorf("World.Port must be between 1 and 65535, not %d", r.World.Port)
+	case r.World.Size < 1:
+		return fmt.Errorf("World.Size must be the number of pods, not %d", r.World.Size)
+	case r.Rank < 0:
+		return fmt.Errorf("Replica.Rank must not be negative, and is %d", r.Rank)
+	case r.ProcsPerNode != "" && !validProcs(r.ProcsPerNode):
+		return fmt.Errorf("ProcsPerNode, %q, %s", r.ProcsPerNode, procsRule)
+	case r.Elastic == nil && r.Rank >= r.World.Size:
+		return fmt.Errorf("Replica.Rank must be below World.Size, %d, and is %d", r.World.Size, r.Rank)
+	case r.Elastic == nil:
+		return nil
+	case r.Address == "":
+		return errors.New("an elastic job needs each pod's Address, to know which hosts the rendezvous")
+	}
+	if least, most := r.Elastic.bounds(r.World.Size); least < 1 || least > most {
+		return fmt.Errorf("Elastic.MinReplicas must be between 1 and MaxReplicas, not %d", least)
+	}
+	return r.Elastic.validateRendezvous().ToAggregate()
+}
+
+func (r Replica) elasticEnv() []corev1.EnvVar {
+	rendezvous := World{Host: cmp.Or(r.RendezvousHost, r.World.Host), Port: cmp.Or(r.RendezvousPort, r.World.Port), Size: r.World.Size}
+	env := ElasticEnv(*r.Elastic, rendezvous, r.Address)
+	if hasMaster := rendezvous.Host != r.World.Host; hasMaster {
+		env = append(env, plainEnv(r.World, r.Rank)...)
+	}
+	// Rank 0 tells the others its own fully qualified name, which resolves only under a subdomain.
+	if !strings.Contains(r.Address, ".") {
+		env = append(env, pods.Env("PET_LOCAL_ADDR", r.Address))
+	}
+	return env
+}
+
+// waitScript takes the name and the number of tries as arguments.
+const waitScript = `tries=$2
+until getent hosts "$1" >/dev/null 2>&1 || nslookup "$1" >/dev/null 2>&1; do
+  tries=$((tries - 1))
+  if [ "$tries" -le 0 ]; then echo "$1 does not resolve" >&2; exit 1; fi
+  sleep 1
+done`
+
+func waitContainer(opts Options, host string) corev1.Container {
+	tries := fmt.Sprint(int64(cmp.Or(opts.WaitTimeout, 5*time.Minute).Seconds()))
+	small := corev1.ResourceList{corev1.ResourceCPU: resource.MustParse("100m"), corev1.ResourceMemory: resource.MustParse("32Mi")}
+	return corev1.Container{
+		Name: "init-pytorch", Image: opts.WaitImage,
+		Command:   []string{"sh", "-c", text.Unexpanded(waitScript), "wait", host, tries},
+		Resources: corev1.ResourceRequirements{Requests: small, Limits: small.DeepCopy()},
+	}
+}
