@@ -5,7 +5,7 @@ GET := CACHE='$(CACHE)' internal/tools/get
 MODULE := github.com/jobkit/jobkit
 TAGS := e2e,consumer
 CRD := crd:generateEmbeddedObjectMeta=true,maxDescLen=0
-GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd
+GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd examples/primitives/crd
 FUZZTIME ?= 30s
 # The property tests' seed. With 0, each run draws a new one.
 export RAPID_SEED ?= 1
@@ -43,6 +43,7 @@ generate: ## Write the DeepCopy methods and the CRDs.
 	$(BIN)/controller-gen object paths=./...
 	$(BIN)/controller-gen $(CRD) paths=./examples/operator/... output:crd:dir=examples/operator/config/crd
 	$(BIN)/controller-gen $(CRD) paths=./examples/custom output:crd:dir=examples/custom/crd
+	$(BIN)/controller-gen $(CRD) paths=./examples/primitives output:crd:dir=examples/primitives/crd
 
 check-generated: generate ## Fail if that changes anything, or if go.mod is untidy.
 	go mod tidy -diff

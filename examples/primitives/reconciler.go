@@ -1,141 +1,118 @@
-// Package primitives is a hand-written reconciler that borrows single functions from
-// jobkit, and uses neither Decide nor the driver.
-//
-// It runs a Sweep: workers in a gang, each with a hostfile of all of them. A failed
-// worker stays failed, and the sweep tolerates as many of those as its backoff limit.
-// Since it never replaces a pod, it needs none of the driver's rules of counting.
 package primitives
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/utils/clock"
+	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
-	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
-	"github.com/jobkit/jobkit/expectations"
 	"github.com/jobkit/jobkit/gang"
-	"github.com/jobkit/jobkit/jobs"
-	"github.com/jobkit/jobkit/mpi"
-	"github.com/jobkit/jobkit/status"
 )
 
-// Sweep stands for a platform's existing CRD.
-type Sweep struct {
-	Owner   jobs.Owner
-	Workers jobs.ReplicaSpec
-	Policy  jobs.RunPolicy
-	Status  status.Job
+type reconciler struct {
+	client.Client
+	// live reads past the cache.
+	live client.Reader
 }
 
-// Reconciler reconciles Sweeps.
-type Reconciler struct {
-	Client   client.Client
-	Clock    clock.PassiveClock
-	InFlight *expectations.Tracker
+// Register adds the controller of MPIRuns to a manager, whose scheme must have the type.
+func Register(mgr ctrl.Manager) error {
+	return ctrl.NewControllerManagedBy(mgr).For(&MPIRun{}).Owns(&corev1.Pod{}).Owns(podGroupOf(&MPIRun{})).
+		Complete(reconciler{Client: mgr.GetClient(), live: mgr.GetAPIReader()})
 }
 
-// Reconcile makes one pass, and leaves the new status in the sweep for the caller to store.
-func (r *Reconciler) Reconcile(ctx context.Context, sweep *Sweep) (reconcile.Result, error) {
-	job := jobs.Job{Owner: sweep.Owner, Roles: []jobs.Role{sweep.Workers.Role("Worker", nil)}, Policy: sweep.Policy, Status: sweep.Status}
-	if errs := jobs.Validate(job); len(errs) > 0 {
-		sweep.Status = sweep.Status.Enter(status.Stalled, status.ReasonInvalidSpec, errs.ToAggregate().Error(), r.Clock.Now())
-		return reconcile.Result{}, nil
+func (r reconciler) Reconcile(ctx context.Context, request ctrl.Request) (ctrl.Result, error) {
+	run := &MPIRun{}
+	if err := r.Get(ctx, request.NamespacedName, run); err != nil || run.DeletionTimestamp != nil {
+		return ctrl.Result{}, client.IgnoreNotFound(err)
 	}
-	now, inFlight := r.Clock.Now(), r.InFlight.Pending(job.Owner.UID)
-	var pods corev1.PodList
-	if err := r.Client.List(ctx, &pods, client.InNamespace(job.Owner.Namespace), client.MatchingLabels(job.Selector())); err != nil {
-		return reconcile.Result{}, fmt.Errorf("listing pods: %w", err)
+	next, err := r.decide(ctx, r.Client, run)
+	if err == nil && len(next.create) > 0 {
+		// Names are random, so the API server would not refuse a pod that the cache has missed.
+		next, err = r.decide(ctx, r.live, run)
 	}
-	children := jobs.ReadPods(job, pods.Items)
+	if err == nil {
+		err = r.apply(ctx, run, next)
+	}
+	if err != nil {
+		return ctrl.Result{}, fmt.Errorf("reconciling %s: %w", request.NamespacedName, err)
+	}
+	return ctrl.Result{RequeueAfter: next.wait}, nil
+}
 
-	s := sweep.Status.Proceed()
-	if s.StartTime == nil {
-		s = s.Enter(status.Created, "Accepted", "", now).Start(now)
-	}
-	s.ReplicaStatuses = jobs.Count(job, children)
-	failed := int32(0)
-	for _, child := range children {
-		r.InFlight.Release(job.Owner.UID, expectations.Create("Pod", child.Object.GetName()))
-		if child.Result != nil && child.Result.Outcome != jobs.Success {
-			failed++
+func (r reconciler) decide(ctx context.Context, reader client.Reader, run *MPIRun) (step, error) {
+	if run.Status.StartTime == nil {
+		admitted, why, err := r.prepare(ctx, run)
+		if err != nil || !admitted {
+			return waitForGang(run, why, time.Now()), err
 		}
 	}
-	late, wait := jobs.PastDeadline(sweep.Policy, s, now)
-	switch workers := job.Roles[0].Replicas; {
-	case jobs.PastBackoffLimit(sweep.Policy, failed, children):
-		s = s.Enter(status.Failed, status.ReasonBackoffLimitExceeded, fmt.Sprint(failed, " workers failed"), now)
-	case s.Total().Succeeded+failed == workers:
-		s = s.Enter(status.Succeeded, "Swept", "", now)
-	case late:
-		s = s.Enter(status.Failed, status.ReasonDeadlineExceeded, "", now)
-	case s.Total().Ready == workers:
-		s = s.Enter(status.Running, "AllReady", "", now)
+	var list corev1.PodList
+	if err := reader.List(ctx, &list, client.InNamespace(run.Namespace), client.MatchingLabels{runLabel: run.Name}); err != nil {
+		return step{}, err
 	}
-	sweep.Status = s
-
-	if s.Finished() {
-		var errs []error
-		for _, child := range jobs.CleanUp(sweep.Policy, s, children) {
-			errs = append(errs, client.IgnoreNotFound(r.Client.Delete(ctx, child.Object)))
-		}
-		return reconcile.Result{}, errors.Join(errs...)
-	}
-	if err := r.ensureSupport(ctx, job); err != nil {
-		return reconcile.Result{}, err
-	}
-	for index := range job.Roles[0].Members() {
-		exists := slices.ContainsFunc(children, func(c jobs.Child) bool { return c.Index == index })
-		done := s.ReplicaStatuses["Worker"].SucceededIndexes.Has(index)
-		if !exists && !done && !inFlight.Has(expectations.Create("Pod", job.ChildName("Worker", index))) {
-			if err := r.createPod(ctx, job, index); err != nil {
-				return reconcile.Result{}, err
-			}
-		}
-	}
-	return reconcile.Result{RequeueAfter: wait}, nil
+	owned := slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool { return !metav1.IsControlledBy(&pod, run) })
+	return nextStep(run, owned, time.Now())
 }
 
-func (r *Reconciler) ensureSupport(ctx context.Context, job jobs.Job) error {
-	scheduler, podGroup := gang.SchedulerPlugins(), &unstructured.Unstructured{}
-	podGroup.SetGroupVersionKind(scheduler.Kind)
-	podGroup.SetNamespace(job.Owner.Namespace)
-	podGroup.SetName(job.Owner.Name)
-	_, err := controllerutil.CreateOrUpdate(ctx, r.Client, podGroup, func() error {
-		podGroup.SetOwnerReferences([]metav1.OwnerReference{job.Owner.Reference()})
-		scheduler.Fill(podGroup, gang.Groups(job, nil)[0])
-		return nil
-	})
-	return errors.Join(err, client.IgnoreAlreadyExists(r.Client.Create(ctx, jobs.NewService(job))))
+// prepare makes the objects that the pods need, and reports whether Volcano has admitted the gang.
+func (r reconciler) prepare(ctx context.Context, run *MPIRun) (admitted bool, why string, err error) {
+	objects, err := supportingObjects(run)
+	if err != nil {
+		return false, "", err
+	}
+	for _, object := range objects {
+		if err := client.IgnoreAlreadyExists(r.Create(ctx, object)); err != nil {
+			return false, "", err
+		}
+	}
+	podGroup := podGroupOf(run)
+	err = r.live.Get(ctx, client.ObjectKeyFromObject(podGroup), podGroup)
+	admitted, why = gang.Volcano().Admits(podGroup)
+	return admitted, why, err
 }
 
-func (r *Reconciler) createPod(ctx context.Context, job jobs.Job, index int32) error {
-	var hosts []mpi.Host
-	for peer := range job.Roles[0].Members() {
-		hosts = append(hosts, mpi.Host{Name: job.Address("Worker", peer), Slots: 1})
+// apply makes a step's writes in order, and stops at the first that fails.
+func (r reconciler) apply(ctx context.Context, run *MPIRun, next step) error {
+	for _, pod := range next.number {
+		if err := r.Update(ctx, pod); err != nil {
+			return err
+		}
 	}
-	hostfile, err := mpi.Hostfile(mpi.OpenMPI, hosts)
+	// The update is locked. Before a create it is made even if nothing has changed, to prove
+	// that the cached run is current, and so has not finished.
+	if len(next.create) > 0 || !equality.Semantic.DeepEqual(run.Status, next.status) {
+		run.Status = next.status
+		if err := r.Status().Update(ctx, run); err != nil {
+			return err
+		}
+	}
+	for _, pod := range next.delete {
+		if err := client.IgnoreNotFound(r.Delete(ctx, pod)); err != nil {
+			return err
+		}
+	}
+	if states.Finished(run.Status.Conditions) {
+		return client.IgnoreNotFound(r.Delete(ctx, podGroupOf(run)))
+	}
+	specs, err := podSpecs(run)
 	if err != nil {
 		return err
 	}
-	pod := jobs.NewPod(job, jobs.Replica{Role: "Worker", Index: index})
-	jobs.AddEnv(&pod.Spec.Containers[0], jobs.Env("HOSTFILE", hostfile))
-	scheduler := gang.SchedulerPlugins()
-	scheduler.Join(pod, job.Owner.Name, "Worker")
-	pod.Spec.SchedulerName = scheduler.Name
-
-	write := expectations.Create("Pod", pod.Name)
-	r.InFlight.Expect(job.Owner.UID, write)
-	if err := r.Client.Create(ctx, pod); err != nil {
-		r.InFlight.Release(job.Owner.UID, write)
-		return client.IgnoreAlreadyExists(err)
+	for _, missing := range next.create {
+		pod, err := newPod(run, missing, specs[missing.role])
+		if err == nil {
+			err = r.Create(ctx, pod)
+		}
+		if err != nil {
+			return err
+		}
 	}
 	return nil
 }

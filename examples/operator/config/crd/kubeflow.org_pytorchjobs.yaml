@@ -4574,6 +4574,28 @@ spec:
                       type: string
                     started:
                       type: boolean
+                    streak:
+                      properties:
+                        lastTime:
+                          format: date-time
+                          type: string
+                        retired:
+                          items:
+                            properties:
+                              count:
+                                format: int32
+                                type: integer
+                              indexes:
+                                type: string
+                            required:
+                            - count
+                            - indexes
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - lastTime
+                      type: object
                     succeeded:
                       format: int32
                       type: integer
