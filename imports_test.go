@@ -47,3 +47,26 @@ func TestThePrimitivesBringFewPackages(t *testing.T) {
 		t.Errorf("that is more than 120:\n%s", out)
 	}
 }
+
+// TestEachLayerIsBuiltOnlyOfThoseBelow leaves out the internal packages that import nothing of ours.
+func TestEachLayerIsBuiltOnlyOfThoseBelow(t *testing.T) {
+	layered := regexp.MustCompile("^" + module + "/(jobs.*|status|expectations|internal/ledger|internal/engine)$")
+	for name, want := range map[string]string{
+		"jobs/pods":       "",
+		"jobs/policy":     "jobs/pods",
+		"status":          "",
+		"expectations":    "",
+		"internal/ledger": "status",
+		"jobs":            "internal/ledger jobs/pods jobs/policy status",
+	} {
+		var got []string
+		for _, dependency := range strings.Fields(run(t, ".", nil, "go", "list", "-f", `{{join .Deps " "}}`, "./"+name)) {
+			if match := layered.FindStringSubmatch(dependency); match != nil {
+				got = append(got, match[1])
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s brings %q, want %q", name, got, want)
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -91,5 +92,66 @@ func TestValidateUpdate(t *testing.T) {
 		if got := fmt.Sprint(jobs.ValidateUpdate(c.old, c.updated)); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %s", name, got)
 		}
+	}
+}
+
+func TestOldMistakesCanBeRepairedOneByOne(t *testing.T) {
+	main := func(j *jobs.Job) *corev1.Container { return &j.Roles[1].Template.Spec.Containers[0] }
+	badRule := func(action jobs.Action) func(*jobs.Job) {
+		return func(j *jobs.Job) {
+			j.Policy.FailureRules = append(j.Policy.FailureRules, jobs.FailureRule{Action: action})
+		}
+	}
+	mistakes := map[string]func(*jobs.Job){
+		"the master's size": func(j *jobs.Job) { j.Roles[0].Replicas = -1 },
+		"the workers' size": func(j *jobs.Job) { j.Roles[1].Replicas = -2 },
+		"an image":          func(j *jobs.Job) { main(j).Image = "" },
+		"a request":         func(j *jobs.Job) { main(j).Resources.Requests = fixture.Resources(fixture.GPU, "1") },
+		"a limit":           func(j *jobs.Job) { main(j).Resources.Limits = fixture.Resources("cpu", "-1") },
+		"the subdomain":     func(j *jobs.Job) { j.Policy.Subdomain = "Not valid" },
+		"a rule":            badRule("One"),
+		"another rule":      badRule("Two"),
+		"the description":   func(j *jobs.Job) { j.Errors = field.ErrorList{field.Required(field.NewPath("spec", "x"), "")} },
+		"a plugin's field":  failingWith(field.Required(field.NewPath("spec", "y"), "")),
+	}
+	with := func(names ...string) jobs.Job {
+		job := trio("", jobs.RunPolicy{})
+		for _, name := range names {
+			mistakes[name](&job)
+		}
+		return job
+	}
+	for repaired := range mistakes {
+		for kept := range mistakes {
+			if kept == repaired {
+				continue
+			}
+			if errs := jobs.ValidateUpdate(with(repaired, kept), with(kept)); len(errs) > 0 {
+				t.Errorf("repairing %s is refused for %s: %v", repaired, kept, errs)
+			}
+			// A plugin sees only a job that is otherwise valid, so its mistakes cannot be told from old ones.
+			if kept == "a plugin's field" {
+				continue
+			}
+			if errs := jobs.ValidateUpdate(with(repaired), with(repaired, kept)); len(errs) == 0 {
+				t.Errorf("spoiling %s is let pass beside %s", kept, repaired)
+			}
+			if errs := jobs.ValidateUpdate(with(repaired), with(kept)); len(errs) == 0 {
+				t.Errorf("spoiling %s is let pass with the repair of %s", kept, repaired)
+			}
+		}
+	}
+}
+
+func TestARepairedRoleNameMayUncoverItsTemplatesMistake(t *testing.T) {
+	describe := func(key string) jobs.Job {
+		workers := jobstest.Replicas(1, "")
+		workers.Template.Spec.Containers[0].Image = ""
+		job := jobs.Job{Owner: jobstest.Owner()}
+		job.Roles, job.Errors = jobs.Roles(field.NewPath("spec"), jobstest.Specs{"Master": jobstest.Replicas(1, ""), key: workers}, jobs.Role{Name: "Master"}, jobs.Role{Name: "Worker"})
+		return job
+	}
+	if errs := jobs.ValidateUpdate(describe("Workr"), describe("Worker")); len(errs) > 0 {
+		t.Error(errs)
 	}
 }

@@ -3,6 +3,7 @@ package engine_test
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -27,6 +28,10 @@ type bench struct {
 	job     jobs.Job
 	cache   []jobs.Object
 	listErr error
+	// refusal meets every create past the quota.
+	refusal error
+	// oldCRD drops the fields that the first release did not have.
+	oldCRD bool
 
 	quota, statusWrites, events int32
 	creates                     atomic.Int32
@@ -36,6 +41,7 @@ func newBench(workers int32) *bench {
 	b := &bench{clock: clocktesting.NewFakeClock(jobstest.Epoch()), quota: 1 << 20}
 	b.job = jobstest.NewJob(jobstest.Specs{"Worker": jobstest.Replicas(workers, "")}, jobs.RunPolicy{})
 	b.job.NoDNS = true
+	b.refusal = apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("exceeded quota"))
 	b.Engine = engine.New(engine.Options{Clock: b.clock, Parallel: true, HoldBack: time.Second})
 	return b
 }
@@ -49,16 +55,25 @@ func (b *bench) List(_ context.Context, kind schema.GroupVersionKind, _ bool) ([
 
 func (b *bench) WriteStatus(_ context.Context, s status.Job) (status.Job, error) {
 	b.statusWrites++
+	s = *s.DeepCopy()
+	for name, role := range s.ReplicaStatuses {
+		if b.oldCRD {
+			role.Streak = nil
+		}
+		s.ReplicaStatuses[name] = role
+	}
 	b.job.Status = s
 	return s, nil
 }
 
 func (b *bench) Create(context.Context, jobs.Object) error {
 	if b.creates.Add(1) > b.quota {
-		return apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("exceeded quota"))
+		return b.refusal
 	}
 	return nil
 }
+
+func (b *bench) Delete(context.Context, jobs.Deletion) error { return nil }
 
 func (b *bench) Emit(jobs.Event) { b.events++ }
 
@@ -144,5 +159,55 @@ func TestAKindThatIsInstalledDuringAPassIsLookedAtAgain(t *testing.T) {
 	b.listErr = &meta.NoKindMatchError{}
 	if wait := b.pass(t); b.creates.Load() != 1 || wait == 0 {
 		t.Errorf("%d creates, and the next pass is in %s", b.creates.Load(), wait)
+	}
+}
+
+func TestARefusalInALongPlanKeepsTheDeadlinesTimer(t *testing.T) {
+	b := newBench(600)
+	b.job.Policy.ActiveDeadlineSeconds = new(int64(60))
+	b.quota, b.refusal = 0, apierrors.NewInvalid(schema.GroupKind{Kind: "Pod"}, "j-worker-0", nil)
+	if wait := b.pass(t); wait != time.Minute {
+		t.Errorf("the next pass is in %s", wait)
+	}
+}
+
+func TestALongPlanGoesOnAtOnceUnlessItsWritesAreInFlight(t *testing.T) {
+	b := newBench(600)
+	if first, second := b.pass(t), b.pass(t); first != time.Millisecond || second != time.Second {
+		t.Errorf("the waits are %s and %s", first, second)
+	}
+}
+
+func TestACRDWithoutTheRolesStreaksStallsNoJob(t *testing.T) {
+	b := newBench(1)
+	b.oldCRD = true
+	b.cache = []jobs.Object{b.pod(0).Ready().Preempted(jobstest.Epoch()).Pod}
+	b.pass(t)
+	writes := b.statusWrites
+	if b.pass(t); b.job.Status.Disruptions != 1 || b.job.Status.Is(status.Stalled) || b.statusWrites != writes {
+		t.Errorf("after %d writes, got %+v", b.statusWrites, b.job.Status)
+	}
+}
+
+func TestEachRefusalHasItsConditionAndWait(t *testing.T) {
+	pods := schema.GroupResource{Resource: "pods"}
+	for want, refusal := range map[string]error{
+		"Stalled 10m0s":     apierrors.NewRequestEntityTooLargeError("too large"),
+		"Stalled 250ms":     &meta.NoKindMatchError{},
+		"Reconciling 250ms": apierrors.NewInternalError(errors.New("a webhook is down")),
+		"error":             apierrors.NewServerTimeout(pods, "create", 1),
+	} {
+		b := newBench(1)
+		b.quota, b.refusal = 0, refusal
+		wait, err := b.Reconcile(t.Context(), b, b.job)
+		got := "error"
+		for _, state := range []status.State{status.Stalled, status.Reconciling} {
+			if err == nil && b.job.Status.Condition(state).Reason == status.ReasonRefused {
+				got = fmt.Sprint(state, " ", wait)
+			}
+		}
+		if got != want {
+			t.Errorf("%v gives %q, want %q", refusal, got, want)
+		}
 	}
 }
