@@ -1,9 +1,11 @@
 // Package jobkit is the root of a library of job-lifecycle primitives for Kubernetes
 // operators. It exports nothing. Its packages are:
 //
-//   - status: a job's status, its transitions and a checker
-//   - jobs: specs, builders, policies, and Decide, which composes them
-//   - pytorch, mpi, tensorflow: each framework's spec, generators and plugin
+//   - jobs/pods: what a plain pod says, and edits to one
+//   - jobs/policy: rules on results, counts and times
+//   - status: conditions under any names, and a whole status for a job
+//   - jobs: specs, builders, and Decide, which composes the above
+//   - pytorch, mpi, tensorflow: each framework's wiring, spec and plugin
 //   - gang: PodGroups for Volcano, scheduler-plugins and kube-scheduler
 //   - expectations: creates and deletes in flight
 //   - jobs/jobset: groups of batch Jobs

@@ -27,9 +27,10 @@ func pages(t *testing.T) map[string]string {
 
 // importable are the packages that the docs' code may name without importing them.
 var importable = []string{
-	"context", "fmt", "testing", "time", "k8s.io/api/core/v1 corev1", "k8s.io/apimachinery/pkg/apis/meta/v1 metav1",
+	"context", "crypto/rand", "errors", "fmt", "testing", "time", "k8s.io/api/core/v1 corev1", "k8s.io/apimachinery/pkg/apis/meta/v1 metav1",
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured", "k8s.io/apimachinery/pkg/runtime/schema", "k8s.io/apimachinery/pkg/util/validation/field",
 	"sigs.k8s.io/controller-runtime ctrl", module + "/examples/operator/api/kubeflow/v1", module + "/examples/operator/api/jobset/v1alpha2",
+	"k8s.io/apimachinery/pkg/runtime", "sigs.k8s.io/controller-runtime/pkg/client", module + "/jobs/pods", module + "/jobs/policy",
 	module + "/expectations", module + "/gang", module + "/jobs", module + "/jobs/admission", module + "/jobs/driver", module + "/jobs/jobset",
 	module + "/jobs/jobstest", module + "/jobs/queue", module + "/mpi", module + "/pytorch", module + "/status", module + "/tensorflow",
 }
