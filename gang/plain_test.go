@@ -67,12 +67,14 @@ func TestFillingATypedPodGroupKeepsTheRestOfIt(t *testing.T) {
 
 func TestMisuseIsAnError(t *testing.T) {
 	for want, err := range map[string]error{
-		"spec.minMember":    gang.Volcano().FillObject(&schedulingv1beta1.PodGroup{}, gang.Group{MinMember: 1}),
-		"must be a pointer": gang.Volcano().FillObject((*volcanoGroup)(nil), gang.Group{}),
-		"not <nil>":         gang.Volcano().FillObject(nil, gang.Group{}),
-		"needs Kind":        gang.Scheduler{}.FillObject(&volcanoGroup{}, gang.Group{}),
-		"and Join":          gang.Scheduler{}.Enroll(&corev1.Pod{}, "g", ""),
-		"needs the pod":     gang.Volcano().Enroll(nil, "g", ""),
+		"spec.minMember":      gang.Volcano().FillObject(&schedulingv1beta1.PodGroup{}, gang.Group{MinMember: 1}),
+		"must be a pointer":   gang.Volcano().FillObject((*volcanoGroup)(nil), gang.Group{}),
+		"not <nil>":           gang.Volcano().FillObject(nil, gang.Group{}),
+		"at least 1":          gang.Volcano().FillObject(&volcanoGroup{}, gang.Group{}),
+		"this scheduler's is": gang.SchedulerPlugins().FillObject(&volcanoGroup{TypeMeta: metav1.TypeMeta{APIVersion: "scheduling.volcano.sh/v1beta1", Kind: "PodGroup"}}, gang.Size()),
+		"needs Kind":          gang.Scheduler{}.FillObject(&volcanoGroup{}, gang.Group{}),
+		"and Join":            gang.Scheduler{}.Enroll(&corev1.Pod{}, "g", ""),
+		"needs the pod":       gang.Volcano().Enroll(nil, "g", ""),
 	} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("want %q, got %v", want, err)

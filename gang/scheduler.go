@@ -37,8 +37,9 @@ var _ jobs.Plugin = Scheduler{}
 
 var errIncomplete = errors.New("a gang.Scheduler needs Kind, Fill and Join")
 
-// FillObject is Fill for a PodGroup of any Go type, such as the scheduler's own. It fails if
-// the type has no place for a field that Fill sets, as another scheduler's would not.
+// FillObject is Fill for a PodGroup of any Go type, such as the scheduler's own. It fails for
+// another scheduler's. A PodGroup with no name gets the group's, and an unstructured one
+// with no kind gets the scheduler's.
 func (s Scheduler) FillObject(podGroup runtime.Object, group Group) error {
 	if s.Fill == nil {
 		return errIncomplete
@@ -47,6 +48,15 @@ func (s Scheduler) FillObject(podGroup runtime.Object, group Group) error {
 	if err != nil {
 		return err
 	}
+	if group.MinMember < 1 {
+		return fmt.Errorf("a gang's MinMember must be at least 1, not %d: make the Group with Size", group.MinMember)
+	}
+	if kind := content.GroupVersionKind(); kind.Empty() && content == podGroup {
+		content.SetGroupVersionKind(s.Kind)
+	} else if !kind.Empty() && kind.GroupKind() != s.Kind.GroupKind() {
+		return fmt.Errorf("filling a %s: this scheduler's is a %s", kind.GroupKind(), s.Kind.GroupKind())
+	}
+	content.SetName(cmp.Or(content.GetName(), group.Name))
 	s.Fill(content, group)
 	if content == podGroup {
 		return nil
@@ -58,7 +68,8 @@ func (s Scheduler) FillObject(podGroup runtime.Object, group Group) error {
 }
 
 // Enroll makes a pod of a role a member of the named group. It gives the pod this
-// scheduler too, unless the pod names one. Join does only the first.
+// scheduler too, unless the pod names one: a spec copied from a stored pod names
+// "default-scheduler". Join does only the first.
 func (s Scheduler) Enroll(pod *corev1.Pod, group, role string) error {
 	if s.Join == nil {
 		return errIncomplete

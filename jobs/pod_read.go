@@ -36,7 +36,12 @@ func ReadPod(job Job, pod *corev1.Pod) Child {
 	terminal := pods.Terminal(pod)
 	child := Child{Object: pod, Node: pod.Spec.NodeName, Active: !terminal, Ended: terminal, Deleting: pod.DeletionTimestamp != nil}
 	identify(&job, &child, pod)
-	if result, ended := pods.Ending(pod, job.roleOf(&child).mainName()); ended {
+	// The pod may be older than an edit that renamed the template's containers.
+	var main string
+	if container := pods.Main(&pod.Spec, job.roleOf(&child).mainName()); container != nil {
+		main = container.Name
+	}
+	if result, ended := pods.Ending(pod, main); ended {
 		child.Result = new(result)
 		return child
 	}

@@ -122,7 +122,7 @@ func accountOf(spec *corev1.PodSpec) string {
 }
 
 func (s Setup) wireExecLauncher(spec *corev1.PodSpec, main *corev1.Container) {
-	spec.ServiceAccountName = cmp.Or(accountOf(spec), s.ServiceAccount)
+	spec.ServiceAccountName = s.ServiceAccount
 	kubectl := corev1.VolumeMount{Name: kubectlVolume, MountPath: kubectlFolder}
 	pods.AddVolume(spec, kubectlVolume, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
 	pods.AddMount(main, kubectl)

@@ -44,12 +44,16 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	if worker.Replicas > 0 {
 		workerSpec = &worker.Template.Spec
 	}
-	// Files has checked the setup, and validation the containers, so neither call can fail.
+	// Files has checked the setup, and it is given the pod's own names, so neither call can fail.
 	wiring := jobs.Wiring{Edit: func(d jobs.Draft) {
+		own := setup
 		if d.Role == Launcher {
-			_ = setup.WireLauncher(&d.Pod.Spec, workerSpec)
+			own.LauncherContainer = d.Main().Name
+			own.ServiceAccount = cmp.Or(accountOf(&d.Pod.Spec), setup.ServiceAccount)
+			_ = own.WireLauncher(&d.Pod.Spec, workerSpec)
 		} else {
-			_ = setup.WireWorker(&d.Pod.Spec)
+			own.WorkerContainer = d.Main().Name
+			_ = own.WireWorker(&d.Pod.Spec)
 		}
 	}}
 	if setup.Transport == SSH {

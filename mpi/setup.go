@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
+	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -42,7 +44,7 @@ type Setup struct {
 	// pod's host name.
 	Launcher string
 	// Workers are the workers in the order of their ranks: their addresses over ssh, and
-	// their pods' names over exec.
+	// their pods' names over exec. With none, MPI runs every rank on the launcher.
 	Workers []string
 	// MaxWorkers is the most that Workers may grow to while the launcher runs, if that is more.
 	MaxWorkers int32
@@ -75,6 +77,9 @@ func (s Setup) Files(ready []string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
+	if listed := sets.New(s.Workers...); listed.Len() < len(s.Workers) || !listed.HasAll(ready...) {
+		return nil, errors.New("mpi.Setup: Workers must list each worker once, and all that are ready")
+	}
 	files := map[string]string{}
 	var hostfileErr, discoverErr, execErr error
 	files[hostfileKey], hostfileErr = Hostfile(s.Implementation, s.hosts(s.Workers))
@@ -106,9 +111,12 @@ func (s Setup) WireLauncher(launcher, worker *corev1.PodSpec) error {
 	if err != nil {
 		return err
 	}
-	main := pods.Main(launcher, s.LauncherContainer)
-	if main == nil {
-		return errors.New("wiring an MPI launcher: its pod spec needs a container")
+	main, err := containers.Named(launcher, s.LauncherContainer)
+	if err != nil {
+		return fmt.Errorf("wiring an MPI launcher: %w", err)
+	}
+	if own := accountOf(launcher); s.Transport == Exec && own != "" && own != s.ServiceAccount {
+		return fmt.Errorf("wiring an MPI launcher: its spec has the service account %q, so Setup.ServiceAccount must be that too", own)
 	}
 	launch := Launch{Hostfile: configFolder + "/" + hostfileKey, Hosts: max(s.MaxWorkers, int32(len(s.Workers))) + 1}
 	if s.Transport == SSH {
@@ -136,9 +144,9 @@ func (s Setup) WireWorker(worker *corev1.PodSpec) error {
 	if err != nil {
 		return err
 	}
-	main := pods.Main(worker, s.WorkerContainer)
-	if main == nil {
-		return errors.New("wiring an MPI worker: its pod spec needs a container")
+	main, err := containers.Named(worker, s.WorkerContainer)
+	if err != nil {
+		return fmt.Errorf("wiring an MPI worker: %w", err)
 	}
 	command := script(idleScript)
 	if s.Transport == SSH {

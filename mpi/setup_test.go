@@ -106,7 +106,8 @@ func TestASetupSaysWhatItLacks(t *testing.T) {
 		"the launcher's address": {overSSH(), func(s *mpi.Setup) { s.Launcher = "" }},
 		"host 0":                 {overSSH(), func(s *mpi.Setup) { s.Workers = []string{"$(reboot)"} }},
 		"slots":                  {overSSH(), func(s *mpi.Setup) { s.Slots = -1 }},
-		"use fewer workers":      {overSSH(), func(s *mpi.Setup) { s.Workers = slices.Repeat(s.Workers, 50_000) }},
+		"use fewer workers":      {overSSH(), func(s *mpi.Setup) { s.Workers = []string{strings.Repeat("w", 1<<20)} }},
+		"each worker once":       {overSSH(), func(s *mpi.Setup) { s.Workers = slices.Repeat(s.Workers, 2) }},
 		"ServiceAccount":         {overExec(), func(s *mpi.Setup) { s.ServiceAccount = "" }},
 		"WorkerContainer":        {overExec(), func(s *mpi.Setup) { s.WorkerContainer = "" }},
 	} {
@@ -117,7 +118,9 @@ func TestASetupSaysWhatItLacks(t *testing.T) {
 	}
 	_, _, rbacErr := overSSH().ExecRBAC("x")
 	_, keysErr := mpi.SSHKeys(nil)
-	for i, err := range []error{rbacErr, keysErr, overSSH().WireLauncher(nil, nil), overSSH().WireWorker(&corev1.PodSpec{}), mpi.Setup{}.WireWorker(podSpec())} {
+	renamed, own := podSpec(), podSpec()
+	renamed.Containers[0].Name, own.ServiceAccountName = "other", "mine"
+	for i, err := range []error{rbacErr, keysErr, overExec().WireWorker(renamed), overExec().WireLauncher(own, nil), overSSH().WireLauncher(nil, nil), overSSH().WireWorker(&corev1.PodSpec{}), mpi.Setup{}.WireWorker(podSpec())} {
 		if err == nil {
 			t.Errorf("misuse %d is no error", i)
 		}

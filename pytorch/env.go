@@ -14,7 +14,7 @@ import (
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
-// World is the pods of a job of fixed size.
+// World is the pods of a job.
 type World struct {
 	// Host and Port are where rank 0 listens.
 	Host string

@@ -108,7 +108,7 @@ func nodeCount(env []corev1.EnvVar) (count string, set bool) {
 // replicaOf is a draft's place in the job. A master is rank 0, and worker 0 hosts the rendezvous.
 func (p plugin) replicaOf(job jobs.Job, world World, d jobs.Draft) Replica {
 	masters := job.Role(Master).Replicas
-	replica := Replica{World: world, Rank: d.Index, MainContainer: d.MainContainer, ProcsPerNode: p.spec.procs()}
+	replica := Replica{World: world, Rank: d.Index, MainContainer: d.Main().Name, ProcsPerNode: p.spec.procs()}
 	if indexes := job.Role(d.Role).Indexes; indexes != nil && p.spec.ElasticPolicy == nil {
 		// A scale-down may have left gaps between the indexes, and ranks can have none.
 		replica.Rank = int32(slices.Index(indexes, d.Index))

@@ -29,7 +29,7 @@ func (s *Spec) validate(job jobs.Job) field.ErrorList {
 		errs = append(errs, field.Invalid(field.NewPath("spec", "nprocPerNode"), s.NprocPerNode.String(), procsRule))
 	}
 	if s.ElasticPolicy != nil {
-		errs = slices.Concat(errs, s.validateSize(job), s.ElasticPolicy.validateRendezvous(), s.validateMetrics())
+		errs = slices.Concat(errs, s.validateSize(job), s.ElasticPolicy.validateRendezvous(elasticPath), s.validateMetrics())
 	}
 	return errs
 }
@@ -63,17 +63,17 @@ func (s *Spec) validateSize(job jobs.Job) field.ErrorList {
 	return errs
 }
 
-func (p *ElasticPolicy) validateRendezvous() field.ErrorList {
-	errs := check.UnsetOrOneOf(elasticPath.Child("rdzvBackend"), p.RDZVBackend, c10d, "etcd", "etcd-v2")
+func (p *ElasticPolicy) validateRendezvous(path *field.Path) field.ErrorList {
+	errs := check.UnsetOrOneOf(path.Child("rdzvBackend"), p.RDZVBackend, c10d, "etcd", "etcd-v2")
 	if host := p.RDZVHost; host != "" && net.ParseIP(host) == nil && len(validation.IsDNS1123Subdomain(strings.ToLower(strings.TrimSuffix(host, ".")))) > 0 {
-		errs = append(errs, field.Invalid(elasticPath.Child("rdzvHost"), host, "must be a host name or an IP address, with no port"))
+		errs = append(errs, field.Invalid(path.Child("rdzvHost"), host, "must be a host name or an IP address, with no port"))
 	}
 	if port := p.RDZVPort; port != nil && len(validation.IsValidPortNum(int(*port))) > 0 {
-		errs = append(errs, field.Invalid(elasticPath.Child("rdzvPort"), *port, "must be between 1 and 65535"))
+		errs = append(errs, field.Invalid(path.Child("rdzvPort"), *port, "must be between 1 and 65535"))
 	}
 	size := len(p.RDZVID) + len("is_host=0")
 	for i, conf := range p.RDZVConf {
-		path := elasticPath.Child("rdzvConf").Index(i)
+		path := path.Child("rdzvConf").Index(i)
 		if strings.TrimSpace(conf.Key) == "" || strings.ContainsAny(conf.Key, ",=\x00") {
 			errs = append(errs, field.Invalid(path.Child("key"), conf.Key, `must not be empty, or hold "," or "="`))
 		}
@@ -83,10 +83,10 @@ func (p *ElasticPolicy) validateRendezvous() field.ErrorList {
 		size += len(conf.Key) + len(conf.Value) + 2
 	}
 	if strings.Contains(p.RDZVID, "\x00") {
-		errs = append(errs, field.Invalid(elasticPath.Child("rdzvId"), p.RDZVID, "must not hold a NUL"))
+		errs = append(errs, field.Invalid(path.Child("rdzvId"), p.RDZVID, "must not hold a NUL"))
 	}
 	if room := limits.EnvValue("PET_RDZV_CONF"); size > room {
-		errs = append(errs, field.Forbidden(elasticPath, fmt.Sprintf("rdzvId and rdzvConf take %d bytes, and Linux's 128 KiB limit leaves room for %d", size, room)))
+		errs = append(errs, field.Forbidden(path, fmt.Sprintf("rdzvId and rdzvConf take %d bytes, and Linux's 128 KiB limit leaves room for %d", size, room)))
 	}
 	return errs
 }

@@ -10,7 +10,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -34,10 +36,12 @@ type Replica struct {
 
 	// Elastic, if set, has the pods meet at a rendezvous, and their number may change.
 	Elastic *ElasticPolicy
-	// Address is the pod's own, which an elastic job needs: the pod at the rendezvous hosts it.
+	// Address is the pod's own, which an elastic job needs. The pod hosts the rendezvous if
+	// this is the same text as the rendezvous's host.
 	Address string
 	// RendezvousHost and RendezvousPort are for an elastic job with a master, whose rendezvous
-	// is on another pod. Each is the World's if unset.
+	// is on another pod. Each is the World's if unset. For a store outside the job, set
+	// Elastic.RDZVHost instead, and no pod is told to host.
 	RendezvousHost string
 	RendezvousPort int32
 
@@ -46,15 +50,16 @@ type Replica struct {
 }
 
 // Wire gives a pod's spec all that plain python and torchrun need: the variables, the port
-// and perhaps an init container. It keeps whatever the spec sets itself. World.Host must
-// resolve before its pod is ready, as under a headless Service that publishes such addresses.
+// and perhaps an init container. It keeps whatever the spec has already, so give it a
+// new copy of your template for each pod. World.Host must resolve
+// before its pod is ready, as under a headless Service that publishes such addresses.
 func Wire(spec *corev1.PodSpec, replica Replica) error {
 	replica.World.Port = cmp.Or(replica.World.Port, defaultPort)
-	main := pods.Main(spec, replica.MainContainer)
-	if main == nil {
-		return errors.New("wiring a PyTorch pod: its spec needs a container")
+	if replica.ProcsPerNode == "" && replica.Elastic != nil && replica.Elastic.NProcPerNode != nil {
+		replica.ProcsPerNode = itoa(*replica.Elastic.NProcPerNode)
 	}
-	if err := replica.check(); err != nil {
+	main, err := containers.Named(spec, replica.MainContainer)
+	if err = cmp.Or(err, replica.check()); err != nil {
 		return fmt.Errorf("wiring a PyTorch pod: %w", err)
 	}
 
@@ -74,8 +79,8 @@ func Wire(spec *corev1.PodSpec, replica Replica) error {
 
 func (r Replica) check() error {
 	switch {
-	case r.World.Host == "":
-		return errors.New("World.Host must be the address of rank 0")
+	case r.World.Host == "" || strings.Count(r.World.Host, ":") == 1:
+		return fmt.Errorf("World.Host must be the address of rank 0, with no port, not %q", r.World.Host)
 	case len(validation.IsValidPortNum(int(r.World.Port))) > 0:
 		return fmt.Errorf("World.Port must be between 1 and 65535, not %d", r.World.Port)
 	case r.World.Size < 1:
@@ -90,11 +95,13 @@ func (r Replica) check() error {
 		return nil
 	case r.Address == "":
 		return errors.New("an elastic job needs each pod's Address, to know which hosts the rendezvous")
+	case r.Rank == 0 && r.Address != r.World.Host:
+		return fmt.Errorf("the Address of rank 0 must be written as World.Host is, %q, not as %q", r.World.Host, r.Address)
 	}
 	if least, most := r.Elastic.bounds(r.World.Size); least < 1 || least > most {
 		return fmt.Errorf("Elastic.MinReplicas must be between 1 and MaxReplicas, not %d", least)
 	}
-	return r.Elastic.validateRendezvous().ToAggregate()
+	return r.Elastic.validateRendezvous(field.NewPath("Elastic")).ToAggregate()
 }
 
 func (r Replica) elasticEnv() []corev1.EnvVar {

@@ -38,6 +38,9 @@ func TestWireSaysWhatIsWrong(t *testing.T) {
 		"below World.Size": {World: world, Rank: 2},
 		"ProcsPerNode":     {World: world, ProcsPerNode: "many"},
 		"Address":          {World: world, Elastic: &pytorch.ElasticPolicy{}},
+		"with no port":     {World: pytorch.World{Host: "boss:1234", Size: 2}},
+		"named \"typo\"":   {World: world, MainContainer: "typo"},
+		"written as":       {World: world, Address: "boss.team.svc", Elastic: &pytorch.ElasticPolicy{}},
 		"MinReplicas":      {World: world, Address: "boss", Elastic: &pytorch.ElasticPolicy{MinReplicas: new(int32(3)), MaxReplicas: new(int32(2))}},
 		"rdzvConf":         {World: world, Address: "boss", Elastic: &pytorch.ElasticPolicy{RDZVConf: []pytorch.RDZVConf{{Key: "a", Value: "b,c"}}}},
 	} {

@@ -16,7 +16,7 @@ const maxMessage = 4096
 
 // Machine moves any list of conditions between a job's states, under the names that your
 // CRD has for them. A field that is empty keeps its own name, so the zero Machine has
-// Kubeflow's. Conditions of other types are kept.
+// Kubeflow's. A state that you never enter is never written. Conditions of other types are kept.
 // +kubebuilder:object:generate=false
 type Machine struct {
 	// Created stays true in every state, once it has been entered.
@@ -31,22 +31,25 @@ type Machine struct {
 
 // Enter returns the conditions with one made true, as of a generation of the job. Its
 // transition time is in whole seconds, and stays if it was true already. An empty reason
-// becomes the state's name, and a long message is cut short.
+// becomes the state's name. A reason that the API server would refuse is put in CamelCase,
+// and a long message is cut short.
 //
 // Entering a state leaves the one before, and puts the new one last, which is where
 // Kubeflow's clients look. Nothing changes once the job has finished.
 //
-// A name that is none of the machine's states is made true beside the state. Of those,
+// A state may also be given by its field's name, such as "Succeeded" for "Complete". A name
+// that is none of the machine's states is made true beside the state. Of those,
 // "Reconciling" and "Stalled" replace each other, and go when the job finishes.
 func (m Machine) Enter(conditions []metav1.Condition, state, reason, message string, generation int64, now time.Time) []metav1.Condition {
 	if state == "" || m.Finished(conditions) {
 		return conditions
 	}
 	m = m.withDefaults()
+	state = m.ownName(state)
 	entered := metav1.Condition{
 		Type:               state,
 		Status:             metav1.ConditionTrue,
-		Reason:             cmp.Or(reason, state),
+		Reason:             text.Reason(cmp.Or(reason, state)),
 		Message:            text.Clip(message, maxMessage),
 		ObservedGeneration: generation,
 		LastTransitionTime: metav1.NewTime(now.Truncate(time.Second)),
@@ -106,6 +109,16 @@ func (m Machine) withDefaults() Machine {
 	m.Succeeded = cmp.Or(m.Succeeded, string(Succeeded))
 	m.Failed = cmp.Or(m.Failed, string(Failed))
 	return m
+}
+
+// ownName turns the name of one of the machine's fields into that field's value, unless
+// the machine has a state of that name.
+func (m Machine) ownName(state string) string {
+	if slices.Contains(append(m.passing(), m.Created, m.Succeeded, m.Failed), state) {
+		return state
+	}
+	renamed := map[State]string{Created: m.Created, Running: m.Running, Restarting: m.Restarting, Suspended: m.Suspended, Succeeded: m.Succeeded, Failed: m.Failed}
+	return cmp.Or(renamed[State(state)], state)
 }
 
 // passing are the states that end when another is entered.

@@ -88,3 +88,11 @@ func TestStartLeavesSomeStatusesAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldsNameStandsForItsStateAndAReasonIsMadeValid(t *testing.T) {
+	machine := status.Machine{Running: "Active", Failed: "Error"}
+	conditions := machine.Enter(machine.Enter(nil, "Running", "a,b:c_", "", 1, noon), "Failed", "9 bad reason!", "", 1, noon)
+	if machine.State(conditions) != "Error" || len(conditions) != 2 || conditions[1].Reason != "BadReason" {
+		t.Errorf("got %v", conditions)
+	}
+}

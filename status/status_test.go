@@ -78,7 +78,7 @@ func TestCheckFinds(t *testing.T) {
 		"ascending indexes":        {after: role(status.Replicas{CreatedIndexes: "3,1"})},
 		"more are terminating":     {after: role(status.Replicas{Terminating: 1})},
 		"size of succeededIndexes": {after: role(status.Replicas{Succeeded: 1, SucceededIndexes: "0-1"})},
-		"conditions[0].reason":     {after: status.Job{}.Enter(status.Created, "no spaces", "", noon)},
+		"conditions[0].reason":     {after: status.Job{Conditions: []metav1.Condition{{Type: "Created", Reason: "no spaces"}}}},
 	} {
 		if err := status.Check(c.before, c.after); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q, got %v", want, err)

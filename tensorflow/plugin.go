@@ -36,7 +36,7 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	}
 
 	wiring := jobs.Wiring{Edit: func(d jobs.Draft) {
-		_ = wirer.Wire(&d.Pod.Spec, d.MainContainer, Task{Type: d.Role, Index: d.Index}) // the cluster lists every replica
+		_ = wirer.Wire(&d.Pod.Spec, d.Main().Name, Task{Type: d.Role, Index: d.Index}) // the cluster lists every replica
 	}}
 	if data := wirer.Data(); len(data) > 0 {
 		wiring.Resources = []jobs.Resource{jobs.NewResource(corev1.SchemeGroupVersion.WithKind("ConfigMap"), configMap, func(cm *corev1.ConfigMap) {

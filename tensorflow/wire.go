@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -118,17 +119,23 @@ func getsSparseConfig(kind string) bool { return kind == workerTask || kind == s
 
 // Data is the data of the ConfigMap, which must exist before the pods. It is empty if the job
 // needs none. When you update the ConfigMap keep its other keys, to which pods may refer.
-func (w *Wirer) Data() map[string]string { return maps.Clone(w.data) }
+func (w *Wirer) Data() map[string]string {
+	if w == nil {
+		return nil
+	}
+	return maps.Clone(w.data)
+}
 
-// Wire gives the named container of a task's spec, or else its first, TF_CONFIG and its
-// port. It keeps whatever the spec sets itself.
+// Wire gives the named container of a task's spec TF_CONFIG and its port. An empty name is
+// the first container's. It keeps whatever the spec has already, so give it a new copy of
+// your template for each pod.
 func (w *Wirer) Wire(spec *corev1.PodSpec, container string, task Task) error {
 	if w == nil || w.encoder == nil {
 		return errors.New("wiring a TensorFlow pod: make the Wirer with NewWirer")
 	}
-	main := pods.Main(spec, container)
-	if main == nil {
-		return errors.New("wiring a TensorFlow pod: its spec needs a container")
+	main, err := containers.Named(spec, container)
+	if err != nil {
+		return fmt.Errorf("wiring a TensorFlow pod: %w", err)
 	}
 	kind := strings.ToLower(task.Type)
 	addresses := w.encoder.cluster[kind]

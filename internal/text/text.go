@@ -1,7 +1,11 @@
 // Package text makes other people's words safe to embed in what we generate.
 package text
 
-import "strings"
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
 
 // Clip returns s as valid UTF-8 of at most limit bytes.
 func Clip(s string, limit int) string {
@@ -24,3 +28,22 @@ func Quote(reason, message string) string {
 	}
 	return Clip(reason+strings.TrimSpace(message), 700)
 }
+
+// Reason returns s as the reason of a condition or an event. One that the API server would
+// take stays as it is. Any other has its words joined in CamelCase, and is "Unknown" if it has none.
+func Reason(s string) string {
+	const longest = 128
+	if len(s) <= longest && validReason.MatchString(s) {
+		return s
+	}
+	var reason strings.Builder
+	for _, word := range reasonWord.FindAllString(s[:min(len(s), longest)], -1) {
+		reason.WriteString(strings.ToUpper(word[:1]) + word[1:])
+	}
+	return cmp.Or(reason.String(), "Unknown")
+}
+
+var (
+	validReason = regexp.MustCompile(`^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$`)
+	reasonWord  = regexp.MustCompile(`[A-Za-z][A-Za-z0-9]*`)
+)

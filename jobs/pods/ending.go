@@ -11,8 +11,9 @@ import (
 // Ending says how a pod ended. It returns false while that is still open, which
 // includes an exit that the kubelet will restart.
 //
-// The container named main decides, or the first if none has that name, even while a
-// sidecar still runs. A failed init container decides in its place.
+// The container named main decides, or the first if main is empty, even while a sidecar
+// still runs. A failed init container decides in its place. If no container has that name,
+// the pod's phase decides, with the exit of the first container that failed.
 //
 // A pod that is being deleted has been disrupted, whatever it then exits with, unless
 // it had exited before the deletion was asked for. Ending cannot tell your own
@@ -84,8 +85,14 @@ func decidingContainer(pod *corev1.Pod, main string) *corev1.ContainerStatus {
 			return status
 		}
 	}
-	if container := Main(&pod.Spec, main); container != nil {
+	if container := Main(&pod.Spec, main); container != nil && (main == "" || container.Name == main) {
 		return finalExit(pod, container)
+	}
+	for i := range pod.Spec.Containers {
+		status := finalExit(pod, &pod.Spec.Containers[i])
+		if status != nil && Terminal(pod) && status.State.Terminated.ExitCode != 0 {
+			return status
+		}
 	}
 	return nil
 }

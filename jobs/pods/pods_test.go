@@ -250,3 +250,14 @@ func TestSortPutsEachPodInOnePlaceWhateverTheirOrder(t *testing.T) {
 		}
 	})
 }
+
+func TestAMistypedContainerMakesNoSuccess(t *testing.T) {
+	pod := podWith(exit("proxy", 0, ""), exit("main", 1, ""))
+	if result, ended := pods.Ending(pod, "mian"); ended {
+		t.Errorf("before the phase, got %+v", result)
+	}
+	pod.Status.Phase = corev1.PodFailed
+	if result, _ := pods.Ending(pod, "mian"); result.Describe("p") != "p failed: container main exited with code 1" {
+		t.Errorf("got %+v", result)
+	}
+}

@@ -23,7 +23,7 @@ type CleanUp struct {
 	// Policy is None if it is empty or unknown.
 	Policy CleanPodPolicy
 	// Stopped says that a deadline or a limit ended the job. Its pods would run on, so
-	// None then acts as Running.
+	// None then acts as Running. On later passes, tell that by the reason that you stored.
 	Stopped bool
 }
 

@@ -58,8 +58,8 @@ type compiledRule struct {
 // Compile prepares failure rules for any number of calls of [Judge]. Otherwise, unless it
 // is empty, is the action for an incident that no rule matches, in place of the restart policy.
 //
-// The error names each unknown action and each pattern that does not compile. The result
-// has the rules even then, and such a pattern matches nothing.
+// The error names each unknown action, exit code of 0 and pattern that does not compile. The
+// result has the rules even then, and such a pattern matches nothing.
 func Compile(rules []FailureRule, otherwise Action) (Rules, error) {
 	compiled := Rules{otherwise: otherwise}
 	var errs []error
@@ -69,6 +69,9 @@ func Compile(rules []FailureRule, otherwise Action) (Rules, error) {
 	for i, rule := range rules {
 		if !rule.Action.known() {
 			errs = append(errs, fmt.Errorf("failure rule %d: the action %q must be %s", i, rule.Action, actionNames))
+		}
+		if slices.Contains(rule.ExitCodes, 0) {
+			errs = append(errs, fmt.Errorf("failure rule %d: exitCodes: 0 is not a failure", i))
 		}
 		var patterns []*regexp.Regexp
 		for _, text := range rule.MessagePatterns {

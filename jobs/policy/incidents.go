@@ -46,6 +46,8 @@ func (i *Incident) explains(other *Incident) bool {
 // anyway, those crashes are side effects and are not counted. For example, under
 // RestartJob worker 3 is preempted and workers 0 to 2 exit with 1: that is one
 // disruption, and no failure.
+//
+// It has no memory. On later passes, leave out every pod that the restart is replacing.
 func RootCauses(incidents []Incident) []Incident {
 	incidents = slices.DeleteFunc(slices.Clone(incidents), func(i Incident) bool { return i.Verdict.Action == "" })
 	slices.SortStableFunc(incidents, earlierFirst)

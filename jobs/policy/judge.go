@@ -19,8 +19,8 @@ const (
 	RestartOnFailure RestartPolicy = "OnFailure"
 	// RestartAlways has the kubelet restart any container. A failed pod is replaced.
 	RestartAlways RestartPolicy = "Always"
-	// RestartExitCode replaces a pod that exits with 128 or more. Less is fatal. Give
-	// the pod itself the restart policy Never.
+	// RestartExitCode replaces a pod that exits with 128 or more. Less is fatal, and a
+	// failure with no exit code is retried. Give the pod itself the restart policy Never.
 	RestartExitCode RestartPolicy = "ExitCode"
 )
 

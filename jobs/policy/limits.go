@@ -28,8 +28,8 @@ type Fatal struct {
 	Reason, Message string
 }
 
-// Charge returns the counts with incidents added. Give it each incident once: for
-// that, see [CountOnce].
+// Charge returns the counts with incidents added. Give it each incident once, which takes
+// a status that records which were given. If yours has only a number, use [CountOnce] instead.
 func Charge(counts Counts, causes ...Incident) Counts {
 	for i := range causes {
 		if causes[i].Verdict.Counted {
@@ -45,6 +45,9 @@ func Charge(counts Counts, causes ...Incident) Counts {
 // FirstFatal returns the first of the [RootCauses] that fails the job, by its verdict or
 // by taking a count past its limit. The counts are those from before these causes.
 // It returns nil if the job goes on.
+//
+// The count from [CountOnce] includes the causes already, and they stay for another pass.
+// With that, pass no limits here, and hold the count against its limit with [PastLimit].
 //
 // Only a new incident passes a limit. Lowering one below its count fails no job until then.
 func FirstFatal(counts Counts, causes []Incident, limits Limits) *Fatal {

@@ -49,9 +49,9 @@ func TestJudgeWithNoRule(t *testing.T) {
 
 func TestCompileNamesEachMistakeAndKeepsTheRest(t *testing.T) {
 	rules, err := policy.Compile([]policy.FailureRule{
-		{Action: fail, MessagePatterns: []string{"("}}, {Action: replica, MessagePatterns: []string{"[", "NCCL"}}, {Action: "Retry"},
+		{Action: fail, MessagePatterns: []string{"("}}, {Action: replica, MessagePatterns: []string{"[", "NCCL"}}, {Action: "Retry", ExitCodes: []int32{0}},
 	}, "Ignore")
-	for _, want := range []string{`"Ignore"`, "rule 0: messagePatterns", "rule 1: messagePatterns", `rule 2: the action "Retry"`} {
+	for _, want := range []string{`"Ignore"`, "rule 0: messagePatterns", "rule 1: messagePatterns", `rule 2: the action "Retry"`, "rule 2: exitCodes"} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("want %q in %v", want, err)
 		}
@@ -171,6 +171,7 @@ func TestSuccessAndItsTime(t *testing.T) {
 		"an index that the role lacks":              {rules{{Index: new(int32(3))}}, three, never},
 		"chosen indexes":                            {nil, gapped, 5},
 		"no indexes granted yet":                    {nil, policy.Progress{Replicas: 1, Indexes: []int32{}}, never},
+		"a mistyped role":                           {rules{{Roles: []string{"Worker", "Mastr"}}}, gapped, never},
 		"no replicas":                               {nil, policy.Progress{}, never},
 		"at least none":                             {rules{{AtLeast: new(int32(0))}}, three, never},
 	} {

@@ -2,6 +2,7 @@ package policy
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jobkit/jobkit/internal/names"
@@ -25,8 +26,8 @@ func (r SuccessRule) Counts(role string, index int32) bool {
 }
 
 // Succeeded reports whether all of the rules hold, and the time at which the last of them
-// came to hold. With no rules, every replica must succeed. A rule that counts no replica
-// does not hold.
+// came to hold. With no rules, every replica must succeed. A rule that counts no replica,
+// or names a role that is not given, does not hold.
 //
 // It looks at no failure. If you have a [Fatal] too, the one with the earlier time stands.
 func Succeeded(rules []SuccessRule, roles ...Progress) (at time.Time, succeeded bool) {
@@ -46,6 +47,11 @@ func Succeeded(rules []SuccessRule, roles ...Progress) (at time.Time, succeeded 
 }
 
 func (r SuccessRule) holdsSince(roles []Progress) (since time.Time, holds bool) {
+	for _, name := range r.Roles {
+		if !slices.ContainsFunc(roles, func(role Progress) bool { return strings.EqualFold(role.Role, name) }) {
+			return time.Time{}, false
+		}
+	}
 	var finishes []time.Time
 	var needed int
 	for _, role := range roles {

@@ -21,7 +21,8 @@ func Backoff(incidents int32) time.Duration {
 }
 
 // NextRetry is when a replacement may be made, given the number of incidents in a row
-// and the time of the last.
+// and the time of the last. If your status has only a total, pass that: the wait then never
+// gets shorter again.
 func NextRetry(incidents int32, last time.Time) time.Time { return last.Add(Backoff(incidents)) }
 
 // Deadline reports whether so many seconds have passed since a start. If they have not,
