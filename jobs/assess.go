@@ -19,6 +19,8 @@ type assessment struct {
 	causes []policy.Incident
 	// childLost is set if an incident rests on a child's absence from the snapshot.
 	childLost bool
+	// peerLost is when a coupled role last lost a replica, in this pass or before, or zero.
+	peerLost time.Time
 	// At most one of succeeded and fatal is set.
 	succeeded bool
 	fatal     *policy.Fatal
@@ -37,8 +39,12 @@ func assess(seen *observation) assessment {
 	var failure *policy.Fatal
 	if may.judge {
 		found.incidents, found.childLost = findIncidents(seen)
+		found.incidents, found.peerLost = withCrashesExcused(seen, found.incidents)
 		found.causes = policy.RootCauses(found.incidents)
-		failure = earlier(policy.FirstFatal(countsOf(seen.job.Status), found.causes, seen.job.Policy.limits()), pastRestartLimit(seen))
+		failure = policy.FirstFatal(countsOf(seen.job.Status), found.causes, seen.job.Policy.limits())
+		if !slices.ContainsFunc(found.incidents, isExcused) {
+			failure = earlier(failure, pastRestartLimit(seen))
+		}
 	}
 	deadline := passedDeadline(&seen.jobState)
 
@@ -72,8 +78,7 @@ func restartsPeers(incident policy.Incident) bool {
 	return incident.Verdict.Action == RestartJob || incident.Verdict.Action == RestartRole
 }
 
-// findIncidents lists what has gone wrong, by role and index. An incident whose time is
-// not known gets the time of the pass.
+// findIncidents lists what has gone wrong, by role and index.
 func findIncidents(seen *observation) (incidents []policy.Incident, childLost bool) {
 	// A suspension deletes the children, so one that is missing is no loss.
 	missingIsLost := !seen.job.Policy.Suspend || seen.kind.Suspend != nil
@@ -96,11 +101,15 @@ func findIncidents(seen *observation) (incidents []policy.Incident, childLost bo
 		if judge == nil {
 			judge = judgeOf(seen.job)
 		}
-		incident := policy.Incident{Name: seen.childName(at), Role: role, Index: at.index, Result: *child.Result, Verdict: judge(child)}
-		incident.Result.Time = cmp.Or(incident.Result.Time, seen.now)
-		incidents = append(incidents, incident)
+		incidents = append(incidents, incidentOf(seen, at, *child.Result, judge(child)))
 	}
 	return incidents, childLost
+}
+
+// incidentOf gives an incident whose time is not known the time of the pass.
+func incidentOf(seen *observation, at place, result Result, verdict Verdict) policy.Incident {
+	result.Time = cmp.Or(result.Time, seen.now)
+	return policy.Incident{Name: seen.childName(at), Role: seen.roles[at.role].Name, Index: at.index, Result: result, Verdict: verdict}
 }
 
 // earlier returns the one with the earlier time, and a on a tie. Either may be nil.

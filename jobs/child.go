@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -43,6 +44,10 @@ type Child struct {
 	// Damage says what is wrong with its name or labels. A damaged child is
 	// reported, and neither succeeds nor fails.
 	Damage string
+	// LastCrash is the latest exit that the kubelet restarts in place, or nil.
+	LastCrash *Result
+	// UnreachableSince is when its node stopped reporting, or zero if it has not.
+	UnreachableSince time.Time
 }
 
 // name is empty for a child that was made by hand with no object.
@@ -51,6 +56,13 @@ func (c *Child) name() string {
 		return ""
 	}
 	return c.Object.GetName()
+}
+
+func (c *Child) nameAndNode() string {
+	if c.Node == "" {
+		return c.name()
+	}
+	return c.name() + " on node " + c.Node
 }
 
 // Outcome is the way in which a child ended.

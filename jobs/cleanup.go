@@ -2,6 +2,10 @@ package jobs
 
 import (
 	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/jobs/policy"
@@ -13,13 +17,16 @@ import (
 // job failed on a deadline or a limit.
 //
 // It knows the latter by package status's reasons. With reasons of your own, use [policy.CleanUp].
+// It answers as of the job's end. [Decide] later deletes a child whose main container has
+// ended too, if a sidecar outlasts its grace period.
 func CleanUp(runPolicy RunPolicy, s status.Job, children []Child) []Child {
 	if !s.Finished() {
 		return nil
 	}
-	seen, _ := load(Job{Policy: runPolicy, Status: s}, Snapshot{Children: children})
+	seen, _ := load(Job{Policy: runPolicy, Status: s}, Snapshot{Children: children, Now: finishTimeOf(s)})
+	due, _ := childrenToCleanUp(&seen.jobState, seen.strays)
 	doomed := map[*Child]bool{}
-	for _, child := range childrenToCleanUp(&seen.jobState, seen.strays) {
+	for _, child := range due {
 		doomed[child] = !child.Deleting
 	}
 	var inOrder []Child
@@ -31,27 +38,35 @@ func CleanUp(runPolicy RunPolicy, s status.Job, children []Child) []Child {
 	return inOrder
 }
 
-// childrenToCleanUp lists the children of a finished job that are to go.
-func childrenToCleanUp(state *jobState, strays []*Child) []*Child {
-	current := policy.CleanUp{Policy: state.job.Policy.CleanPodPolicy, Stopped: stoppedByLimit(state.job.Status)}
-	retired := policy.CleanUp{Policy: current.Policy, Stopped: true}
-	var doomed []*Child
-	for _, slot := range state.slotsWhere((*ledger.Slot).HasChild) {
-		cleanUp := current
-		if slot.HasRetiredChild() {
-			cleanUp = retired
+// childrenToCleanUp lists the children of a finished job that are to go now, and gives the
+// time until another may.
+func childrenToCleanUp(state *jobState, strays []*Child) (doomed []*Child, wait time.Duration) {
+	runPolicy, s := state.job.Policy, state.job.Status
+	stopped := stoppedByLimit(s)
+	consider := func(child *Child, retired bool) {
+		cleanUp := policy.CleanUp{
+			Policy:              runPolicy.CleanPodPolicy,
+			Stopped:             retired || stopped,
+			Finished:            finishTimeOf(s),
+			SidecarGraceSeconds: runPolicy.SidecarGraceSeconds,
 		}
-		if child := state.child(slot); cleanUp.Deletes(child.Ended) {
+		due, untilDue := cleanUp.Deletes(child.Ended, child.Result, state.now)
+		if due {
 			doomed = append(doomed, child)
+		} else if !child.Deleting {
+			wait = sooner(wait, untilDue)
 		}
+	}
+	for _, slot := range state.slotsWhere((*ledger.Slot).HasChild) {
+		consider(state.child(slot), slot.HasRetiredChild())
 	}
 	for _, child := range strays {
-		if current.Deletes(child.Ended) {
-			doomed = append(doomed, child)
-		}
+		consider(child, false)
 	}
-	return doomed
+	return doomed, wait
 }
+
+func finishTimeOf(s status.Job) time.Time { return ptr.Deref(s.CompletionTime, metav1.Time{}).Time }
 
 // stoppedByLimit reports whether the job failed on a deadline or a limit.
 func stoppedByLimit(s status.Job) bool {

@@ -50,9 +50,11 @@ func pastRestartLimit(seen *observation) *policy.Fatal {
 	if !policy.RestartsReachLimit(limit, restarts) {
 		return nil
 	}
-	message := worst.name() + " keeps failing"
+	message := worst.nameAndNode() + " keeps failing"
 	if worst.Waiting != "" {
 		message += " (" + worst.Waiting + ")"
+	} else if worst.LastCrash != nil {
+		message += " (" + worst.LastCrash.Describe("it last") + ")"
 	}
 	message += fmt.Sprintf("; container restarts (%d) reach the backoff limit of %d", restarts, *limit)
 	return &policy.Fatal{Time: seen.now, Reason: status.ReasonBackoffLimitExceeded, Message: message}

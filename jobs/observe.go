@@ -85,6 +85,7 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 		roles = append(roles, Role{Name: edit.Roles()[i].Name()})
 	}
 
+	snapshot.Children = childrenInLightOfEvents(job, snapshot)
 	var strays []*Child
 	for i := range snapshot.Children {
 		child := &snapshot.Children[i]
@@ -95,7 +96,7 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 	slices.SortFunc(strays, compareNames)
 	snapshot.Objects = slices.SortedFunc(slices.Values(snapshot.Objects), compareObjects)
 
-	state := jobState{job: job, roles: roles, ledger: edit.Ledger, children: snapshot.Children, now: snapshot.Now}
+	state := jobState{job: job, roles: roles, ledger: edit.Ledger, children: snapshot.Children, events: snapshot.Events, now: snapshot.Now}
 	return &observation{jobState: state, snapshot: snapshot, kind: job.ChildKind(), strays: strays, damage: damage}, edit
 }
 
@@ -110,6 +111,8 @@ func summaryOf(child *Child) ledger.Child {
 		Succeeded: child.Result != nil && child.Result.Outcome == Success,
 		Incident:  child.Result != nil && child.Result.Outcome != Success,
 		Restarted: child.Restarts > 0,
+
+		Unreachable: !child.UnreachableSince.IsZero(),
 	}
 }
 

@@ -3,6 +3,7 @@ package jobs
 import (
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
@@ -27,6 +28,10 @@ type Snapshot struct {
 	DeadNodes sets.Set[string]
 	// Live is set if Children and Objects came from the API server and not a cache.
 	Live bool
+	// Events are those of the namespace's pods that are warnings, or have the reason Killing.
+	// They are of use only when [NeedsEvents] says so. Without them, a program that exits
+	// with 0 when the kubelet kills it may be taken to have succeeded.
+	Events []corev1.Event
 }
 
 // Plan is what one pass does, in the order of its fields. It stops at the first error.

@@ -64,7 +64,8 @@ func (t Topology) Object(kind schema.GroupVersionKind, name string) Object {
 type Wiring struct {
 	// Edit changes each pod before it is made. Work that all pods share belongs in Wire.
 	Edit func(Draft)
-	// Resources are the supporting objects that must exist before any child is made.
+	// Resources are the supporting objects that must exist before any child is made. One
+	// is made after those of other kinds that come before it.
 	Resources []Resource
 	// Waits keep children from being made.
 	Waits []Wait

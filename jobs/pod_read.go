@@ -36,21 +36,28 @@ func ReadPod(job Job, pod *corev1.Pod) Child {
 	terminal := pods.Terminal(pod)
 	child := Child{Object: pod, Node: pod.Spec.NodeName, Active: !terminal, Ended: terminal, Deleting: pod.DeletionTimestamp != nil}
 	identify(&job, &child, pod)
-	// The pod may be older than an edit that renamed the template's containers.
-	var main string
-	if container := pods.Main(&pod.Spec, job.roleOf(&child).mainName()); container != nil {
-		main = container.Name
-	}
-	if result, ended := pods.Ending(pod, main); ended {
+	if result, ended := pods.Ending(pod, job.mainOf(&child, pod)); ended {
 		child.Result = new(result)
 		return child
 	}
 	child.Ready = pods.Ready(pod)
 	if !child.Ready {
 		child.Waiting = pods.Waiting(pod)
+		child.UnreachableSince, _ = pods.Unreachable(pod)
 	}
 	child.Restarts = pods.Restarts(pod)
+	if crash, crashed := pods.LastCrash(pod); crashed {
+		child.LastCrash = new(crash)
+	}
 	return child
+}
+
+// mainOf names a pod's main container. The pod may be older than an edit that renamed the template's.
+func (j *Job) mainOf(child *Child, pod *corev1.Pod) string {
+	if container := pods.Main(&pod.Spec, j.roleOf(child).mainName()); container != nil {
+		return container.Name
+	}
+	return ""
 }
 
 // identify takes the replica from the pod's name, which cannot be edited, and holds

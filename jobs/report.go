@@ -31,7 +31,7 @@ func report(work *workList) (Plan, error) {
 	}
 
 	final.job.Status = withConditions(work, final.job.Status, plan.hasWrites(), fault)
-	plan.Status = withGenerations(stored, final.job.Status)
+	plan.Status = withLastCrash(&final, stored, withGenerations(stored, final.job.Status))
 	plan.Events = eventsBetween(final.job, stored, plan.Status)
 
 	var untilTTL time.Duration
@@ -68,7 +68,9 @@ func nextTimer(work *workList, final *jobState) time.Duration {
 	if may.forceDelete {
 		next = sooner(next, nextForceCheck(work.seen))
 	}
+	next = sooner(next, work.untilCleanUp)
 	if may.start {
+		next = sooner(next, nextStartCheck(final))
 		for _, slot := range final.slotsWhere(isDelayed) {
 			at, _ := slot.NotBefore()
 			next = sooner(next, at.Sub(final.now))

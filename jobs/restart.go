@@ -32,6 +32,11 @@ func restart(edit ledger.Editor, found assessment, s status.Job) status.Job {
 		}
 	}
 	s.Streak = streaks.Store()
+	if edit.Restarts() > s.Restarts {
+		s.PeerLostTime = nil
+	} else if !found.peerLost.IsZero() {
+		s.PeerLostTime = new(wholeSeconds(found.peerLost))
+	}
 	s.Restarts = edit.Restarts()
 	if job.Policy.Suspend {
 		return s

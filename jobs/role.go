@@ -42,6 +42,9 @@ type Role struct {
 	Path *field.Path
 	// TemplatePath is where its template stands, if that is not Path's "template".
 	TemplatePath *field.Path
+	// Coupled says that the job's other processes crash when one of these replicas is lost,
+	// as MPI's do. Such a crash is then part of the disruption: see [policy.Excuse].
+	Coupled bool
 }
 
 // Roles turns the replica specs of a manifest, found at path, into roles.

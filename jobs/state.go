@@ -5,6 +5,8 @@ import (
 	"iter"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
@@ -20,6 +22,7 @@ type jobState struct {
 	roles    []Role
 	ledger   *ledger.Ledger
 	children []Child
+	events   []corev1.Event
 	now      time.Time
 }
 
@@ -124,12 +127,25 @@ func (s *jobState) running() bool {
 	return true
 }
 
+// isStarting reports whether a slot's child has yet to be ready.
+func isStarting(slot *ledger.Slot) bool {
+	return !slot.Child().Ready && slot.Created() && hasWantedChild(slot)
+}
+
 // firstWaitingChild quotes the first child that something keeps from running, if there is one.
 func (s *jobState) firstWaitingChild() string {
+	var slow string
 	for _, slot := range s.slotsWhere(hasWantedChild) {
-		if child := s.child(slot); child.Waiting != "" {
-			return child.name() + ": " + child.Waiting
+		child := s.child(slot)
+		if child.Waiting != "" {
+			return child.nameAndNode() + ": " + child.Waiting
+		}
+		if slow != "" {
+			continue
+		}
+		if why, _ := slowStartOf(child, s.now, s.events); why != "" {
+			slow = child.nameAndNode() + ": " + why
 		}
 	}
-	return ""
+	return slow
 }

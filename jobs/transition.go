@@ -39,6 +39,11 @@ func transition(found assessment) nextState {
 
 	counts := policy.Charge(countsOf(s), found.causes...)
 	s.Failures, s.Disruptions = counts.Failures, counts.Disruptions
+	for _, cause := range found.causes {
+		if !cause.Excused {
+			s.LastFailure = laterFailure(s.LastFailure, cause.Name, cause.Result)
+		}
+	}
 	succeeded := found.succeeded
 	if found.fatal != nil {
 		s = s.Enter(status.Failed, found.fatal.Reason, found.fatal.Message, seen.now)
@@ -103,6 +108,7 @@ func accepted(seen *observation, s status.Job) status.Job {
 // in place it also retires every child, so that each index starts anew.
 func suspend(edit ledger.Editor, seen *observation, s status.Job) status.Job {
 	edit.EndDelays()
+	s.PeerLostTime = nil
 	if seen.kind.Suspend == nil {
 		// Suspension clears the start time, so unseen children are retired only on the way in.
 		edit.RetireAll(s.StartTime != nil)

@@ -34,6 +34,7 @@ func validatePolicy(job Job) field.ErrorList {
 		check.AtLeast(path.Child("activeDeadlineSeconds"), policy.ActiveDeadlineSeconds, 1),
 		check.AtLeast(path.Child("startupDeadlineSeconds"), policy.StartupDeadlineSeconds, 1),
 		check.AtLeast(path.Child("forceDeleteAfterSeconds"), policy.ForceDeleteAfterSeconds, 0),
+		check.AtLeast(path.Child("sidecarGraceSeconds"), policy.SidecarGraceSeconds, 0),
 		check.AtLeast(path.Child("backoffLimit"), policy.BackoffLimit, 0),
 		check.AtLeast(path.Child("disruptionLimit"), policy.DisruptionLimit, 0),
 		validateScheduling(job, path.Child("schedulingPolicy")),

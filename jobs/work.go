@@ -3,6 +3,7 @@ package jobs
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jobkit/jobkit/internal/ledger"
 )
@@ -24,6 +25,8 @@ type workList struct {
 
 	// startsClock is set if some role may have children, so that the job's deadlines run.
 	startsClock bool
+	// untilCleanUp is the time until a child that clean-up spares for now is due, or zero.
+	untilCleanUp time.Duration
 }
 
 // listWork names what to delete, ensure, update and create.
@@ -47,7 +50,7 @@ func listWork(wired wiredState) *workList {
 
 	switch {
 	case may.cleanUp:
-		work.deleteChildren = childrenToCleanUp(state, seen.strays)
+		work.deleteChildren, work.untilCleanUp = childrenToCleanUp(state, seen.strays)
 		work.deleteObjects = append(transientObjects(seen, nil), servicesToCleanUp(seen)...)
 	case may.followSpec && wired.pluginErr == nil:
 		wanted := wantedResources(&wired)

@@ -12,11 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 const (
-	defaultDeliveryImage = "kubeflow/kubectl-delivery:latest"
+	defaultDeliveryImage = "ghcr.io/kubeflow/training-v1/kubectl-delivery:latest"
 
 	kubectlFolder = "/opt/kube"
 	kubectlVolume = "mpi-job-kubectl"
@@ -145,5 +146,19 @@ func (s Setup) wireExecLauncher(spec *corev1.PodSpec, main *corev1.Container) {
 		Env:             []corev1.EnvVar{pods.Env("TARGET_DIR", kubectlFolder), pods.Env("NAMESPACE", s.Namespace)},
 		VolumeMounts:    []corev1.VolumeMount{kubectl, hostfile},
 		Resources:       corev1.ResourceRequirements{Requests: size, Limits: size.DeepCopy()},
+		SecurityContext: containers.HelperContext(spec, main),
 	})
+	if !s.WorkersAreReady {
+		waiter := likeMain("wait-for-workers", main, script(readyScript))
+		waiter.VolumeMounts = []corev1.VolumeMount{kubectl, hostfile}
+		pods.AddInitContainer(spec, waiter)
+	}
 }
+
+// readyScript waits until each pod in the hostfile is ready. Kubeflow's image only copies kubectl.
+const readyScript = `all_ready() {
+  while read -r pod rest; do
+    ` + kubectlFolder + `/kubectl wait --for=condition=Ready --timeout=10s "pod/${pod%%.*}" || return 1
+  done <` + configFolder + "/" + hostfileKey + `
+}
+until all_ready; do sleep 1; done`

@@ -29,7 +29,7 @@ func (s *Spec) Job(opts Options) jobs.Job {
 	}
 	job := jobs.Job{Plugins: []jobs.Plugin{plugin{spec, opts.KubectlDeliveryImage}}}
 	var roleErrs, policyErrs field.ErrorList
-	job.Roles, roleErrs = jobs.Roles(specsPath, spec.ReplicaSpecs, launcher, jobs.Role{Name: Worker, RestartPolicy: jobs.RestartNever})
+	job.Roles, roleErrs = jobs.Roles(specsPath, spec.ReplicaSpecs, launcher, jobs.Role{Name: Worker, RestartPolicy: jobs.RestartNever, Coupled: true})
 	job.Policy, policyErrs = legacy.Merge(spec.RunPolicy, jobs.RunPolicy{CleanPodPolicy: spec.CleanPodPolicy})
 	for i := range job.Roles {
 		role := &job.Roles[i]

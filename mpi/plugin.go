@@ -81,6 +81,7 @@ func (p plugin) setupOf(job jobs.Job) Setup {
 		LauncherIsHost:    p.spec.RunLauncherAsWorker || slices.ContainsFunc(launcher.Template.Spec.Containers, containers.UsesGPU),
 		LauncherContainer: launcher.Main().Name,
 		WorkerContainer:   cmp.Or(worker.Main().Name, launcher.Main().Name),
+		WorkersAreReady:   p.spec.LauncherCreationPolicy == WaitForWorkersReady,
 		ConfigMap:         job.Owner.Name + "-config",
 	}
 	if setup.Transport == SSH {

@@ -55,6 +55,9 @@ type Setup struct {
 	// LauncherContainer and WorkerContainer name the containers that run MPI. Each is its
 	// pod's first if unset, except that exec needs the name of any that it enters.
 	LauncherContainer, WorkerContainer string
+	// WorkersAreReady says that you make the launcher only once every worker is ready. Without
+	// it, the launcher waits for them itself.
+	WorkersAreReady bool
 	// ConfigMap is the name of the ConfigMap.
 	ConfigMap string
 

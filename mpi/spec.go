@@ -75,7 +75,7 @@ type Spec struct {
 // Options are an operator's settings for its MPI jobs.
 type Options struct {
 	// KubectlDeliveryImage copies kubectl to an Exec launcher. The default is
-	// Kubeflow's, "kubeflow/kubectl-delivery:latest".
+	// Kubeflow 1.9's, "ghcr.io/kubeflow/training-v1/kubectl-delivery:latest".
 	KubectlDeliveryImage string
 	// V2beta1 takes the defaults of kubeflow.org/v2beta1 in place of v1's: SSH,
 	// AtStartup, a launcher that restarts on failure, and no workers.

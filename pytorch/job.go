@@ -26,7 +26,9 @@ func (s *Spec) Job(opts Options) jobs.Job {
 
 	masters := job.Role(Master).Replicas
 	for i := range job.Roles {
-		if role := &job.Roles[i]; role.Name == Worker {
+		role := &job.Roles[i]
+		role.Coupled = s.ElasticPolicy == nil
+		if role.Name == Worker {
 			role.Leader = masters == 0
 			if s.ElasticPolicy != nil && len(job.Errors) == 0 {
 				least, most := s.ElasticPolicy.bounds(masters + role.Replicas)

@@ -133,11 +133,11 @@ func TestTheWaitForTheMasterIsBounded(t *testing.T) {
 	spec := pytorch.Spec{ReplicaSpecs: Specs{"Master": Replicas(1, ""), "Worker": Replicas(1, "")}}
 	run := Play(t, spec.Job(pytorch.Options{WaitImage: "busybox", WaitTimeout: 3 * time.Second}))
 	command := run.Pod("worker-0").Spec.InitContainers[0].Command
-	for resolves, want := range map[string]string{"true": "", "false": "nap\nnap\nj-master-0.j does not resolve\n"} {
-		// Shell functions stand in for the resolver and the clock.
+	for resolves, want := range map[string]string{"true": "nap\n", "false": "nap\nnap\nnap\nj-master-0.j does not resolve\n"} {
+		// Shell functions stand in for the resolver and the clock. The first nap spares a DNS cache.
 		script := "getent() { " + resolves + "; }; nslookup() { false; }; sleep() { echo nap; }\n" + strings.ReplaceAll(command[2], "$$", "$")
 		out, err := exec.CommandContext(t.Context(), "sh", append([]string{"-c", script}, command[3:]...)...).CombinedOutput()
-		if string(out) != want || (err == nil) != (want == "") {
+		if string(out) != want || (err == nil) != (resolves == "true") {
 			t.Errorf("got %q, %v", out, err)
 		}
 	}

@@ -72,7 +72,9 @@ func Wire(spec *corev1.PodSpec, replica Replica) error {
 	pods.AddEnv(main, env...)
 	pods.AddPort(main, portName, replica.World.Port)
 	if replica.Wait.WaitImage != "" && replica.Rank != 0 {
-		pods.AddInitContainer(spec, waitContainer(replica.Wait, replica.World.Host))
+		waiter := waitContainer(replica.Wait, replica.World.Host)
+		waiter.SecurityContext = containers.HelperContext(spec, main)
+		pods.AddInitContainer(spec, waiter)
 	}
 	return nil
 }
@@ -119,6 +121,7 @@ func (r Replica) elasticEnv() []corev1.EnvVar {
 
 // waitScript takes the name and the number of tries as arguments.
 const waitScript = `tries=$2
+sleep ` + containers.DNSPause + `
 until getent hosts "$1" >/dev/null 2>&1 || nslookup "$1" >/dev/null 2>&1; do
   tries=$((tries - 1))
   if [ "$tries" -le 0 ]; then echo "$1 does not resolve" >&2; exit 1; fi

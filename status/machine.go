@@ -133,10 +133,14 @@ func (m Machine) leave(conditions []metav1.Condition, entered metav1.Condition) 
 		if state == entered.Type || stored == nil || stored.Status != metav1.ConditionTrue {
 			continue
 		}
-		*stored = entered
-		stored.Type = state
 		stored.Status = metav1.ConditionFalse
-		stored.Message = ""
+		stored.Reason = entered.Reason
+		stored.ObservedGeneration = entered.ObservedGeneration
+		stored.LastTransitionTime = entered.LastTransitionTime
+		// What a job restarted for is still of use once it has recovered.
+		if state != m.Restarting {
+			stored.Message = ""
+		}
 	}
 }
 

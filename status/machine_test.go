@@ -69,7 +69,7 @@ func TestOnlyAChangeMovesATransitionTime(t *testing.T) {
 	for _, c := range conditions {
 		got += fmt.Sprintf("%s %s %d %s %q; ", c.Type, c.Status, c.LastTransitionTime.Hour(), c.Reason, c.Message)
 	}
-	if want := `Suspended False 14 RestartingNow ""; Restarting False 15 RunningNow ""; Running True 15 RunningNow "why"; `; got != want {
+	if want := `Suspended False 14 RestartingNow ""; Restarting False 15 RunningNow "why"; Running True 15 RunningNow "why"; `; got != want {
 		t.Errorf("got %s", got)
 	}
 }

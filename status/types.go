@@ -28,6 +28,12 @@ type Job struct {
 	Restarts int32 `json:"restarts,omitempty"`
 	// Streak is the latest run of incidents, of any role.
 	Streak *Streak `json:"streak,omitempty"`
+	// LastFailure is the latest failure of a replica, or crash of a container. It stays
+	// when the job recovers.
+	LastFailure *Failure `json:"lastFailure,omitempty"`
+	// PeerLostTime is when the job last lost a replica that its others depend on. Their
+	// crashes soon after are part of that disruption. Starting the job anew clears it.
+	PeerLostTime *metav1.Time `json:"peerLostTime,omitempty"`
 
 	// Subdomain is the Service through which the job's pods address each other.
 	Subdomain string `json:"subdomain,omitempty"`
@@ -45,6 +51,16 @@ type Job struct {
 
 	// Grant is the job's place in a cluster-wide queue. Only the queue writes it.
 	Grant *Grant `json:"grant,omitempty"`
+}
+
+// Failure is one failure of a replica.
+type Failure struct {
+	// Time is when it happened.
+	Time metav1.Time `json:"time"`
+	// Message names the replica, its container, its exit code and the cause.
+	Message string `json:"message"`
+	// Node is where it ran, if that is known.
+	Node string `json:"node,omitempty"`
 }
 
 // Replicas is the status of one role.

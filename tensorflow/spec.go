@@ -86,6 +86,8 @@ func (s *Spec) Job() jobs.Job {
 		if leader == "" && role.Replicas > 0 && role.Name != PS && role.Name != Evaluator {
 			leader, role.Leader = role.Name, true
 		}
+		// With parameter servers, training goes on without a worker. Nothing waits for an evaluator.
+		role.Coupled = role.Name != Evaluator && (role.Name != Worker || (job.Role(PS).Replicas == 0 && !s.EnableDynamicWorker))
 		span += int64(role.Span())
 	}
 	job.NoDNS = span == 1 && !s.EnableDynamicWorker

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobkit/jobkit/gang"
@@ -39,7 +40,8 @@ func waitForGang(run *MPIRun, why string, now time.Time) step {
 func nextStep(run *MPIRun, all []corev1.Pod, now time.Time) (step, error) {
 	next := step{status: run.Status}
 	if states.Finished(run.Status.Conditions) {
-		next.delete = policy.CleanUp{Policy: policy.CleanRunning}.Pods(all)
+		finished := meta.FindStatusCondition(run.Status.Conditions, states.State(run.Status.Conditions)).LastTransitionTime
+		next.delete, next.wait = policy.CleanUp{Policy: policy.CleanRunning, Finished: finished.Time}.Pods(all, mainContainer, now)
 		return next, nil
 	}
 	next.status.StartTime = cmp.Or(run.Status.StartTime, new(metav1.NewTime(now.Truncate(time.Second))))

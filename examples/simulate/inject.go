@@ -11,7 +11,7 @@ import (
 )
 
 const injectUsage = "`events` to inject, separated by commas, each [JOB@]TIME:WHAT. WHAT is one of\n" +
-	"exit:CHILD:CODE, oom:CHILD, preempt:CHILD, remove:CHILD, scale:ROLE:REPLICAS, suspend, resume.\n" +
+	"exit:CHILD:CODE, oom:CHILD, preempt:CHILD, reboot:CHILD, remove:CHILD, scale:ROLE:REPLICAS, suspend, resume.\n" +
 	"For example: 20s:exit:worker-1:137,30s:suspend,45s:resume"
 
 // longest bounds the times that can be asked for, since the clock moves by seconds.
@@ -48,7 +48,7 @@ func (o *options) inject(list string) error {
 
 func stepOf(words []string) (jobstest.Step, error) {
 	plain := map[string]func() jobstest.Step{"suspend": jobstest.Suspend, "resume": jobstest.Resume}
-	named := map[string]func(string) jobstest.Step{"oom": jobstest.OutOfMemory, "preempt": jobstest.Preempt, "remove": jobstest.Remove}
+	named := map[string]func(string) jobstest.Step{"oom": jobstest.OutOfMemory, "preempt": jobstest.Preempt, "reboot": jobstest.Reboot, "remove": jobstest.Remove}
 	numbered := map[string]func(string, int32) jobstest.Step{"exit": jobstest.Exit, "scale": jobstest.Scale}
 	switch {
 	case len(words) == 1 && plain[words[0]] != nil:
@@ -62,5 +62,5 @@ func stepOf(words []string) (jobstest.Step, error) {
 		}
 		return numbered[words[0]](words[1], int32(number)), nil
 	}
-	return nil, errors.New("after the time, write exit:CHILD:CODE, oom:CHILD, preempt:CHILD, remove:CHILD, scale:ROLE:REPLICAS, suspend or resume")
+	return nil, errors.New("after the time, write exit:CHILD:CODE, oom:CHILD, preempt:CHILD, reboot:CHILD, remove:CHILD, scale:ROLE:REPLICAS, suspend or resume")
 }

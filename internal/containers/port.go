@@ -1,4 +1,4 @@
-// Package containers has what the framework plugins read from a container.
+// Package containers has what the frameworks share in reading and adding containers.
 package containers
 
 import corev1 "k8s.io/api/core/v1"

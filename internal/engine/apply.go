@@ -113,8 +113,11 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) error {
 	if err := inBatches(ctx, w.opts.Parallel, plan.Delete, w.delete); err != nil {
 		return err
 	}
-	if err := inBatches(ctx, w.opts.Parallel, plan.Ensure, w.ensure); err != nil {
-		return err
+	// One kind may need another, as a RoleBinding needs its Role. So only those of a kind go at once.
+	for _, resources := range runsOfAKind(plan.Ensure) {
+		if err := inBatches(ctx, w.opts.Parallel, resources, w.ensure); err != nil {
+			return err
+		}
 	}
 	if err := inBatches(ctx, w.opts.Parallel, plan.Update, w.update); err != nil {
 		return err
@@ -126,6 +129,18 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) error {
 		return nil
 	}
 	return w.failed("deleting", w.job.Owner.Kind.Kind, w.job.Owner.Name, w.store.DeleteJob(ctx))
+}
+
+// runsOfAKind splits resources wherever the kind changes.
+func runsOfAKind(resources []jobs.Resource) [][]jobs.Resource {
+	var runs [][]jobs.Resource
+	for i, resource := range resources {
+		if i == 0 || refOf(resource.Object).Kind != refOf(resources[i-1].Object).Kind {
+			runs = append(runs, nil)
+		}
+		runs[len(runs)-1] = append(runs[len(runs)-1], resource)
+	}
+	return runs
 }
 
 // inBatches makes calls in batches of 1, 2, 4 and so on, and stops after the first

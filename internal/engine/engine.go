@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/clock"
@@ -27,6 +28,8 @@ type Store interface {
 	Get(ctx context.Context, ref jobs.Ref) (jobs.Object, error)
 	// Priorities returns the value of each priority class, and the default under "".
 	Priorities(ctx context.Context) (map[string]int32, error)
+	// PodEvents reads, live, the events that jobs.Snapshot.Events describes.
+	PodEvents(ctx context.Context) ([]corev1.Event, error)
 
 	// WriteStatus fails with a conflict if the job has changed since it was read or
 	// last written through this Store. It returns the status as it was stored.
@@ -72,6 +75,9 @@ type memo struct {
 	heldSince time.Time
 	// refusals counts the passes in a row that were refused.
 	refusals int
+	// events are the pods' as they were last read, while a slow start has a use for them.
+	events     []corev1.Event
+	eventsRead time.Time
 	// pace is guarded by the Engine's lock.
 	pace *pace
 }

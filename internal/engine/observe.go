@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -49,6 +50,10 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 		}
 	}
 
+	if snapshot.Events, err = memo.podEvents(ctx, store, job, snapshot); err != nil {
+		return snapshot, fmt.Errorf("listing events: %w", err)
+	}
+
 	snapshot.DeadNodes = jobs.StuckNodes(job.Policy, snapshot.Children, snapshot.Now)
 	for _, name := range snapshot.DeadNodes.UnsortedList() {
 		node, err := store.Get(ctx, jobs.Ref{Kind: nodeKind, Name: name})
@@ -60,6 +65,22 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 		}
 	}
 	return snapshot, nil
+}
+
+// eventsFreshness is how long events that only explain a slow start are used again. A large
+// job that is starting has many passes a second.
+const eventsFreshness = 10 * time.Second
+
+func (m *memo) podEvents(ctx context.Context, store Store, job jobs.Job, snapshot jobs.Snapshot) (events []corev1.Event, err error) {
+	toJudge, toExplain := jobs.NeedsEvents(job, snapshot.Children, snapshot.Now)
+	switch {
+	case !toJudge && !toExplain:
+		m.events, m.eventsRead = nil, time.Time{}
+	case toJudge || snapshot.Now.Sub(m.eventsRead) >= eventsFreshness:
+		m.events, err = store.PodEvents(ctx)
+		m.eventsRead = snapshot.Now
+	}
+	return m.events, err
 }
 
 // list finds nothing of a kind that is not installed. Creating one says so in status.

@@ -55,6 +55,8 @@ func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s s
 // some of them, and its jobs must carry on.
 func essentials(s status.Job) status.Job {
 	s.Conditions = nil
+	s.LastFailure = nil
+	s.PeerLostTime = nil
 	s.ReplicaStatuses = maps.Clone(s.ReplicaStatuses)
 	for name, role := range s.ReplicaStatuses {
 		role.Streak = nil

@@ -21,12 +21,18 @@ func Clip(s string, limit int) string {
 // which replaces $(NAME) in those, passes on as s.
 func Unexpanded(s string) string { return strings.ReplaceAll(s, "$", "$$") }
 
-// Quote joins somebody else's reason and message, short enough to leave room for our own words.
+// Quote joins somebody else's reason and message, short enough to leave room for our own
+// words. A message of many lines is the end of a log, so its last lines are kept.
 func Quote(reason, message string) string {
+	const longest = 700
 	if reason != "" && message != "" {
 		reason += ": "
 	}
-	return Clip(reason+strings.TrimSpace(message), 700)
+	message = strings.TrimSpace(message)
+	for len(reason)+len(message) > longest && strings.Contains(message, "\n") {
+		_, message, _ = strings.Cut(message, "\n")
+	}
+	return Clip(reason+message, longest)
 }
 
 // Reason returns s as the reason of a condition or an event. One that the API server would

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
@@ -61,6 +62,23 @@ func (s *store[T]) Get(ctx context.Context, ref jobs.Ref) (jobs.Object, error) {
 
 func (s *store[T]) Priorities(ctx context.Context) (map[string]int32, error) {
 	return s.api.priorityClasses(ctx)
+}
+
+// PodEvents finds none for an operator that may not list events, as under an earlier release's RBAC.
+func (s *store[T]) PodEvents(ctx context.Context) ([]corev1.Event, error) {
+	var events []corev1.Event
+	for _, selector := range []client.MatchingFields{{"type": corev1.EventTypeWarning}, {"reason": "Killing"}} {
+		selector["involvedObject.kind"] = "Pod"
+		var list corev1.EventList
+		if err := s.api.List(ctx, &list, client.InNamespace(s.job.Owner.Namespace), selector); apierrors.IsForbidden(err) {
+			log.FromContext(ctx).Info("pods are judged without their events", "cause", err.Error())
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		events = append(events, list.Items...)
+	}
+	return events, nil
 }
 
 func (s *store[T]) WriteStatus(ctx context.Context, next status.Job) (status.Job, error) {

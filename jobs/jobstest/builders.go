@@ -1,6 +1,7 @@
 package jobstest
 
 import (
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -58,13 +59,24 @@ func (b PodBuilder) Ready() PodBuilder {
 
 // Exited makes it end with a code at a time.
 func (b PodBuilder) Exited(code int32, at time.Time) PodBuilder {
+	b.Pod.Status.ContainerStatuses = slices.Clone(b.Pod.Status.ContainerStatuses)
+	for i := range b.Pod.Status.ContainerStatuses {
+		b.Pod.Status.ContainerStatuses[i].State = corev1.ContainerState{}
+	}
 	setExited(b.Pod, code, "", at)
+	return b
+}
+
+// Exiting has its containers exit with a code at a time, and leaves its phase as Running.
+// A kubelet reports that a second or two before [PodBuilder.Exited].
+func (b PodBuilder) Exiting(code int32, at time.Time) PodBuilder {
+	setExiting(b.Pod, "", code, "", at)
 	return b
 }
 
 // Crashed adds a restart by the kubelet, and leaves it waiting for the next.
 func (b PodBuilder) Crashed() PodBuilder {
-	setCrashed(b.Pod)
+	setCrashed(b.Pod, "", 1, "Error", Epoch())
 	return b
 }
 

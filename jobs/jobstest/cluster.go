@@ -144,10 +144,10 @@ func (c *Cluster) settle() error {
 	if c.holding {
 		return nil
 	}
-	const rounds = 1000 // the largest job takes 200 to create, and as many to delete
+	const rounds = 2000 // the largest job takes 200 to create, and as many to delete
 	for range rounds {
 		busy, err := c.round()
-		if err = cmp.Or(c.violation, err); err != nil || (!busy && !c.reap()) {
+		if err = cmp.Or(c.violation, err); err != nil || (!busy && !c.endPods()) {
 			return err
 		}
 	}
@@ -187,20 +187,4 @@ func (c *Cluster) reconcile(run *Run, seen *version) error {
 		run.due = true
 	}
 	return err
-}
-
-// reap ends the children that are terminating.
-func (c *Cluster) reap() (reaped bool) {
-	for _, run := range c.runs {
-		if run.linger || run.terminating == 0 {
-			continue
-		}
-		for _, r := range run.children() {
-			if r.object.GetDeletionTimestamp() != nil {
-				c.remove(r)
-				reaped = true
-			}
-		}
-	}
-	return reaped
 }

@@ -40,6 +40,9 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 	if err := status.Check(stored, next); err != nil {
 		c.violate("a bad status was written: %w", err)
 	}
+	if c.chaos != nil {
+		c.checkSuccesses(run, next)
+	}
 	failures, disruptions := next.Failures-stored.Failures, next.Disruptions-stored.Disruptions
 	for _, retiring := range [...]bool{true, false} {
 		for _, f := range run.faults {
@@ -61,6 +64,15 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 		c.violate("a disruption was counted twice, or did not happen")
 	}
 	run.faults = slices.DeleteFunc(run.faults, func(f *fault) bool { return retired(next, f.Replica) })
+}
+
+func (c *Cluster) checkSuccesses(run *Run, next status.Job) {
+	for _, r := range run.children() {
+		succeeded := func(s status.Job) bool { return s.ReplicaStatuses[r.Role].SucceededIndexes.Has(r.Index) }
+		if r.preempted && succeeded(next) && !succeeded(run.job.Status) && !retired(next, r.Replica) {
+			c.violate("%s was taken to have succeeded after it had been preempted", r.object.GetName())
+		}
+	}
 }
 
 func (c *Cluster) checkCreate(run *Run, r *record) {

@@ -21,20 +21,48 @@ func setWaiting(pod *corev1.Pod, reason, message string) {
 	setContainers(pod, pod.Status.Phase, corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason, Message: message}})
 }
 
+// setExited is a pod's whole end. A kubelet reports that in one step only for a pod that it has stopped.
 func setExited(pod *corev1.Pod, code int32, reason string, now time.Time) {
-	phase := corev1.PodFailed
-	if code == 0 {
-		phase = corev1.PodSucceeded
-	}
-	exit := &corev1.ContainerStateTerminated{ExitCode: code, Reason: reason, FinishedAt: wholeSeconds(now)}
-	setContainers(pod, phase, corev1.ContainerState{Terminated: exit})
+	setExiting(pod, "", code, reason, now)
+	setPhase(pod)
 }
 
-// setCrashed is an exit that the kubelet will restart.
-func setCrashed(pod *corev1.Pod) {
+// setExiting is the exit of one container, or with no name of all. The phase follows later.
+func setExiting(pod *corev1.Pod, container string, code int32, reason string, now time.Time) {
+	exit := &corev1.ContainerStateTerminated{ExitCode: code, Reason: reason, FinishedAt: wholeSeconds(now)}
+	before := pod.Status.ContainerStatuses
+	setContainers(pod, corev1.PodRunning, corev1.ContainerState{Terminated: exit})
+	for i := range before {
+		if before[i].State.Terminated != nil || (container != "" && before[i].Name != container) {
+			pod.Status.ContainerStatuses[i] = before[i]
+		}
+	}
+}
+
+// allExited reports whether every container has exited, whatever the phase says.
+func allExited(pod *corev1.Pod) bool {
+	statuses := pod.Status.ContainerStatuses
+	return len(statuses) > 0 && !slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return s.State.Terminated == nil })
+}
+
+// setPhase ends a pod whose containers have all exited.
+func setPhase(pod *corev1.Pod) {
+	pod.Status.Phase = corev1.PodSucceeded
+	for _, container := range pod.Status.ContainerStatuses {
+		if container.State.Terminated.ExitCode != 0 {
+			pod.Status.Phase = corev1.PodFailed
+		}
+	}
+}
+
+// setCrashed is an exit that the kubelet will restart, of one container or with no name of the first.
+func setCrashed(pod *corev1.Pod, container string, code int32, reason string, now time.Time) {
 	pod.Status.Phase = corev1.PodRunning
 	setWaiting(pod, "CrashLoopBackOff", "")
-	pod.Status.ContainerStatuses[0].RestartCount++
+	statuses := pod.Status.ContainerStatuses
+	crashed := &statuses[max(slices.IndexFunc(statuses, func(s corev1.ContainerStatus) bool { return s.Name == container }), 0)]
+	crashed.RestartCount++
+	crashed.LastTerminationState.Terminated = &corev1.ContainerStateTerminated{ExitCode: code, Reason: reason, FinishedAt: wholeSeconds(now)}
 }
 
 func setDisrupted(pod *corev1.Pod, reason string, now time.Time) {
@@ -70,6 +98,7 @@ func podReady(pod *corev1.Pod) bool {
 func (c *Cluster) report(r *record, edit func(*corev1.Pod)) {
 	pod := new(*r.pod)
 	pod.Spec.NodeName = c.nodeFor(pod)
+	pod.Status.ObservedGeneration = r.object.GetGeneration()
 	edit(pod)
 	r.pod = pod
 

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 const gracePeriod = 30 * time.Second
@@ -36,15 +37,15 @@ type record struct {
 	position int
 	restarts int32
 	fault    *fault
+	// exitedByItself is set if its containers exited before anybody deleted it, and preempted if they had not.
+	exitedByItself, preempted bool
 }
 
 func (r *record) running() bool {
 	return r.pod.Status.Phase == corev1.PodRunning && r.object.GetDeletionTimestamp() == nil && podReady(r.pod)
 }
 
-func (r *record) ended() bool {
-	return r.pod.Status.Phase == corev1.PodSucceeded || r.pod.Status.Phase == corev1.PodFailed
-}
+func (r *record) ended() bool { return pods.Terminal(r.pod) || allExited(r.pod) }
 
 // startable reports whether the kubelet could start the child, or start it again.
 func (r *record) startable() bool {
@@ -113,6 +114,7 @@ func (c *Cluster) delete(r *record) {
 		object := shallowCopy(r.object)
 		if pod, isPod := object.(*corev1.Pod); isPod {
 			markDeleted(pod, c.clock.now)
+			pod.Generation++
 		} else {
 			object.SetDeletionTimestamp(new(wholeSeconds(c.clock.now)))
 		}

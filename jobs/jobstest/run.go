@@ -48,6 +48,8 @@ type Run struct {
 	wakesAt     time.Time
 	linger      bool
 	terminating int
+	// ending is set if a child's phase may be behind its containers.
+	ending bool
 }
 
 // A version is a job as it was stored once.

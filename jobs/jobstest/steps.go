@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
@@ -115,33 +114,36 @@ func onChild(name, verb string, happen func(*Cluster, *record)) Step {
 	}
 }
 
-// Exit has a child's containers exit. If its pod's restart policy has the kubelet
-// restart them, it is not ready until the next [Start]. A batch Job completes or fails.
+// Exit has a child's containers exit. As on a real node, the controller sees that before
+// it sees the pod's phase change. If the pod's restart policy has the kubelet restart them,
+// it is not ready until the next [Start]. A batch Job completes or fails.
 func Exit(child string, code int32) Step {
-	reason := "Error"
-	if code == 0 {
-		reason = "Completed"
+	return onChild(child, fmt.Sprintf("exit %d of", code), func(c *Cluster, r *record) { c.exit(r, "", code, reasonOf(code)) })
+}
+
+// ExitContainer is an [Exit] of one container of a running child. Its others run on, as sidecars do.
+func ExitContainer(child, container string, code int32) Step {
+	exit := onChild(child, fmt.Sprintf("exit %d of %s in", code, container), func(c *Cluster, r *record) { c.exit(r, container, code, reasonOf(code)) })
+	return func(run *Run) error {
+		runs := func(s corev1.ContainerStatus) bool { return s.Name == container && s.State.Running != nil }
+		if pod := run.Pod(child); pod != nil && !slices.ContainsFunc(pod.Status.ContainerStatuses, runs) {
+			return fmt.Errorf("%s has no running container %q", child, container)
+		}
+		return exit(run)
 	}
-	return onChild(child, fmt.Sprintf("exit %d of", code), func(c *Cluster, r *record) { c.exit(r, code, reason) })
 }
 
 // OutOfMemory is an [Exit] by the kernel's hand.
 func OutOfMemory(child string) Step {
-	return onChild(child, "out of memory in", func(c *Cluster, r *record) { c.exit(r, 137, "OOMKilled") })
+	return onChild(child, "out of memory in", func(c *Cluster, r *record) { c.exit(r, "", 137, "OOMKilled") })
 }
 
-func (c *Cluster) exit(r *record, code int32, reason string) {
-	_, isBatch := r.object.(*batchv1.Job)
-	policy := r.pod.Spec.RestartPolicy
-	restarts := policy == corev1.RestartPolicyAlways || (policy == corev1.RestartPolicyOnFailure && code != 0)
-	if restarts && !isBatch && r.object.GetDeletionTimestamp() == nil {
-		c.report(r, setCrashed)
-		return
-	}
-	if code != 0 {
-		r.suffer()
-	}
-	c.report(r, func(pod *corev1.Pod) { setExited(pod, code, reason, c.clock.now) })
+// Reboot is the [Exit] that a child's node reports when it comes back from a loss of power.
+func Reboot(child string) Step {
+	return onChild(child, "reboot under", func(c *Cluster, r *record) {
+		r.suffer().disrupted = true
+		c.exit(r, "", 255, "Unknown")
+	})
 }
 
 // Preempt has the scheduler mark a child as disrupted and delete it.
@@ -149,6 +151,7 @@ func Preempt(child string) Step { return onChild(child, "preempted", (*Cluster).
 
 func (c *Cluster) preempt(r *record) {
 	r.suffer().disrupted = true
+	r.preempted = true
 	c.report(r, func(pod *corev1.Pod) { setDisrupted(pod, corev1.PodReasonPreemptionByScheduler, c.clock.now) })
 	c.delete(r)
 }

@@ -77,6 +77,8 @@ func (s *store) Get(_ context.Context, ref jobs.Ref) (object jobs.Object, err er
 
 func (s *store) Priorities(context.Context) (map[string]int32, error) { return s.opts.Priorities, nil }
 
+func (s *store) PodEvents(context.Context) ([]corev1.Event, error) { return nil, nil }
+
 // lock fails unless the version that the pass has is the stored one.
 func (s *store) lock() error {
 	switch ref := (jobs.Ref{Kind: s.run.job.Owner.Kind, Name: s.run.job.Owner.Name}); {
@@ -114,6 +116,7 @@ func (s *store) Create(_ context.Context, object jobs.Object) error {
 		}
 		object = shallowCopy(object)
 		object.SetUID(s.newUID())
+		object.SetGeneration(1)
 		object.SetCreationTimestamp(wholeSeconds(s.clock.now))
 		r := &record{run: s.run, object: object}
 		if kind := job.ChildKind(); k.Kind == kind.Kind && s.run.drafts[k.Name] != nil {

@@ -116,7 +116,9 @@ func (w *world) disturb(e event) {
 	case n < 5:
 		w.clock.now = w.clock.now.Add([...]time.Duration{time.Second, 2 * time.Second, 31 * time.Second, 70 * time.Second}[pick(&e.b, 4)])
 	case n < 7:
-		w.reap()
+		for range 1 + pick(&e.b, 4) {
+			w.endPods()
+		}
 	case n < 9:
 		_ = w.edit(run, w.specs[position], e)(run)
 	case n < 10:
@@ -133,7 +135,7 @@ func (w *world) harm(run *Run, e event) {
 	}
 	r := children[pick(&e.b, len(children))]
 	name := run.short(r.object.GetName())
-	step := [...]Step{Exit(name, 0), Exit(name, 1), Exit(name, 137), Exit(name, 137), Preempt(name), Remove(name)}[pick(&e.c, 6)]
+	step := [...]Step{Exit(name, 0), Exit(name, 1), Exit(name, 137), Exit(name, 137), Preempt(name), Remove(name), Reboot(name)}[pick(&e.c, 7)]
 	if r.ended() {
 		step = Remove(name)
 	} else if !r.running() && !r.startable() && r.object.GetDeletionTimestamp() == nil {

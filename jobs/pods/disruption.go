@@ -1,6 +1,7 @@
 package pods
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -10,20 +11,23 @@ import (
 	"github.com/jobkit/jobkit/internal/limits"
 )
 
+const reasonEvicted = "Evicted"
+
 // disruptionOf returns the disruption that has hit the pod, if one has. Its time is
 // zero if the kubelet did it, because the kubelet marks a pod only after stopping it.
 func disruptionOf(pod *corev1.Pod) (Result, bool) {
-	if pod.Status.Reason == "Evicted" && passedOwnLimit(pod.Status.Message) {
+	if (pod.Status.Reason == reasonEvicted && passedOwnLimit(pod.Status.Message)) || refusedByEveryKubelet(pod.Status.Reason) {
 		return Result{}, false
 	}
 	if mark := condition(pod, corev1.DisruptionTarget); mark != nil && mark.Status == corev1.ConditionTrue {
 		result := Result{Outcome: Disruption, Reason: mark.Reason, Message: mark.Message}
-		switch {
-		case mark.Reason == corev1.PodReasonTerminationByKubelet:
-		case pod.DeletionTimestamp != nil:
+		if mark.Reason == corev1.PodReasonTerminationByKubelet {
+			return result, true
+		}
+		// The mark comes before the deletion, and unlike the deletion's time it never moves.
+		result.Time = mark.LastTransitionTime.Time
+		if result.Time.IsZero() && pod.DeletionTimestamp != nil {
 			result.Time = deletionRequestTime(pod)
-		default:
-			result.Time = mark.LastTransitionTime.Time
 		}
 		return result, true
 	}
@@ -37,8 +41,46 @@ func disruptionOf(pod *corev1.Pod) (Result, bool) {
 }
 
 // deletionRequestTime works back from the deletion timestamp, which is the end of the grace period.
+//
+// Once it has stopped the pod, the kubelet deletes it again with no grace period, which moves
+// that timestamp to after the exits. The first request was then at most one grace period
+// before the last container ended.
 func deletionRequestTime(pod *corev1.Pod) time.Time {
-	return pod.DeletionTimestamp.Add(-limits.Seconds(ptr.Deref(pod.DeletionGracePeriodSeconds, 0)))
+	grace := ptr.Deref(pod.DeletionGracePeriodSeconds, 0)
+	if grace > 0 || !stoppedForDeletion(pod) {
+		return pod.DeletionTimestamp.Add(-limits.Seconds(grace))
+	}
+	var lastExit time.Time
+	for container := range containerStatuses(pod) {
+		if exit := container.State.Terminated; exit != nil && exit.FinishedAt.After(lastExit) {
+			lastExit = exit.FinishedAt.Time
+		}
+	}
+	grace = ptr.Deref(pod.Spec.TerminationGracePeriodSeconds, corev1.DefaultTerminationGracePeriodSeconds)
+	return cmp.Or(lastExit, pod.DeletionTimestamp.Time).Add(-limits.Seconds(max(grace, 0)))
+}
+
+// stoppedForDeletion reports whether the pod still ran when it was deleted. A deletion raises
+// its generation, and from Kubernetes 1.34 a kubelet reports the generation that it acted on.
+// It reports nothing more for a pod that had ended.
+func stoppedForDeletion(pod *corev1.Pod) bool {
+	return pod.Status.ObservedGeneration > 1 && pod.Status.ObservedGeneration >= pod.Generation
+}
+
+// lostByRuntime reports whether a container's exit is one that the runtime or the kubelet
+// made up because it found the container gone, as after a reboot.
+func lostByRuntime(exit *corev1.ContainerStateTerminated) bool {
+	return exit != nil && ((exit.Reason == "Unknown" && exit.ExitCode == 255) || exit.Reason == "ContainerStatusUnknown")
+}
+
+// refusedByEveryKubelet reports whether a reason for rejecting a pod is its spec, and not the state of one node.
+func refusedByEveryKubelet(reason string) bool {
+	switch reason {
+	case "SysctlForbidden", "AppArmor", "PodOSNotSupported", "InitContainerRestartPolicyForbidden",
+		"SupplementalGroupsPolicyNotSupported", "PodLevelResourcesNotSupported":
+		return true
+	}
+	return false
 }
 
 // passedOwnLimit recognises the kubelet's words for an emptyDir, pod or container that
@@ -52,7 +94,7 @@ func passedOwnLimit(message string) bool {
 // stoppedByNode reports whether a failed pod was refused or stopped for its node's own reasons.
 func stoppedByNode(status *corev1.PodStatus) bool {
 	switch status.Reason {
-	case "Evicted", "Preempting", "NodeLost", "NodeShutdown", "Shutdown", "Terminated",
+	case reasonEvicted, "Preempting", "NodeLost", "NodeShutdown", "Shutdown", "Terminated",
 		"NodeAffinity", "UnexpectedAdmissionError", "TopologyAffinityError", "SMTAlignmentError":
 		return true
 	}

@@ -1,11 +1,12 @@
 // Package pods reads and edits plain Kubernetes pods, whatever their names and labels.
 //
-//   - What a pod says: [Ending], [Waiting], [Restarts], [Ready], [Terminal]
+//   - What a pod says: [Ending], [Waiting], [SlowStart], [Restarts], [LastCrash], [Ready],
+//     [Terminal], [Unreachable]
 //   - Editing a pod: [Main], [Env], [AddEnv], [AddVolume], [AddMount], [AddInitContainer], [AddPort]
 //   - Which pod is which replica: [Sort]
 //
 // A disruption is an end that is not the program's fault: a preemption, an eviction,
-// a deletion or a lost node. Package policy says what to do about a [Result].
+// a deletion, a reboot or a lost node. Package policy says what to do about a [Result].
 //
 // Nothing here does I/O or reads a clock. Only the functions named Add change their
 // argument, and they keep whatever it already has. A nil pod reads as an empty one.

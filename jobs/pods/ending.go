@@ -18,61 +18,85 @@ import (
 // A pod that is being deleted has been disrupted, whatever it then exits with, unless
 // it had exited before the deletion was asked for. Ending cannot tell your own
 // deletions from other people's, so leave out the pods that you have deleted.
-func Ending(pod *corev1.Pod, main string) (Result, bool) {
+//
+// A program that exits with 0 when the kubelet kills it can leave the status of a success.
+// Events, which may be those of a whole namespace, tell of that. See [MayHideKill].
+func Ending(pod *corev1.Pod, main string, events ...corev1.Event) (Result, bool) {
 	if pod == nil {
 		return Result{}, false
 	}
-	own, exited := ownResult(pod, main)
+	result, exited := ownResult(pod, main, events)
 	disruption, disrupted := disruptionOf(pod)
-	switch {
-	case !disrupted:
-		return own, exited
-	case !exited && pod.DeletionTimestamp == nil:
-		// The pod is only marked, and the mark is withdrawn if no deletion follows.
+	// A pod that is only marked has not ended: the mark is withdrawn if no deletion follows.
+	if !exited && (!disrupted || pod.DeletionTimestamp == nil) {
 		return Result{}, false
-	case exited && !own.Time.IsZero() && own.Time.Before(disruption.Time):
-		return own, true
 	}
-	return disruption, true
+	exitedFirst := exited && !result.Time.IsZero() && result.Time.Before(disruption.Time)
+	if disrupted && !exitedFirst {
+		result = disruption
+	}
+	result.Node = pod.Spec.NodeName
+	return result, true
 }
 
 // ownResult is the result that the pod's phase and containers show, whoever caused it.
-func ownResult(pod *corev1.Pod, main string) (Result, bool) {
+func ownResult(pod *corev1.Pod, main string, events []corev1.Event) (Result, bool) {
+	result := Result{Outcome: Failure, Reason: pod.Status.Reason, Message: pod.Status.Message, CannotStart: refusedByEveryKubelet(pod.Status.Reason)}
 	decider := decidingContainer(pod, main)
-	if decider == nil && !Terminal(pod) {
-		return Result{}, false
-	}
-	result := Result{Outcome: Failure, Reason: pod.Status.Reason, Message: pod.Status.Message}
 	if decider == nil {
 		if pod.Status.Phase == corev1.PodSucceeded {
 			result.Outcome = Success
 		}
-		return result, true
+		return result, Terminal(pod)
 	}
 
-	exit := decider.State.Terminated
+	exit := latestExit(decider)
 	result.Time = exit.FinishedAt.Time
 	// A program that the kubelet stopped for passing a limit has not done its work,
 	// even if it then exits with 0.
 	stoppedByKubelet := pod.Status.Phase == corev1.PodFailed && pod.Status.Reason != ""
 	if exit.ExitCode == 0 && !stoppedByKubelet {
+		if kill, killed := killByEvents(pod, decider, events); killed {
+			return kill, true
+		}
 		result.Outcome = Success
-		return result, true
+		return result, !verdictPending(pod)
 	}
 	result.Reason = cmp.Or(result.Reason, exit.Reason)
 	result.Message = cmp.Or(result.Message, exit.Message)
-	result.Exits = []Exit{exitOf(decider)}
+	if lostByRuntime(exit) && !stoppedByKubelet {
+		result.Outcome = Disruption
+		return result, true
+	}
+	result.CannotStart = result.CannotStart || failedToStart(exit)
+	result.Exits = []Exit{exitOf(decider.Name, exit)}
 	for container := range containerStatuses(pod) {
 		if container != decider && container.State.Terminated != nil {
-			result.Exits = append(result.Exits, exitOf(container))
+			result.Exits = append(result.Exits, exitOf(container.Name, container.State.Terminated))
 		}
 	}
 	return result, true
 }
 
-func exitOf(container *corev1.ContainerStatus) Exit {
-	exit := container.State.Terminated
-	return Exit{Container: container.Name, Code: exit.ExitCode, OutOfMemory: exit.Reason == "OOMKilled"}
+// verdictPending reports whether the kubelet has decided to fail the pod, and has not yet
+// said why. That shows in the Ready condition a second or two before the phase.
+func verdictPending(pod *corev1.Pod) bool {
+	ready := condition(pod, corev1.PodReady)
+	return !Terminal(pod) && ready != nil && ready.Reason == "PodFailed"
+}
+
+// latestExit is nil for a container that has never exited.
+func latestExit(container *corev1.ContainerStatus) *corev1.ContainerStateTerminated {
+	return cmp.Or(container.State.Terminated, container.LastTerminationState.Terminated)
+}
+
+func exitOf(container string, exit *corev1.ContainerStateTerminated) Exit {
+	return Exit{Container: container, Code: exit.ExitCode, OutOfMemory: exit.Reason == "OOMKilled"}
+}
+
+// failedToStart reports whether the runtime could not run the container's command.
+func failedToStart(exit *corev1.ContainerStateTerminated) bool {
+	return exit != nil && (exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun")
 }
 
 // decidingContainer returns the status of a failed init container, or else of the main
@@ -81,7 +105,7 @@ func decidingContainer(pod *corev1.Pod, main string) *corev1.ContainerStatus {
 	for i := range pod.Spec.InitContainers {
 		container := &pod.Spec.InitContainers[i]
 		status := finalExit(pod, container)
-		if status != nil && !isSidecar(container) && status.State.Terminated.ExitCode != 0 {
+		if status != nil && !isSidecar(container) && latestExit(status).ExitCode != 0 {
 			return status
 		}
 	}
@@ -90,7 +114,7 @@ func decidingContainer(pod *corev1.Pod, main string) *corev1.ContainerStatus {
 	}
 	for i := range pod.Spec.Containers {
 		status := finalExit(pod, &pod.Spec.Containers[i])
-		if status != nil && Terminal(pod) && status.State.Terminated.ExitCode != 0 {
+		if status != nil && Terminal(pod) && latestExit(status).ExitCode != 0 {
 			return status
 		}
 	}
@@ -102,11 +126,19 @@ func isSidecar(initContainer *corev1.Container) bool {
 	return ptr.Deref(initContainer.RestartPolicy, "") == corev1.ContainerRestartPolicyAlways
 }
 
-// finalExit returns a container's status if it has exited and will not be restarted.
+// triesToStart is how often the kubelet may restart a container before a failure to start it is final.
+const triesToStart = 2
+
+// finalExit returns a container's status if it has exited and will not be restarted, or if
+// restarting it is of no use because its command cannot be run.
 func finalExit(pod *corev1.Pod, container *corev1.Container) *corev1.ContainerStatus {
 	for status := range containerStatuses(pod) {
+		if status.Name != container.Name || status.State.Running != nil {
+			continue
+		}
 		exit := status.State.Terminated
-		if status.Name == container.Name && exit != nil && !willRestart(pod, container, exit.ExitCode) {
+		hopeless := status.RestartCount >= triesToStart && failedToStart(latestExit(status))
+		if hopeless || (exit != nil && !willRestart(pod, container, exit.ExitCode)) {
 			return status
 		}
 	}

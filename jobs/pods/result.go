@@ -33,6 +33,11 @@ type Result struct {
 	// Exits has the container that decided a failure first, and then the others
 	// that have exited. It is empty if no container decided it.
 	Exits []Exit
+	// Node is the node that the pod was on, if it had one.
+	Node string
+	// CannotStart marks a failure that a new pod would meet too: a command that cannot be
+	// run, or a spec that every kubelet refuses.
+	CannotStart bool
 }
 
 // Exit is the end of one container.
@@ -45,7 +50,7 @@ type Exit struct {
 }
 
 // Describe words the result for a condition or an event, given the pod's name:
-// "run-worker-3 failed: container main exited with code 137 (OOMKilled)".
+// "run-worker-3 failed: container main exited with code 137 (OOMKilled) on node gpu-7".
 func (r Result) Describe(name string) string {
 	var sentence string
 	switch r.Outcome {
@@ -63,6 +68,9 @@ func (r Result) Describe(name string) string {
 	}
 	if cause := text.Quote(r.Reason, r.Message); cause != "" {
 		sentence += " (" + cause + ")"
+	}
+	if r.Node != "" {
+		sentence += " on node " + r.Node
 	}
 	return sentence
 }

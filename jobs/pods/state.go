@@ -1,11 +1,13 @@
 package pods
 
 import (
+	"fmt"
 	"iter"
+	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/text"
 )
 
@@ -24,8 +26,26 @@ func Ready(pod *corev1.Pod) bool {
 	return ready != nil && ready.Status == corev1.ConditionTrue
 }
 
-// Waiting quotes what keeps a pod from running, such as
-// "container main: ImagePullBackOff: ...". It is empty for a pod that is starting normally.
+// Unreachable reports whether the node of a running pod has stopped reporting, and since
+// when. The node controller then marks the pod as not ready, though its containers still are.
+func Unreachable(pod *corev1.Pod) (since time.Time, unreachable bool) {
+	if pod == nil || Terminal(pod) {
+		return time.Time{}, false
+	}
+	ready, containers := condition(pod, corev1.PodReady), condition(pod, corev1.ContainersReady)
+	if ready == nil || ready.Status == corev1.ConditionTrue || containers == nil || containers.Status != corev1.ConditionTrue {
+		return time.Time{}, false
+	}
+	// A readiness gate has the same effect, with a reason of its own.
+	if ready.Reason != "" && ready.Reason != "NodeNotReady" {
+		return time.Time{}, false
+	}
+	return ready.LastTransitionTime.Time, true
+}
+
+// Waiting says what keeps a pod from running, such as "container main: ImagePullBackOff: ...",
+// a crash loop with its last exit, or a node that has stopped reporting. It is empty for a
+// pod that its node is still preparing. For that, see [SlowStart].
 func Waiting(pod *corev1.Pod) string {
 	if pod == nil {
 		return ""
@@ -33,26 +53,31 @@ func Waiting(pod *corev1.Pod) string {
 	if scheduled := condition(pod, corev1.PodScheduled); scheduled != nil && scheduled.Status == corev1.ConditionFalse {
 		return text.Quote(scheduled.Reason, scheduled.Message)
 	}
+	if _, unreachable := Unreachable(pod); unreachable {
+		return "its node has stopped reporting; the pod is evicted when its toleration of " + corev1.TaintNodeUnreachable + " ends, by default after 5 minutes"
+	}
 	for container := range containerStatuses(pod) {
-		waiting := container.State.Waiting
-		if waiting != nil && waiting.Reason != "" && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing" {
-			return "container " + container.Name + ": " + text.Quote(waiting.Reason, waiting.Message)
+		if why := containerWaiting(container); why != "" {
+			return "container " + container.Name + ": " + why
 		}
 	}
 	return ""
 }
 
-// Restarts is how often the kubelet has restarted the pod's containers, init containers
-// included. It is 0 for a pod whose restart policy is Never.
-func Restarts(pod *corev1.Pod) int32 {
-	if pod == nil || pod.Spec.RestartPolicy == corev1.RestartPolicyNever {
-		return 0
+func containerWaiting(container *corev1.ContainerStatus) string {
+	var causes []string
+	waiting := container.State.Waiting
+	if waiting != nil && waiting.Reason != "" && waiting.Reason != "ContainerCreating" && waiting.Reason != "PodInitializing" {
+		causes = append(causes, text.Quote(waiting.Reason, waiting.Message))
 	}
-	var restarts int32
-	for container := range containerStatuses(pod) {
-		restarts += min(max(container.RestartCount, 0), limits.Count-restarts)
+	if exit := restartedExit(container); exit != nil && !container.Ready {
+		last := fmt.Sprintf("it last exited with code %d", exit.ExitCode)
+		if cause := text.Quote(exit.Reason, exit.Message); cause != "" {
+			last += " (" + cause + ")"
+		}
+		causes = append(causes, last)
 	}
-	return restarts
+	return strings.Join(causes, "; ")
 }
 
 // condition returns nil if the pod does not have it.

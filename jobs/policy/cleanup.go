@@ -1,8 +1,12 @@
 package policy
 
 import (
-	corev1 "k8s.io/api/core/v1"
+	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -25,20 +29,56 @@ type CleanUp struct {
 	// Stopped says that a deadline or a limit ended the job. Its pods would run on, so
 	// None then acts as Running. On later passes, tell that by the reason that you stored.
 	Stopped bool
+	// Finished is when the job finished.
+	Finished time.Time
+	// SidecarGraceSeconds is how long a pod whose main container has ended may run on. It is 60 if unset.
+	SidecarGraceSeconds *int64
 }
 
-// Deletes reports whether a child is to be deleted, given whether all of it has stopped running.
-func (c CleanUp) Deletes(terminal bool) bool {
-	return c.Policy == CleanAll || (!terminal && (c.Policy == CleanRunning || c.Stopped))
+const defaultSidecarGraceSeconds = 60
+
+// Deletes reports whether a child is to be deleted now, and if not, how long until it may
+// be, or zero for never. Terminal says that all of it has stopped, and result is nil if its
+// main container has not.
+//
+// Unless the policy is All, a child whose main container has ended is spared. Usually it is
+// terminal a second later, and keeps its logs. If a sidecar still runs when the grace period
+// is over, counted from that exit or from the job's end if that was later, it is deleted.
+func (c CleanUp) Deletes(terminal bool, result *pods.Result, now time.Time) (due bool, wait time.Duration) {
+	switch {
+	case c.Policy == CleanAll:
+		return true, 0
+	case terminal || (c.Policy != CleanRunning && !c.Stopped):
+		return false, 0
+	case result == nil:
+		return true, 0
+	}
+	since := c.Finished
+	if result.Time.After(since) {
+		since = result.Time
+	}
+	wait = since.Add(limits.Seconds(ptr.Deref(c.SidecarGraceSeconds, defaultSidecarGraceSeconds))).Sub(now)
+	return wait <= 0, max(wait, 0)
 }
 
-// Pods returns the pods to delete, leaving out those that are being deleted already.
-func (c CleanUp) Pods(all []corev1.Pod) []*corev1.Pod {
-	var doomed []*corev1.Pod
+// Pods returns the pods to delete now, leaving out those that are being deleted already, and
+// the time until another may be due. Main names their main container, as for [pods.Ending].
+func (c CleanUp) Pods(all []corev1.Pod, main string, now time.Time) (doomed []*corev1.Pod, wait time.Duration) {
 	for i := range all {
-		if all[i].DeletionTimestamp == nil && c.Deletes(pods.Terminal(&all[i])) {
-			doomed = append(doomed, &all[i])
+		pod := &all[i]
+		if pod.DeletionTimestamp != nil {
+			continue
+		}
+		var result *pods.Result
+		if ending, ended := pods.Ending(pod, main); ended {
+			result = &ending
+		}
+		due, untilDue := c.Deletes(pods.Terminal(pod), result, now)
+		if due {
+			doomed = append(doomed, pod)
+		} else if untilDue > 0 && (wait == 0 || untilDue < wait) {
+			wait = untilDue
 		}
 	}
-	return doomed
+	return doomed, wait
 }

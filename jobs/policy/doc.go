@@ -1,7 +1,7 @@
 // Package policy holds a job's rules as functions of results, counts and times. They fit
 // any CRD, and pods of any name.
 //
-//   - What a failure leads to: [Judge], [RootCauses], [FirstFatal]
+//   - What a failure leads to: [Judge], [Excuse], [RootCauses], [FirstFatal]
 //   - Counting: [Charge], [CountOnce], [PastLimit], [RestartsReachLimit]
 //   - Time: [Backoff], [NextRetry], [Deadline], [TTL]
 //   - Success: [Succeeded], [Progress]

@@ -79,7 +79,8 @@ func ExampleSucceeded() {
 
 func ExampleCleanUp() {
 	all := []corev1.Pod{{Status: corev1.PodStatus{Phase: corev1.PodFailed}}, {Status: corev1.PodStatus{Phase: corev1.PodRunning}}}
-	for _, pod := range (policy.CleanUp{Stopped: true}).Pods(all) {
+	doomed, _ := policy.CleanUp{Stopped: true, Finished: noon}.Pods(all, "trainer", noon)
+	for _, pod := range doomed {
 		fmt.Println("delete the pod that is", pod.Status.Phase)
 	}
 	// Output: delete the pod that is Running

@@ -39,7 +39,8 @@ type FailureRule struct {
 	// Reasons matches a child that gives any of these reasons.
 	// +listType=atomic
 	Reasons []string `json:"reasons,omitempty"`
-	// MessagePatterns matches a child whose message any of these RE2 expressions finds.
+	// MessagePatterns matches a child whose message any of these RE2 expressions finds. A
+	// container's message is its termination message, or else the end of its log.
 	// +listType=atomic
 	MessagePatterns []string `json:"messagePatterns,omitempty"`
 }
@@ -90,6 +91,7 @@ func Compile(rules []FailureRule, otherwise Action) (Rules, error) {
 func (r *compiledRule) matches(role string, result *pods.Result) bool {
 	return r.Disruption == (result.Outcome == pods.Disruption) &&
 		names.Selects(r.Roles, role) &&
+		(!result.CannotStart || len(r.ExitCodes) == 0) && // that code is the runtime's, and not the program's
 		r.matchesExit(result.Exits) &&
 		(len(r.Reasons) == 0 || slices.Contains(r.Reasons, result.Reason)) &&
 		r.matchesMessage(result.Message)

@@ -16,6 +16,8 @@ type Incident struct {
 	// Result is from [pods.Ending], and Verdict from [Judge].
 	Result  pods.Result
 	Verdict Verdict
+	// Excused is set by [Excuse] on a crash that follows from a disruption.
+	Excused bool
 }
 
 // Describe words the incident for a condition or an event.
@@ -23,6 +25,9 @@ func (i Incident) Describe() string {
 	sentence := i.Result.Describe(i.Name)
 	if i.Verdict.Rule != "" {
 		sentence += "; failure rule " + i.Verdict.Rule + " matched"
+	}
+	if i.Excused {
+		sentence += "; that follows from a peer's disruption"
 	}
 	return sentence
 }

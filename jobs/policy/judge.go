@@ -62,7 +62,8 @@ const firstSignalCode = 128
 // which is Never if it is empty or unknown. The role matters only to rules that name roles.
 //
 // Unless a rule says otherwise, a failure is counted, and a disruption is neither counted
-// nor fatal. For a success, or the zero Result, Judge returns the zero Verdict.
+// nor fatal. A pod that cannot start is fatal, unless a rule without exit codes matches it.
+// For a success, or the zero Result, Judge returns the zero Verdict.
 func Judge(role string, result pods.Result, restart RestartPolicy, rules Rules) Verdict {
 	if result.Outcome == pods.Success || result.Outcome == "" {
 		return Verdict{}
@@ -76,6 +77,9 @@ func Judge(role string, result pods.Result, restart RestartPolicy, rules Rules) 
 	}
 
 	action := cmp.Or(rules.otherwise, restart.actionFor(result.Exits))
+	if result.CannotStart {
+		action = FailJob
+	}
 	if !atFault && action == FailJob {
 		action = RestartReplica
 	}

@@ -197,7 +197,8 @@ func TestCleanUp(t *testing.T) {
 		{}: "", {Stopped: true}: "live", {Policy: policy.CleanRunning}: "live", {Policy: policy.CleanAll}: "endedlive",
 	} {
 		got := ""
-		for _, pod := range cleanUp.Pods(all) {
+		doomed, _ := cleanUp.Pods(all, "", noon)
+		for _, pod := range doomed {
 			got += pod.Name
 		}
 		if got != want {

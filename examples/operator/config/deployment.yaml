@@ -1,4 +1,4 @@
-# Apply crd and rbac first. Build the image from examples/operator/Dockerfile.
+# Apply crd and rbac first. Build the image with make image, or from examples/operator/Dockerfile.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: jobkit-operator, namespace: jobkit}

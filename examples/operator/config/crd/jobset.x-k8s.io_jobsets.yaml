@@ -4453,9 +4453,25 @@ spec:
                     required:
                     - enqueueTime
                     type: object
+                  lastFailure:
+                    properties:
+                      message:
+                        type: string
+                      node:
+                        type: string
+                      time:
+                        format: date-time
+                        type: string
+                    required:
+                    - message
+                    - time
+                    type: object
                   observedGeneration:
                     format: int64
                     type: integer
+                  peerLostTime:
+                    format: date-time
+                    type: string
                   replicaStatuses:
                     additionalProperties:
                       properties:

@@ -4083,6 +4083,9 @@ spec:
                     type: object
                   servicePerReplica:
                     type: boolean
+                  sidecarGraceSeconds:
+                    format: int64
+                    type: integer
                   startOrder:
                     items:
                       properties:
@@ -4226,9 +4229,25 @@ spec:
                 required:
                 - enqueueTime
                 type: object
+              lastFailure:
+                properties:
+                  message:
+                    type: string
+                  node:
+                    type: string
+                  time:
+                    format: date-time
+                    type: string
+                required:
+                - message
+                - time
+                type: object
               observedGeneration:
                 format: int64
                 type: integer
+              peerLostTime:
+                format: date-time
+                type: string
               replicaStatuses:
                 additionalProperties:
                   properties:

@@ -2,7 +2,9 @@
 # it, so the rules of any feature that you do not use can be removed.
 apiVersion: v1
 kind: Namespace
-metadata: {name: jobkit}
+metadata:
+  name: jobkit
+  labels: {pod-security.kubernetes.io/enforce: restricted}
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -22,6 +24,8 @@ rules:
 # Every job.
 - {apiGroups: [""], resources: [pods, services], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
+# Telling a kill by the kubelet from a success, and saying why a pod does not start.
+- {apiGroups: [""], resources: [events], verbs: [list]}
 # JobSet. Resuming clears a Job's start time.
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [batch], resources: [jobs/status], verbs: [patch]}

@@ -1,0 +1,81 @@
+package jobs
+
+import (
+	"slices"
+	"time"
+
+	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/jobs/policy"
+)
+
+// withCrashesExcused returns the incidents, with the crashes excused that follow from the
+// loss of a coupled role's replica. It also returns the time of the latest such loss.
+func withCrashesExcused(seen *observation, incidents []policy.Incident) ([]policy.Incident, time.Time) {
+	if !slices.ContainsFunc(seen.roles, func(role Role) bool { return role.Coupled }) {
+		return incidents, time.Time{}
+	}
+	var lost time.Time
+	if stored := seen.job.Status.PeerLostTime; stored != nil {
+		lost = stored.Time
+	}
+	lost = latestLoss(seen, incidents, lost)
+
+	// Neither of the next two is an incident by itself. They count only if a crash is excused.
+	unreachable := unreachablePeers(seen)
+	suspected := slices.Concat(incidents, unreachable, crashesInPlace(seen, latestLoss(seen, unreachable, lost)))
+	excused := policy.Excuse(suspected, latestLoss(seen, unreachable, lost))
+	if slices.ContainsFunc(excused, isExcused) {
+		return excused, lost
+	}
+	return incidents, lost
+}
+
+func isExcused(incident policy.Incident) bool { return incident.Excused }
+
+// latestLoss is the later of a time and the latest disruption of a coupled role's replica.
+func latestLoss(seen *observation, incidents []policy.Incident, latest time.Time) time.Time {
+	for _, incident := range incidents {
+		if incident.Result.Outcome == Disruption && findRole(seen.roles, incident.Role).Coupled && incident.Result.Time.After(latest) {
+			latest = incident.Result.Time
+		}
+	}
+	return latest
+}
+
+// unreachablePeers lists, as disruptions, the coupled replicas whose node has stopped
+// reporting. Their peers often crash minutes before Kubernetes evicts them.
+func unreachablePeers(seen *observation) []policy.Incident {
+	var incidents []policy.Incident
+	down := func(slot *ledger.Slot) bool {
+		return slot.Child().Unreachable && slot.Created() && hasWantedChild(slot)
+	}
+	var judge func(Child) Verdict
+	for at, slot := range seen.slotsWhere(down) {
+		if !seen.roles[at.role].Coupled {
+			continue
+		}
+		if judge == nil {
+			judge = judgeOf(seen.job)
+		}
+		child := *seen.child(slot)
+		child.Result = &Result{Outcome: Disruption, Time: child.UnreachableSince, Reason: "NodeLost", Message: "its node has stopped reporting", Node: child.Node}
+		incidents = append(incidents, incidentOf(seen, at, *child.Result, judge(child)))
+	}
+	return incidents
+}
+
+// crashesInPlace lists the crashes since a time that the kubelet restarts, if they would
+// count against a backoff limit. New pods are the only way to take them off that count.
+func crashesInPlace(seen *observation, since time.Time) []policy.Incident {
+	if since.IsZero() || seen.job.Policy.BackoffLimit == nil {
+		return nil
+	}
+	var incidents []policy.Incident
+	restarted := func(slot *ledger.Slot) bool { return slot.Child().Restarted && hasWantedChild(slot) }
+	for at, slot := range seen.slotsWhere(restarted) {
+		if crash := seen.child(slot).LastCrash; crash != nil && !crash.Time.Before(since) && policy.IsCrash(*crash) {
+			incidents = append(incidents, incidentOf(seen, at, *crash, Verdict{}))
+		}
+	}
+	return incidents
+}

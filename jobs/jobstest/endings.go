@@ -1,0 +1,82 @@
+package jobstest
+
+import (
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobkit/jobkit/jobs/pods"
+)
+
+// A real kubelet reports a pod's end in several writes, and a controller may see any of them
+// first. A container's exit comes before the pod's phase. A deleted pod is stopped, and then
+// deleted again with no grace period, which moves its deletion timestamp, before it goes.
+
+// exit ends one of a child's containers, or with no name all of them.
+func (c *Cluster) exit(r *record, container string, code int32, reason string) {
+	_, isBatch := r.object.(*batchv1.Job)
+	deleted := r.object.GetDeletionTimestamp() != nil
+	restart := r.pod.Spec.RestartPolicy
+	if !isBatch && !deleted && (restart == corev1.RestartPolicyAlways || (restart == corev1.RestartPolicyOnFailure && code != 0)) {
+		c.report(r, func(pod *corev1.Pod) { setCrashed(pod, container, code, reason, c.clock.now) })
+		return
+	}
+	if code != 0 {
+		r.suffer()
+	}
+	if isBatch {
+		c.report(r, func(pod *corev1.Pod) { setExited(pod, code, reason, c.clock.now) })
+		return
+	}
+	c.report(r, func(pod *corev1.Pod) { setExiting(pod, container, code, reason, c.clock.now) })
+	r.exitedByItself = !deleted && allExited(r.pod)
+	r.run.ending = true
+}
+
+// endPods takes each child that is ending one step further, and reports whether there was any.
+func (c *Cluster) endPods() (stepped bool) {
+	for _, run := range c.runs {
+		if !run.ending && run.terminating == 0 {
+			continue
+		}
+		run.ending = false
+		for _, r := range run.children() {
+			stepped = c.endPod(r) || stepped
+		}
+	}
+	return stepped
+}
+
+func (c *Cluster) endPod(r *record) (stepped bool) {
+	pod, isPod := r.object.(*corev1.Pod)
+	deleted := r.object.GetDeletionTimestamp() != nil
+	switch {
+	case allExited(r.pod) && !pods.Terminal(r.pod):
+		c.report(r, setPhase)
+	case !deleted || (r.run.linger && !r.exitedByItself):
+		return false
+	case isPod && !pods.Terminal(r.pod):
+		// Under stress, half of the programs leave with 0 when they are told to stop.
+		code := int32(143)
+		if c.chaos != nil && c.revision%2 == 0 {
+			code = 0
+		}
+		c.report(r, func(pod *corev1.Pod) { setExited(pod, code, reasonOf(code), c.clock.now) })
+	case isPod && *pod.DeletionGracePeriodSeconds > 0:
+		pod = new(*pod)
+		pod.DeletionTimestamp = new(wholeSeconds(c.clock.now.Add(time.Second)))
+		pod.DeletionGracePeriodSeconds = new(int64(0))
+		c.put(r, pod)
+	default:
+		c.remove(r)
+	}
+	return true
+}
+
+func reasonOf(code int32) string {
+	if code == 0 {
+		return "Completed"
+	}
+	return "Error"
+}
