@@ -19,8 +19,7 @@ import (
 	"github.com/jobkit/jobkit/jobs"
 )
 
-// Group is the gang of one stage of a job's start order: the roles that wait for
-// the same things.
+// Group is one gang: some or all of the roles of a job.
 type Group struct {
 	// Name is the job's for the roles that wait for nothing, and otherwise JOB-ROLE,
 	// after the stage's first role.
@@ -45,46 +44,110 @@ type Group struct {
 // A gang's size is the policy's minAvailable, or else the pods that the stage
 // requires, and never counts indexes that are done. The policy's minResources
 // describes the first stage. Other sums take pods by priority, then in role order.
+//
+// Stages that are admitted one by one can deadlock, with two jobs each holding half of what
+// it needs. A [Scheduler] as a plugin therefore makes one gang of the stages that run at the same time.
 func Groups(job jobs.Job, priorities map[string]int32) []Group {
 	var groups []Group
 	for _, stage := range stages(job) {
-		if slices.ContainsFunc(stage.roles, func(role jobs.Role) bool { return role.Size() > 0 }) {
-			groups = append(groups, groupOf(job, stage, priorities))
+		if stage.hasReplicas() {
+			groups = append(groups, groupOf(job, stage, sizing{priorities: priorities}))
 		}
 	}
 	return groups
 }
 
-func groupOf(job jobs.Job, stage stage, priorities map[string]int32) Group {
+// sizing is what a gang's size depends on besides the job. Each field may be left out.
+type sizing struct {
+	priorities map[string]int32
+	// counts reports whether a role's pods count in the size. The others' add only their resources.
+	counts func(jobs.Role) bool
+	// succeeded is, by role, the succeeded replicas that the scheduler still counts as members.
+	succeeded map[string]int32
+	// placed is, by role, the replicas whose resources the gang need not ask for.
+	placed map[string]int32
+}
+
+// A share is some roles' part in a gang, in pods that are not done.
+type share struct {
+	members  []Member
+	required int64
+	// unplaced are the members without the pods that hold a place already, of which there are placed.
+	unplaced []Member
+	placed   int64
+}
+
+func (s *share) add(job jobs.Job, role jobs.Role, size sizing) {
+	done := succeededIn(job, role)
+	pods := int64(max(role.PodsPerReplica, 1))
+	spec := &cmp.Or(role.Template, &corev1.PodTemplateSpec{}).Spec
+	member := Member{Pod: spec, Count: clamped(pods * int64(role.Size()-done)), Priority: size.priorities[spec.PriorityClassName]}
+	s.members = append(s.members, member)
+	s.required += pods * int64(max(min(role.Required(), role.Size())-done, 0))
+
+	placed := pods * int64(size.placed[role.Name])
+	member.Count -= clamped(placed)
+	s.unplaced = append(s.unplaced, member)
+	s.placed += placed
+}
+
+func (s *share) pods() int64 {
+	var pods int64
+	for _, member := range s.members {
+		pods += int64(member.Count)
+	}
+	return pods
+}
+
+// addResources adds what so many of the share's pods still ask for.
+func (s *share) addResources(total corev1.ResourceList, pods int64) {
+	if pods <= s.placed {
+		return
+	}
+	for name, quantity := range PartialSize(clamped(pods-s.placed), s.unplaced...).MinResources {
+		quantity.Add(total[name])
+		total[name] = quantity
+	}
+}
+
+func groupOf(job jobs.Job, stage stage, size sizing) Group {
+	policy := ptr.Deref(job.Policy.SchedulingPolicy, jobs.SchedulingPolicy{})
 	first := stage.awaits == ""
-	started := first && !job.Policy.Suspend && !job.Status.Finished()
-	var members []Member
-	var required int64
+	group := Group{
+		Name:           stage.groupName(job),
+		Started:        first && !job.Policy.Suspend && !job.Status.Finished(),
+		MinResources:   corev1.ResourceList{},
+		Queue:          policy.Queue,
+		PriorityClass:  policy.PriorityClass,
+		TimeoutSeconds: policy.ScheduleTimeoutSeconds,
+	}
+	var counted, later share
+	var succeeded int64
 	for _, role := range stage.roles {
+		group.Roles = append(group.Roles, role.Name)
 		if role.Size() <= 0 {
 			continue
 		}
-		started = started || job.Status.ReplicaStatuses[role.Name].Started
-		done := succeededIn(job, role)
-		pods := int64(max(role.PodsPerReplica, 1))
-		spec := &cmp.Or(role.Template, &corev1.PodTemplateSpec{}).Spec
-		members = append(members, Member{Pod: spec, Count: clamped(pods * int64(role.Size()-done)), Priority: priorities[spec.PriorityClassName]})
-		required += pods * int64(max(min(role.Required(), role.Size())-done, 0))
+		group.Started = group.Started || job.Status.ReplicaStatuses[role.Name].Started
+		if size.counts == nil || size.counts(role) {
+			counted.add(job, role, size)
+			succeeded += int64(size.succeeded[role.Name]) * int64(max(role.PodsPerReplica, 1))
+		} else {
+			later.add(job, role, size)
+		}
 	}
 
-	policy := ptr.Deref(job.Policy.SchedulingPolicy, jobs.SchedulingPolicy{})
-	group := PartialSize(ptr.Deref(policy.MinAvailable, clamped(required)), members...)
-	group.Name = job.Owner.Name
-	group.Started = started
-	group.Queue = policy.Queue
-	group.PriorityClass = policy.PriorityClass
-	group.TimeoutSeconds = policy.ScheduleTimeoutSeconds
-	for _, role := range stage.roles {
-		group.Roles = append(group.Roles, role.Name)
+	members := counted.required + succeeded
+	if policy.MinAvailable != nil {
+		available := int64(*policy.MinAvailable)
+		members = min(available, counted.pods()+succeeded)
+		counted.required = min(available, counted.pods())
+		later.required = available - members
 	}
-	if !first {
-		group.Name += "-" + strings.ToLower(stage.roles[0].Name)
-	} else if policy.MinResources != nil {
+	group.MinMember = clamped(max(members, 1))
+	counted.addResources(group.MinResources, max(counted.required, 1))
+	later.addResources(group.MinResources, later.required)
+	if first && policy.MinResources != nil && counted.placed == 0 {
 		group.MinResources = policy.MinResources.DeepCopy()
 	}
 	return group
@@ -104,15 +167,27 @@ func succeededIn(job jobs.Job, role jobs.Role) int32 {
 	return done
 }
 
+// A stage is some roles that wait for the same things.
 type stage struct {
-	// awaits is the same for roles with the same dependencies, and empty for none.
+	// awaits stands for those things, and is empty for none.
 	awaits string
 	roles  []jobs.Role
 }
 
+func (s stage) hasReplicas() bool {
+	return slices.ContainsFunc(s.roles, func(role jobs.Role) bool { return role.Size() > 0 })
+}
+
+func (s stage) groupName(job jobs.Job) string {
+	if s.awaits == "" {
+		return job.Owner.Name
+	}
+	return job.Owner.Name + "-" + strings.ToLower(s.roles[0].Name)
+}
+
+// stages groups the roles by their own dependencies.
 func stages(job jobs.Job) []stage {
-	var all []stage
-	for _, role := range job.Roles {
+	return partition(job, func(role jobs.Role) string {
 		var dependencies []string
 		for _, d := range job.Policy.StartOrder {
 			if strings.EqualFold(d.Role, role.Name) {
@@ -120,10 +195,19 @@ func stages(job jobs.Job) []stage {
 			}
 		}
 		slices.Sort(dependencies)
-		awaits := strings.Join(slices.Compact(dependencies), ",")
+		return strings.Join(slices.Compact(dependencies), ",")
+	})
+}
+
+// partition groups the roles by what a function says that they wait for.
+func partition(job jobs.Job, awaited func(jobs.Role) string) []stage {
+	var all []stage
+	for _, role := range job.Roles {
+		awaits := awaited(role)
 		i := slices.IndexFunc(all, func(s stage) bool { return s.awaits == awaits })
 		if i < 0 {
-			i, all = len(all), append(all, stage{awaits: awaits})
+			i = len(all)
+			all = append(all, stage{awaits: awaits})
 		}
 		all[i].roles = append(all[i].roles, role)
 	}

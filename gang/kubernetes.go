@@ -1,13 +1,22 @@
 package gang
 
 import (
+	"cmp"
+	"fmt"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobkit/jobkit/jobs"
 )
 
 // Kubernetes is kube-scheduler's own gang scheduling, with a scheduling.k8s.io/v1beta1
 // PodGroup. Once a group is stored, only its minCount changes.
+//
+// It schedules no pod whose priority differs from its group's. As a plugin it therefore gives
+// both the one priority class that the job names. With plain pods, do that yourself.
 func Kubernetes() Scheduler {
 	return Scheduler{
 		Kind: schema.GroupVersionKind{Group: "scheduling.k8s.io", Version: "v1beta1", Kind: "PodGroup"},
@@ -21,5 +30,30 @@ func Kubernetes() Scheduler {
 		Join: func(pod *corev1.Pod, group, _ string) {
 			pod.Spec.SchedulingGroup = &corev1.PodSchedulingGroup{PodGroupName: &group}
 		},
+		onePriority: true,
 	}
+}
+
+// unifyPriorities gives each group the priority class that its pods must have too: that of
+// the stored PodGroup, which cannot change, or else the one that the job names for its roles.
+func (s Scheduler) unifyPriorities(t jobs.Topology, groups []Group) error {
+	for i := range groups {
+		group := &groups[i]
+		for _, name := range group.Roles {
+			role := t.Job.Role(name)
+			if role.Replicas == 0 || role.Template == nil {
+				continue
+			}
+			own := role.Template.Spec.PriorityClassName
+			group.PriorityClass = cmp.Or(group.PriorityClass, own)
+			if own != "" && own != group.PriorityClass {
+				path := cmp.Or(role.TemplatePath, cmp.Or(role.Path, field.NewPath("spec")).Child("template")).Child("spec", "priorityClassName")
+				return field.Invalid(path, own, fmt.Sprintf("must be %q or unset: kube-scheduler places a gang only if all of it has one priority", group.PriorityClass))
+			}
+		}
+		if stored, ok := t.Object(s.Kind, group.Name).(*unstructured.Unstructured); ok {
+			group.PriorityClass, _, _ = unstructured.NestedString(stored.Object, "spec", "priorityClassName")
+		}
+	}
+	return nil
 }

@@ -31,6 +31,13 @@ type Scheduler struct {
 	// Admitted reports whether the group's pods may be made, and if not, what the
 	// scheduler says. If it is nil they are made at once.
 	Admitted func(podGroup *unstructured.Unstructured) (admitted bool, why string)
+
+	// reserves is set for a scheduler that works as Volcano does. It holds an admitted gang's
+	// resources in its queue, counts succeeded pods as members, and takes the admission back
+	// from a gang with too few.
+	reserves bool
+	// onePriority is set for a scheduler that needs each pod's priority to be its group's.
+	onePriority bool
 }
 
 var _ jobs.Plugin = Scheduler{}
@@ -110,15 +117,23 @@ func contentOf(podGroup runtime.Object) (*unstructured.Unstructured, error) {
 	return &unstructured.Unstructured{Object: content}, nil
 }
 
-// Wire keeps a PodGroup for each stage that has started.
+// Wire keeps a PodGroup for the roles that run at the same time, once the first of them has started.
 func (s Scheduler) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	if s.Kind.Empty() || s.Fill == nil || s.Join == nil {
 		return jobs.Wiring{}, errIncomplete
 	}
-	groups := Groups(t.Job, t.Priorities)
+	groups := s.groupsOf(t)
+	if s.onePriority {
+		if err := s.unifyPriorities(t, groups); err != nil {
+			return jobs.Wiring{}, err
+		}
+	}
 	wiring := jobs.Wiring{Warnings: s.warnings(t.Job), Edit: func(d jobs.Draft) {
 		if i := slices.IndexFunc(groups, func(g Group) bool { return slices.Contains(g.Roles, d.Role) }); i >= 0 {
 			_ = s.Enroll(d.Pod, groups[i].Name, d.Role) // Join is set, and a group has a name
+			if s.onePriority {
+				d.Pod.Spec.PriorityClassName = groups[i].PriorityClass
+			}
 		}
 	}}
 	for _, group := range groups {

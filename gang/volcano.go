@@ -29,6 +29,7 @@ func Volcano() Scheduler {
 			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "volcano.sh/task-spec", strings.ToLower(role))
 		},
 		Admitted: volcanoAdmitted,
+		reserves: true,
 	}
 }
 
