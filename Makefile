@@ -9,15 +9,34 @@ GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd e
 FUZZTIME ?= 30s
 # The property tests' seed. With 0, each run draws a new one.
 export RAPID_SEED ?= 1
+# Programs that go in images must be static. Building all else alike lets them share Go's cache.
+export CGO_ENABLED = 0
+CLUSTER := $(BIN)/cluster -cache $(CACHE)
+IMAGE ?= jobkit-operator:dev
 
-.PHONY: test e2e consumer bench fuzz stress vet lint generate check-generated api check-api
+.PHONY: test e2e cluster cluster-program image consumer bench fuzz stress vet lint generate check-generated api check-api
 
 test: ## Run every test, on a real control plane and with the race detector.
-	plane=$$($(GET) control-plane) && eval "$$plane" && go test -race -timeout 40m ./...
+	plane=$$($(GET) control-plane) && eval "$$plane" && CGO_ENABLED=1 go test -race -timeout 40m ./...
 
-e2e: ## Run real MPI, PyTorch, TensorFlow and JAX. It needs root on Debian, and micromamba or conda.
+e2e: cluster-program ## Run real frameworks, Kueue and Volcano on a real cluster. It needs root on Debian, and micromamba or conda.
+	$(GET) cluster
 	$(GET) frameworks
-	JOBKIT_FRAMEWORKS='$(CACHE)/frameworks' go test -tags e2e -p 1 -count 1 -timeout 40m -run 'MPI|PyTorch|TensorFlow|JAX' ./internal/e2e ./examples/custom
+	$(GET) schedulers
+	go build -o $(BIN)/ ./examples/custom ./examples/primitives/cmd/mpirun-operator
+	$(CLUSTER) prepare -frameworks
+	go test -tags e2e -count 1 -timeout 40m -parallel 8 -v -run '$(RUN)' -exec '$(CLUSTER) run -schedulers' ./internal/e2e
+
+cluster: cluster-program ## Start that cluster with the operator in it, and open a shell there. Leaving the shell removes it.
+	$(GET) cluster
+	$(CLUSTER) prepare
+	$(CLUSTER) run bash
+
+image: cluster-program ## Build the operator's image as operator-image.tar, without Docker.
+	$(CLUSTER) image $(IMAGE) operator-image.tar
+
+cluster-program:
+	go build -o $(BIN)/ ./internal/cluster
 
 consumer: ## Use the library from a new module, through a proxy and through git.
 	go test -tags consumer -count 1 -timeout 20m -run NewModule .

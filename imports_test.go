@@ -23,7 +23,7 @@ func run(t *testing.T, dir string, env []string, command ...string) string {
 }
 
 func TestPurePackagesImportNoClient(t *testing.T) {
-	mayImport := regexp.MustCompile("^" + module + "/(jobs/driver|internal/testcluster|examples)")
+	mayImport := regexp.MustCompile("^" + module + "/(jobs/driver|internal/testcluster|internal/cluster|examples)")
 	client := regexp.MustCompile(`k8s.io/client-go\S*|sigs.k8s.io/controller-runtime\S*`)
 	for line := range strings.Lines(run(t, ".", nil, "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")) {
 		if name, deps, _ := strings.Cut(line, " "); !mayImport.MatchString(name) && client.MatchString(deps) {

@@ -21,6 +21,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/yaml"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -73,6 +74,18 @@ func Start(tb testing.TB, crds string, schemes ...func(*runtime.Scheme)) *Cluste
 	c, err := client.New(config, client.Options{Scheme: scheme})
 	Must(tb, err)
 	return &Cluster{Client: c, Config: config, env: env}
+}
+
+// Connect returns a cluster that runs already. It cannot make users or run components.
+func Connect(kubeconfig string) (*Cluster, error) {
+	log.SetLogger(logr.Discard())
+	config, err := clientcmd.BuildConfigFromFlags("", kubeconfig)
+	if err != nil {
+		return nil, err
+	}
+	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	c, err := client.New(config, client.Options{})
+	return &Cluster{Client: c, Config: config}, err
 }
 
 // Must fails the test on an error.

@@ -29,7 +29,7 @@ def main(trouble: str) -> None:
         total(0)  # fails, for want of rank 1
     if trouble == "worker-is-lost":
         # Work on until a replacement is among the ranks.
-        while total(int(os.environ["JOB_ATTEMPT"])) == 0:
+        while total(int(os.environ.get("JOB_ATTEMPT", "0"))) == 0:
             say(f"WORKING size={size}")
             time.sleep(1)
     say(f"RESULT rank={rank} size={size} sum={total(rank + 1)} host={socket.gethostname()}")

@@ -26,7 +26,7 @@ def coordinate() -> None:
         for task in range(cluster.num_tasks(job)):
             with tf.device(f"/job:{job}/task:{task}"):
                 host = tf.io.read_file("/etc/hostname")
-            print(f"RESULT {job} {task} host={host.numpy().decode()}", flush=True)
+            print(f"RESULT {job} {task} host={host.numpy().decode().strip()}", flush=True)
 
 
 if resolver.task_type == "chief":
