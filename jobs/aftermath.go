@@ -21,9 +21,9 @@ func withCrashesExcused(seen *observation, incidents []policy.Incident) ([]polic
 	lost = latestLoss(seen, incidents, lost)
 
 	// Neither of the next two is an incident by itself. They count only if a crash is excused.
-	unreachable := unreachablePeers(seen)
-	suspected := slices.Concat(incidents, unreachable, crashesInPlace(seen, latestLoss(seen, unreachable, lost)))
-	excused := policy.Excuse(suspected, latestLoss(seen, unreachable, lost))
+	stranded := peersOnFailedNodes(seen)
+	latest := latestLoss(seen, stranded, lost)
+	excused := policy.Excuse(slices.Concat(incidents, stranded, crashesInPlace(seen, latest)), latest)
 	if slices.ContainsFunc(excused, isExcused) {
 		return excused, lost
 	}
@@ -42,12 +42,12 @@ func latestLoss(seen *observation, incidents []policy.Incident, latest time.Time
 	return latest
 }
 
-// unreachablePeers lists, as disruptions, the coupled replicas whose node has stopped
-// reporting. Their peers often crash minutes before Kubernetes evicts them.
-func unreachablePeers(seen *observation) []policy.Incident {
+// peersOnFailedNodes lists, as disruptions, the coupled replicas whose node has stopped
+// reporting or has rebooted. Their peers crash though Kubernetes has not evicted them.
+func peersOnFailedNodes(seen *observation) []policy.Incident {
 	var incidents []policy.Incident
 	down := func(slot *ledger.Slot) bool {
-		return slot.Child().Unreachable && slot.Created() && hasWantedChild(slot)
+		return slot.Child().NodeFailed && slot.Created() && hasWantedChild(slot)
 	}
 	var judge func(Child) Verdict
 	for at, slot := range seen.slotsWhere(down) {
@@ -59,6 +59,10 @@ func unreachablePeers(seen *observation) []policy.Incident {
 		}
 		child := *seen.child(slot)
 		child.Result = &Result{Outcome: Disruption, Time: child.UnreachableSince, Reason: "NodeLost", Message: "its node has stopped reporting", Node: child.Node}
+		if child.UnreachableSince.IsZero() {
+			child.Result.Time = child.RebootTime
+			child.Result.Message = "its node has rebooted"
+		}
 		incidents = append(incidents, incidentOf(seen, at, *child.Result, judge(child)))
 	}
 	return incidents

@@ -48,6 +48,8 @@ type Child struct {
 	LastCrash *Result
 	// UnreachableSince is when its node stopped reporting, or zero if it has not.
 	UnreachableSince time.Time
+	// RebootTime is when the kubelet found a container gone that it restarts in place, or zero.
+	RebootTime time.Time
 }
 
 // name is empty for a child that was made by hand with no object.

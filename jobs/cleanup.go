@@ -4,9 +4,11 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
@@ -50,7 +52,9 @@ func childrenToCleanUp(state *jobState, strays []*Child) (doomed []*Child, wait 
 			Finished:            finishTimeOf(s),
 			SidecarGraceSeconds: runPolicy.SidecarGraceSeconds,
 		}
-		due, untilDue := cleanUp.Deletes(child.Ended, child.Result, state.now)
+		pod, _ := child.Object.(*corev1.Pod)
+		over := child.Ended || (child.Result != nil && containers.AllExited(pod))
+		due, untilDue := cleanUp.Deletes(over, child.Result, state.now)
 		if due {
 			doomed = append(doomed, child)
 		} else if !child.Deleting {

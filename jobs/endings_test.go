@@ -20,6 +20,17 @@ func TestCleanUpSparesThePodThatDecided(t *testing.T) {
 		Start(), Exit("worker-1", 137), Want(status.Failed), Wait(time.Hour), WantChildren("worker-1"))
 }
 
+func TestNoGracePeriodStillSparesAPodWithNoSidecar(t *testing.T) {
+	job := trio(jobs.RestartNever, jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning, SidecarGraceSeconds: new(int64(0))})
+	Play(t, job, Exit("master-0", 0), Want(status.Succeeded), WantChildren("master-0"))
+}
+
+func TestAContainersOwnRestartsCount(t *testing.T) {
+	job := trio(jobs.RestartNever, jobs.RunPolicy{BackoffLimit: new(int32(2))})
+	workerPod(&job).Containers[0].RestartPolicy = new(corev1.ContainerRestartPolicyOnFailure)
+	Play(t, job, Exit("worker-0", 1), Start(), Want(status.Running), Exit("worker-0", 1), Want(status.Failed, "backoff limit"))
+}
+
 func TestASidecarHasItsGracePeriod(t *testing.T) {
 	for grace, seconds := range map[time.Duration]*int64{time.Minute: nil, time.Hour: new(int64(3600))} {
 		job := trio(jobs.RestartNever, jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning, SidecarGraceSeconds: seconds})
@@ -56,7 +67,9 @@ func TestACrashThatFollowsADisruptionIsPartOfIt(t *testing.T) {
 		"in the same pass":          {coupled(jobs.RestartNever), append(steps{Together(lost, Exit("master-0", 1))}, freshStart...)},
 		"after NCCL's ten minutes":  {coupled(jobs.RestartNever), append(steps{lost, Start(), Wait(11 * time.Minute), Exit("master-0", 1)}, freshStart...)},
 		"restarted by the kubelet":  {coupled(jobs.RestartOnFailure), append(steps{lost, Exit("master-0", 1)}, freshStart...)},
-		"but not much later":        {coupled(jobs.RestartNever), steps{lost, Start(), Wait(16 * time.Minute), Exit("master-0", 1), Want(status.Failed)}},
+		"after a reboot in place":   {coupled(jobs.RestartOnFailure), append(steps{Reboot("worker-0"), Start(), Exit("master-0", 1)}, freshStart...)},
+		"but not long before":       {coupled(jobs.RestartNever), steps{Together(Exit("master-0", 1), Wait(16*time.Minute), lost), Want(status.Failed)}},
+		"nor much later":            {coupled(jobs.RestartNever), steps{lost, Start(), Wait(16 * time.Minute), Exit("master-0", 1), Want(status.Failed)}},
 		"nor after the fresh start": {coupled(jobs.RestartNever), steps{lost, Exit("master-0", 1), Wait(time.Minute), Start(), Exit("master-0", 1), Want(status.Failed)}},
 		"nor for want of memory":    {coupled(jobs.RestartNever), steps{lost, OutOfMemory("master-0"), Want(status.Failed)}},
 		"nor where peers can go on": {trio(jobs.RestartNever, jobs.RunPolicy{}), steps{lost, Exit("master-0", 1), Want(status.Failed)}},

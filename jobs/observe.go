@@ -112,7 +112,7 @@ func summaryOf(child *Child) ledger.Child {
 		Incident:  child.Result != nil && child.Result.Outcome != Success,
 		Restarted: child.Restarts > 0,
 
-		Unreachable: !child.UnreachableSince.IsZero(),
+		NodeFailed: !child.UnreachableSince.IsZero() || !child.RebootTime.IsZero(),
 	}
 }
 

@@ -46,6 +46,7 @@ func ReadPod(job Job, pod *corev1.Pod) Child {
 		child.UnreachableSince, _ = pods.Unreachable(pod)
 	}
 	child.Restarts = pods.Restarts(pod)
+	child.RebootTime, _ = pods.Rebooted(pod)
 	if crash, crashed := pods.LastCrash(pod); crashed {
 		child.LastCrash = new(crash)
 	}

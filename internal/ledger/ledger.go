@@ -58,8 +58,8 @@ type Child struct {
 	Succeeded, Incident bool
 	// Restarted is set if the kubelet has restarted one of its containers.
 	Restarted bool
-	// Unreachable is set if its node has stopped reporting.
-	Unreachable bool
+	// NodeFailed is set if its node has stopped reporting, or has rebooted under it.
+	NodeFailed bool
 }
 
 // Roles are the roles given to [Load] in that order, and then those that only the status has.

@@ -18,6 +18,9 @@ func (c *Cluster) exit(r *record, container string, code int32, reason string) {
 	_, isBatch := r.object.(*batchv1.Job)
 	deleted := r.object.GetDeletionTimestamp() != nil
 	restart := r.pod.Spec.RestartPolicy
+	if exiting := pods.Main(&r.pod.Spec, container); exiting != nil && exiting.RestartPolicy != nil {
+		restart = corev1.RestartPolicy(*exiting.RestartPolicy)
+	}
 	if !isBatch && !deleted && (restart == corev1.RestartPolicyAlways || (restart == corev1.RestartPolicyOnFailure && code != 0)) {
 		c.report(r, func(pod *corev1.Pod) { setCrashed(pod, container, code, reason, c.clock.now) })
 		return

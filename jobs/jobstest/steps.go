@@ -122,6 +122,7 @@ func Exit(child string, code int32) Step {
 }
 
 // ExitContainer is an [Exit] of one container of a running child. Its others run on, as sidecars do.
+// It cannot be an init container.
 func ExitContainer(child, container string, code int32) Step {
 	exit := onChild(child, fmt.Sprintf("exit %d of %s in", code, container), func(c *Cluster, r *record) { c.exit(r, container, code, reasonOf(code)) })
 	return func(run *Run) error {

@@ -1,7 +1,7 @@
 // Package pods reads and edits plain Kubernetes pods, whatever their names and labels.
 //
 //   - What a pod says: [Ending], [Waiting], [SlowStart], [Restarts], [LastCrash], [Ready],
-//     [Terminal], [Unreachable]
+//     [Terminal], [Unreachable], [Rebooted]
 //   - Editing a pod: [Main], [Env], [AddEnv], [AddVolume], [AddMount], [AddInitContainer], [AddPort]
 //   - Which pod is which replica: [Sort]
 //

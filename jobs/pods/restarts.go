@@ -3,6 +3,7 @@ package pods
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -55,8 +56,22 @@ func byReboot(pod *corev1.Pod, status *corev1.ContainerStatus) int32 {
 	return 0
 }
 
-// LastCrash returns the latest exit after which the kubelet has restarted one of the pod's
-// containers in place, or is about to. It leaves out those that [Restarts] does.
+// Rebooted reports whether the latest exit of one of the pod's containers was a reboot, and
+// when the node found that out. A pod that the kubelet restarts in place shows no other sign.
+func Rebooted(pod *corev1.Pod) (at time.Time, rebooted bool) {
+	if pod == nil {
+		return time.Time{}, false
+	}
+	for status := range containerStatuses(pod) {
+		if exit := latestExit(status); lostByRuntime(exit) {
+			return exit.FinishedAt.Time, true
+		}
+	}
+	return time.Time{}, false
+}
+
+// LastCrash returns the latest exit with an error after which the kubelet has restarted one
+// of the pod's containers in place, or is about to. It leaves out those that [Restarts] does.
 func LastCrash(pod *corev1.Pod) (Result, bool) {
 	if pod == nil {
 		return Result{}, false

@@ -8,14 +8,15 @@ import (
 )
 
 // aftermath is how long after a disruption a crash may still follow from it. A rank that
-// loses a peer may notice only when NCCL's watchdog does, after ten minutes.
+// loses a peer may notice only when NCCL's watchdog does, after ten minutes. It holds for
+// earlier crashes too, because a dead node's pods are evicted minutes after it died.
 const aftermath = 15 * time.Minute
 
 // Excuse is for a job whose processes crash when they lose a peer, as MPI's and those of a
 // fixed-size PyTorch job do. Give it the time of the latest such disruption, whether that is
 // among the incidents or was dealt with earlier. Then give its result to [RootCauses].
 //
-// A crash up to 15 minutes after that time is part of the disruption. It is neither counted
+// A crash within 15 minutes of that time is part of the disruption. It is neither counted
 // nor fatal. It restarts the whole job, because it shows that the other processes cannot
 // take a replacement back. Forget the time when the job restarts, and pass zero from then on.
 //
@@ -24,7 +25,7 @@ const aftermath = 15 * time.Minute
 // A container that ran out of memory, passed a limit or could not start is not excused.
 func Excuse(incidents []Incident, disrupted time.Time) []Incident {
 	follows := func(incident Incident) bool {
-		return !disrupted.IsZero() && IsCrash(incident.Result) && !incident.Result.Time.After(disrupted.Add(aftermath))
+		return !disrupted.IsZero() && IsCrash(incident.Result) && incident.Result.Time.Sub(disrupted).Abs() <= aftermath
 	}
 	if !slices.ContainsFunc(incidents, follows) {
 		return incidents

@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -73,7 +74,8 @@ func (c CleanUp) Pods(all []corev1.Pod, main string, now time.Time) (doomed []*c
 		if ending, ended := pods.Ending(pod, main); ended {
 			result = &ending
 		}
-		due, untilDue := c.Deletes(pods.Terminal(pod), result, now)
+		over := pods.Terminal(pod) || (result != nil && containers.AllExited(pod))
+		due, untilDue := c.Deletes(over, result, now)
 		if due {
 			doomed = append(doomed, pod)
 		} else if untilDue > 0 && (wait == 0 || untilDue < wait) {
