@@ -31,8 +31,7 @@ func hideGPUs(main *corev1.Container, implementation Implementation) {
 // waitScript sleeps for the seconds in its first argument. It then waits for the name in its
 // second, if any, and for those in the hostfile in its third, if any. It reads the file anew
 // each round, in case the job shrinks.
-const waitScript = `resolves() { getent hosts "$1" || nslookup "$1"; } >/dev/null 2>&1
-all_resolve() {
+const waitScript = containers.Resolves + `all_resolve() {
   [ -z "$2" ] || resolves "$2" || { echo "waiting for $2"; return 1; }
   while IFS=' :' read -r host rest; do
     resolves "$host" || { echo "waiting for $host"; return 1; }

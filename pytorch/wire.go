@@ -120,9 +120,9 @@ func (r Replica) elasticEnv() []corev1.EnvVar {
 }
 
 // waitScript takes the name and the number of tries as arguments.
-const waitScript = `tries=$2
+const waitScript = containers.Resolves + `tries=$2
 sleep ` + containers.DNSPause + `
-until getent hosts "$1" >/dev/null 2>&1 || nslookup "$1" >/dev/null 2>&1; do
+until resolves "$1"; do
   tries=$((tries - 1))
   if [ "$tries" -le 0 ]; then echo "$1 does not resolve" >&2; exit 1; fi
   sleep 1

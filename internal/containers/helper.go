@@ -33,3 +33,14 @@ func HelperContext(spec *corev1.PodSpec, main *corev1.Container) *corev1.Securit
 // DNSPause is the seconds that a pod's record usually takes to appear once its first
 // container has started. A helper that asks sooner may have the miss cached.
 const DNSPause = "3"
+
+// Resolves defines the shell function resolves NAME. BusyBox has no getent, and its nslookup
+// tries no search domain for a name with a dot in it, so the function does that itself.
+const Resolves = `resolves() {
+  getent hosts "$1" || nslookup "$1" && return
+  for domain in $(sed -n 's/^search //p' /etc/resolv.conf); do
+    nslookup "$1.$domain" && return
+  done
+  return 1
+} >/dev/null 2>&1
+`
