@@ -14,10 +14,10 @@ import (
 
 var now = jobstest.Epoch().Add(time.Minute)
 
-// pod starts a pod that is pending, and has a name such as the API server would make up.
-func pod(role string, index int32, suffix string) jobstest.PodBuilder {
+// pod starts a role's first pod. It is pending, and has a name such as the API server would make up.
+func pod(role, suffix string) jobstest.PodBuilder {
 	spec := &corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: mainContainer}}}
-	made, _ := newPod(&MPIRun{ObjectMeta: metav1.ObjectMeta{Name: "pi"}}, replica{role, index}, spec)
+	made, _ := newPod(&MPIRun{ObjectMeta: metav1.ObjectMeta{Name: "pi"}}, replica{role, 0}, spec)
 	made.Name = made.GenerateName + suffix
 	return jobstest.PodBuilder{Pod: made}
 }
@@ -47,8 +47,8 @@ func summary(next step) string {
 
 func TestStatusLogic(t *testing.T) {
 	type all = []jobstest.PodBuilder
-	boss := pod(launcher, 0, "aaaaa").Ready()
-	work := func() jobstest.PodBuilder { return pod(worker, 0, "24567").Ready() }
+	boss := pod(launcher, "aaaaa").Ready()
+	work := func() jobstest.PodBuilder { return pod(worker, "24567").Ready() }
 	for name, c := range map[string]struct {
 		failures int32
 		deadline int64
@@ -60,7 +60,7 @@ func TestStatusLogic(t *testing.T) {
 		"a new run makes its pods":            {want: "Pending 0, create launcher 0, create worker 0"},
 		"it runs once all are ready":          {pods: all{boss, work()}, want: "Running 0"},
 		"a crash loop is quoted":              {pods: all{boss, work().Crashed()}, want: "Pending 0", message: "CrashLoopBackOff"},
-		"the launcher's success completes it": {state: "Running", pods: all{pod(launcher, 0, "aaaaa").Exited(0, now), work()}, want: "Complete 0"},
+		"the launcher's success completes it": {state: "Running", pods: all{pod(launcher, "aaaaa").Exited(0, now), work()}, want: "Complete 0"},
 		"a small exit code is fatal":          {pods: all{boss, work().Exited(1, now)}, want: "Failed 1, number pi-worker-24567 1", message: "exited with code 1"},
 		"a killed pod is counted first":       {pods: all{boss, work().Exited(137, now)}, want: "Restarting 1, number pi-worker-24567 1", message: "code 137"},
 		"a crash before the status write":     {pods: all{boss, numbered("1", work().Exited(137, now))}, want: "Restarting 1"},
@@ -69,7 +69,7 @@ func TestStatusLogic(t *testing.T) {
 		"the count outlives the pod":          {failures: 2, pods: all{boss}, want: "Pending 2, create worker 0"},
 		"the limit is passed":                 {failures: 3, pods: all{boss, work().Exited(137, now)}, want: "Failed 4, number pi-worker-24567 4", message: "4 pods have failed"},
 		"a preemption is free":                {pods: all{boss, work().Preempted(now).Exited(143, now)}, want: "Restarting 0, delete pi-worker-24567"},
-		"a duplicate goes":                    {pods: all{boss, work(), pod(worker, 0, "zzzzz")}, want: "Running 0, delete pi-worker-zzzzz"},
+		"a duplicate goes":                    {pods: all{boss, work(), pod(worker, "zzzzz")}, want: "Running 0, delete pi-worker-zzzzz"},
 		"a deadline sets a timer":             {deadline: 90, pods: all{boss, work()}, want: "Running 0, wait 30s"},
 		"a deadline passes":                   {deadline: 60, pods: all{boss, work()}, want: "Failed 0"},
 		"live pods go after the end":          {state: "Failed", pods: all{boss, work().Exited(1, now)}, want: "Failed 0, delete pi-launcher-aaaaa"},

@@ -141,7 +141,9 @@ func isolateMounts() error {
 }
 
 func mount(source, target, kind string, flags uintptr, options string) func() error {
-	return func() error { return os.NewSyscallError("mount "+target, syscall.Mount(source, target, kind, flags, options)) }
+	return func() error {
+		return os.NewSyscallError("mount "+target, syscall.Mount(source, target, kind, flags, options))
+	}
 }
 
 func bind(source, target string) func() error { return mount(source, target, "", syscall.MS_BIND, "") }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -146,7 +147,8 @@ func runExample(t *testing.T, folder, program string) {
 	t.Helper()
 	crds := filepath.Join("..", "..", "examples", folder, "crd")
 	run(t, "kubectl", "apply", "--server-side", "-f", crds)
-	run(t, "kubectl", "wait", "--for=condition=Established", "-f", crds)
+	// kubectl gives up on a CRD that has no condition yet.
+	eventually(t, func() error { return exec.Command("kubectl", "wait", "--for=condition=Established", "-f", crds).Run() })
 	testcluster.Run(t, nil, program)
 }
 

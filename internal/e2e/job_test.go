@@ -102,9 +102,9 @@ func (j job) untilIs(condition status.State, phrases ...string) status.Job {
 }
 
 // untilSays waits until any condition has each of the phrases in its message.
-func (j job) untilSays(phrases ...string) status.Job {
+func (j job) untilSays(phrases ...string) {
 	j.t.Helper()
-	return j.until(fmt.Sprint("say ", phrases), func(s status.Job) bool { return containsAll(asJSON(s.Conditions), phrases) })
+	j.until(fmt.Sprint("say ", phrases), func(s status.Job) bool { return containsAll(asJSON(s.Conditions), phrases) })
 }
 
 func (j job) wantCounts(failures, disruptions int32) {
