@@ -47,7 +47,7 @@ func latestLoss(seen *observation, incidents []policy.Incident, latest time.Time
 func peersOnFailedNodes(seen *observation) []policy.Incident {
 	var incidents []policy.Incident
 	down := func(slot *ledger.Slot) bool {
-		return slot.Child().NodeFailed && slot.Created() && hasWantedChild(slot)
+		return hasTroubledChild(slot) && slot.Created() && seen.child(slot).nodeFailed()
 	}
 	var judge func(Child) Verdict
 	for at, slot := range seen.slotsWhere(down) {
@@ -75,8 +75,7 @@ func crashesInPlace(seen *observation, since time.Time) []policy.Incident {
 		return nil
 	}
 	var incidents []policy.Incident
-	restarted := func(slot *ledger.Slot) bool { return slot.Child().Restarted && hasWantedChild(slot) }
-	for at, slot := range seen.slotsWhere(restarted) {
+	for at, slot := range seen.slotsWhere(hasTroubledChild) {
 		if crash := seen.child(slot).LastCrash; crash != nil && !crash.Time.Before(since) && policy.IsCrash(*crash) {
 			incidents = append(incidents, incidentOf(seen, at, *crash, Verdict{}))
 		}

@@ -60,6 +60,8 @@ func (c *Child) name() string {
 	return c.Object.GetName()
 }
 
+func (c *Child) nodeFailed() bool { return !c.UnreachableSince.IsZero() || !c.RebootTime.IsZero() }
+
 func (c *Child) nameAndNode() string {
 	if c.Node == "" {
 		return c.name()

@@ -30,6 +30,8 @@ func countsOf(s status.Job) policy.Counts {
 	return policy.Counts{Failures: s.Failures, Disruptions: s.Disruptions}
 }
 
+func hasTroubledChild(slot *ledger.Slot) bool { return slot.Child().Troubled && hasWantedChild(slot) }
+
 // pastRestartLimit returns the job's failure if the container restarts of its current
 // children reach the backoff limit. It names the child that has restarted most.
 func pastRestartLimit(seen *observation) *policy.Fatal {
@@ -39,8 +41,7 @@ func pastRestartLimit(seen *observation) *policy.Fatal {
 	}
 	var worst *Child
 	var restarts int64
-	restarted := func(slot *ledger.Slot) bool { return slot.Child().Restarted && hasWantedChild(slot) }
-	for _, slot := range seen.slotsWhere(restarted) {
+	for _, slot := range seen.slotsWhere(hasTroubledChild) {
 		child := seen.child(slot)
 		restarts += int64(child.Restarts)
 		if worst == nil || child.Restarts > worst.Restarts {

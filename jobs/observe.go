@@ -110,9 +110,7 @@ func summaryOf(child *Child) ledger.Child {
 		Deleting:  child.Deleting,
 		Succeeded: child.Result != nil && child.Result.Outcome == Success,
 		Incident:  child.Result != nil && child.Result.Outcome != Success,
-		Restarted: child.Restarts > 0,
-
-		NodeFailed: !child.UnreachableSince.IsZero() || !child.RebootTime.IsZero(),
+		Troubled:  child.Restarts > 0 || child.nodeFailed(),
 	}
 }
 

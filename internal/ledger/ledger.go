@@ -56,10 +56,9 @@ type Child struct {
 	Active, Deleting bool
 	// Succeeded is set if it ended well, and Incident if it failed or was disrupted.
 	Succeeded, Incident bool
-	// Restarted is set if the kubelet has restarted one of its containers.
-	Restarted bool
-	// NodeFailed is set if its node has stopped reporting, or has rebooted under it.
-	NodeFailed bool
+	// Troubled is set if the kubelet has restarted one of its containers, or its node has
+	// died or rebooted. These are rare, and one flag for all keeps a slot at 32 bytes.
+	Troubled bool
 }
 
 // Roles are the roles given to [Load] in that order, and then those that only the status has.
