@@ -10,6 +10,7 @@ import (
 
 	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
@@ -58,7 +59,7 @@ func childrenToCleanUp(state *jobState, strays []*Child) (doomed []*Child, wait 
 		if due {
 			doomed = append(doomed, child)
 		} else if !child.Deleting {
-			wait = sooner(wait, untilDue)
+			wait = limits.Sooner(wait, untilDue)
 		}
 	}
 	for _, slot := range state.slotsWhere((*ledger.Slot).HasChild) {

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
 
@@ -65,7 +66,7 @@ func nextForceCheck(seen *observation) time.Duration {
 		if past && !seen.snapshot.DeadNodes.Has(child.Node) {
 			wait = nodeRecheck
 		}
-		next = sooner(next, wait)
+		next = limits.Sooner(next, wait)
 	}
 	return next
 }

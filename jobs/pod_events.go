@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -77,7 +78,7 @@ func nextStartCheck(state *jobState) time.Duration {
 		if why != "" {
 			wait = eventsRecheck
 		}
-		next = sooner(next, wait)
+		next = limits.Sooner(next, wait)
 	}
 	return next
 }

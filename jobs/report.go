@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -36,15 +37,15 @@ func report(work *workList) (Plan, error) {
 
 	var untilTTL time.Duration
 	plan.DeleteJob, untilTTL = PastTTL(final.job.Policy, plan.Status, final.now)
-	plan.RequeueAfter = sooner(untilTTL, nextTimer(work, &final))
+	plan.RequeueAfter = limits.Sooner(untilTTL, nextTimer(work, &final))
 	if fault != nil {
-		plan.RequeueAfter = sooner(plan.RequeueAfter, pluginRetry)
+		plan.RequeueAfter = limits.Sooner(plan.RequeueAfter, pluginRetry)
 	}
 	// After a restart, the replicas that are left may be enough for the job to be Running.
 	plan.More = plan.More || (work.restarted && final.mode.may().start)
 	if plan.More {
 		plan.NextTimer = plan.RequeueAfter
-		plan.RequeueAfter = sooner(plan.NextTimer, atOnce)
+		plan.RequeueAfter = limits.Sooner(plan.NextTimer, atOnce)
 	}
 
 	// A caller that stops at an error must still suspend the job, and delete its children.
@@ -63,21 +64,21 @@ func nextTimer(work *workList, final *jobState) time.Duration {
 	if may.finish {
 		_, untilDeadline := PastDeadline(final.job.Policy, final.job.Status, final.now)
 		_, untilStartupDeadline := pastStartupDeadline(final)
-		next = sooner(untilDeadline, untilStartupDeadline)
+		next = limits.Sooner(untilDeadline, untilStartupDeadline)
 	}
 	if may.forceDelete {
-		next = sooner(next, nextForceCheck(work.seen))
+		next = limits.Sooner(next, nextForceCheck(work.seen))
 	}
-	next = sooner(next, work.untilCleanUp)
+	next = limits.Sooner(next, work.untilCleanUp)
 	if may.start {
-		next = sooner(next, nextStartCheck(final))
+		next = limits.Sooner(next, nextStartCheck(final))
 		for _, slot := range final.slotsWhere(isDelayed) {
 			at, _ := slot.NotBefore()
-			next = sooner(next, at.Sub(final.now))
+			next = limits.Sooner(next, at.Sub(final.now))
 		}
 	}
 	for _, wiring := range work.wirings {
-		next = sooner(next, wiring.RequeueAfter)
+		next = limits.Sooner(next, wiring.RequeueAfter)
 	}
 	return next
 }
@@ -85,12 +86,4 @@ func nextTimer(work *workList, final *jobState) time.Duration {
 func isDelayed(slot *ledger.Slot) bool {
 	_, delayed := slot.NotBefore()
 	return delayed
-}
-
-// sooner is the shorter of two waits. One that is not positive means no wait at all.
-func sooner(a, b time.Duration) time.Duration {
-	if a <= 0 || (b > 0 && b < a) {
-		return max(b, 0)
-	}
-	return a
 }

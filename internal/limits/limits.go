@@ -19,3 +19,11 @@ const Object = 1 << 20
 // EnvValue is the longest value that exec accepts for a variable. Linux allows
 // 128 KiB for the name, the equals sign, the value and a final NUL.
 func EnvValue(name string) int { return 128<<10 - len(name) - 2 }
+
+// Sooner is the shorter of two waits. One that is not positive means no wait at all.
+func Sooner(a, b time.Duration) time.Duration {
+	if a <= 0 || (b > 0 && b < a) {
+		return max(b, 0)
+	}
+	return a
+}

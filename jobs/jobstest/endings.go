@@ -6,6 +6,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -33,7 +34,7 @@ func (c *Cluster) exit(r *record, container string, code int32, reason string) {
 		return
 	}
 	c.report(r, func(pod *corev1.Pod) { setExiting(pod, container, code, reason, c.clock.now) })
-	r.exitedByItself = !deleted && allExited(r.pod)
+	r.exitedByItself = !deleted && containers.AllExited(r.pod)
 	r.run.ending = true
 }
 
@@ -55,7 +56,7 @@ func (c *Cluster) endPod(r *record) (stepped bool) {
 	pod, isPod := r.object.(*corev1.Pod)
 	deleted := r.object.GetDeletionTimestamp() != nil
 	switch {
-	case allExited(r.pod) && !pods.Terminal(r.pod):
+	case containers.AllExited(r.pod) && !pods.Terminal(r.pod):
 		c.report(r, setPhase)
 	case !deleted || (r.run.linger && !r.exitedByItself):
 		return false

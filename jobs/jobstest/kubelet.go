@@ -39,12 +39,6 @@ func setExiting(pod *corev1.Pod, container string, code int32, reason string, no
 	}
 }
 
-// allExited reports whether every container has exited, whatever the phase says.
-func allExited(pod *corev1.Pod) bool {
-	statuses := pod.Status.ContainerStatuses
-	return len(statuses) > 0 && !slices.ContainsFunc(statuses, func(s corev1.ContainerStatus) bool { return s.State.Terminated == nil })
-}
-
 // setPhase ends a pod whose containers have all exited.
 func setPhase(pod *corev1.Pod) {
 	pod.Status.Phase = corev1.PodSucceeded

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -45,7 +46,7 @@ func (r *record) running() bool {
 	return r.pod.Status.Phase == corev1.PodRunning && r.object.GetDeletionTimestamp() == nil && podReady(r.pod)
 }
 
-func (r *record) ended() bool { return pods.Terminal(r.pod) || allExited(r.pod) }
+func (r *record) ended() bool { return pods.Terminal(r.pod) || containers.AllExited(r.pod) }
 
 // startable reports whether the kubelet could start the child, or start it again.
 func (r *record) startable() bool {

@@ -78,8 +78,8 @@ func (c CleanUp) Pods(all []corev1.Pod, main string, now time.Time) (doomed []*c
 		due, untilDue := c.Deletes(over, result, now)
 		if due {
 			doomed = append(doomed, pod)
-		} else if untilDue > 0 && (wait == 0 || untilDue < wait) {
-			wait = untilDue
+		} else {
+			wait = limits.Sooner(wait, untilDue)
 		}
 	}
 	return doomed, wait
