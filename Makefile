@@ -4,7 +4,7 @@ BIN := $(CACHE)/bin
 GET := CACHE='$(CACHE)' internal/tools/get
 MODULE := github.com/jobkit/jobkit
 TAGS := e2e,consumer
-CRD := crd:generateEmbeddedObjectMeta=true,maxDescLen=0
+CRD := crd:generateEmbeddedObjectMeta=true
 GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd examples/primitives/crd
 FUZZTIME ?= 30s
 # The property tests' seed. With 0, each run draws a new one.
@@ -63,6 +63,7 @@ generate: ## Write the DeepCopy methods and the CRDs.
 	$(BIN)/controller-gen $(CRD) paths=./examples/operator/... output:crd:dir=examples/operator/config/crd
 	$(BIN)/controller-gen $(CRD) paths=./examples/custom output:crd:dir=examples/custom/crd
 	$(BIN)/controller-gen $(CRD) paths=./examples/primitives output:crd:dir=examples/primitives/crd
+	go run ./examples/trimcrd examples/operator/config/crd/*.yaml examples/*/crd/*.yaml
 
 check-generated: generate ## Fail if that changes anything, or if go.mod is untidy.
 	go mod tidy -diff

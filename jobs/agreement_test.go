@@ -144,7 +144,7 @@ func TestAnIndexThatOnlyStatusKnowsIsStillAnIndex(t *testing.T) {
 		job.Status.ReplicaStatuses = map[string]status.Replicas{"Worker": stored}
 		pod := NewPod(job, "Worker", 7).Pod
 		delete(pod.Labels, "training.kubeflow.org/replica-index")
-		if child := jobs.ReadPod(job, pod); child.Index != 7 || !strings.Contains(child.Damage, "replica-index") {
+		if child := jobs.ReadPod(job, pod); child.Index != 7 || child.Damage != "" || !child.Unmarked {
 			t.Errorf("with %+v, got %+v", stored, child)
 		}
 	}

@@ -15,6 +15,8 @@ import (
 type Child struct {
 	// Object is the child as it was read. It may be shared with a cache.
 	Object Object
+	// Pod is the one pod that it is or stands for, or nil. It must not be changed.
+	Pod *corev1.Pod
 	// Role and Index say which replica it is. Role is empty if its name does not tell.
 	Role  string
 	Index int32
@@ -34,6 +36,12 @@ type Child struct {
 	Deleting bool
 	// Suspended is set while it is suspended in place.
 	Suspended bool
+	// Unmarked is set if it lacks its owner reference, or a label that ties it to the job.
+	// [Decide] puts those back.
+	Unmarked bool
+	// Gone is set if it no longer exists, and is in the snapshot only for the Result that a
+	// watch has shown.
+	Gone bool
 
 	// Result is how it ended, or nil if that is still open.
 	Result *Result
@@ -59,6 +67,9 @@ func (c *Child) name() string {
 	}
 	return c.Object.GetName()
 }
+
+// isPeer reports whether the child runs, or is about to.
+func (c *Child) isPeer() bool { return c.Result == nil && !c.Deleting && !c.Suspended }
 
 func (c *Child) nodeFailed() bool { return !c.UnreachableSince.IsZero() || !c.RebootTime.IsZero() }
 

@@ -87,7 +87,7 @@ func stoppedByLimit(s status.Job) bool {
 func servicesToCleanUp(seen *observation) []Object {
 	cleans := seen.job.Policy.CleanPodPolicy == CleanRunning || seen.job.Policy.CleanPodPolicy == CleanAll
 	alive := slices.ContainsFunc(seen.children, func(child Child) bool { return !child.Ended })
-	if !cleans || alive || seen.job.NoDNS {
+	if !cleans || alive || seen.blind() || !seen.job.hasDNS() {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(seen.snapshot.Objects), func(object Object) bool { return kindOf(object) != serviceKind })

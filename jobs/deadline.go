@@ -31,9 +31,39 @@ func PastTTL(runPolicy RunPolicy, s status.Job, now time.Time) (past bool, wait 
 	return policy.TTL(s.CompletionTime, runPolicy.TTLSecondsAfterFinished, now)
 }
 
+// withClock returns the status with the time from which its deadlines run. For a job that a
+// fault has kept from starting, that is when its present spec stalled. No start time is
+// stored for it, because that would tell a queue that the job has been admitted.
+func withClock(job Job) status.Job {
+	s := job.Status
+	if stalled := s.Condition(status.Stalled); s.StartTime == nil && s.ObservedGeneration == job.Owner.Generation && keepsFromStarting(stalled.Reason) {
+		s.StartTime = &stalled.LastTransitionTime
+	}
+	return s
+}
+
+func keepsFromStarting(reason string) bool {
+	return reason == status.ReasonInvalidSpec || reason == status.ReasonPluginFailed || reason == status.ReasonUnreadable
+}
+
+// pastInvalidLimit is PastDeadline for [Job.InvalidLimit].
+func pastInvalidLimit(state *jobState) (past bool, wait time.Duration) {
+	job := state.job
+	stalled := job.Status.Condition(status.Stalled)
+	reported := stalled.Reason == status.ReasonInvalidSpec && job.Status.ObservedGeneration == job.Owner.Generation
+	if job.InvalidLimit <= 0 || job.Policy.Suspend || state.mode != modeInvalid || !reported {
+		return false, 0
+	}
+	if state.ledger.Any(func(slot *ledger.Slot) bool { return slot.Child().Active }) {
+		return false, 0
+	}
+	wait = stalled.LastTransitionTime.Add(job.InvalidLimit).Sub(state.now)
+	return wait <= 0, max(wait, 0)
+}
+
 // pastStartupDeadline is PastDeadline for a job that has not been Running yet.
 func pastStartupDeadline(state *jobState) (past bool, wait time.Duration) {
-	s, runPolicy := state.job.Status, state.job.Policy
+	s, runPolicy := withClock(state.job), state.job.Policy
 	exempt := runPolicy.StartupDeadlineSeconds == nil || runPolicy.Suspend || s.RunningTime != nil || s.Is(status.Running)
 	if exempt || upAndRunning(state) {
 		return false, 0
@@ -53,10 +83,10 @@ func upAndRunning(state *jobState) bool {
 	return state.ledger.Any((*ledger.Slot).HasStarted) && !state.ledger.Any(down)
 }
 
-// passedDeadline returns the job's failure if either deadline has passed. A deadline of 0
+// passedDeadline returns the job's failure if a deadline has passed. A deadline of 0
 // is an invalid spec, and fails no job.
 func passedDeadline(state *jobState) *policy.Fatal {
-	s, runPolicy := state.job.Status, state.job.Policy
+	s, runPolicy := withClock(state.job), state.job.Policy
 	var active, startup *policy.Fatal
 	if past, _ := PastDeadline(runPolicy, s, state.now); past && *runPolicy.ActiveDeadlineSeconds > 0 {
 		limit := limits.Seconds(*runPolicy.ActiveDeadlineSeconds)
@@ -70,6 +100,10 @@ func passedDeadline(state *jobState) *policy.Fatal {
 			message += ": " + why
 		}
 		startup = &policy.Fatal{Time: s.StartTime.Add(limit), Reason: status.ReasonStartupDeadlineExceeded, Message: message}
+	}
+	if past, _ := pastInvalidLimit(state); past && active == nil && startup == nil {
+		message := "the job was admitted and cannot run: " + s.Condition(status.Stalled).Message
+		return &policy.Fatal{Time: state.now, Reason: status.ReasonInvalidSpec, Message: message}
 	}
 	return earlier(active, startup)
 }

@@ -3,13 +3,19 @@ package jobs
 import (
 	"fmt"
 	"slices"
+
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobkit/jobkit/internal/guard"
 )
 
 // Decide says what to do next about a job. It is a pure function, and its result
 // does not depend on the order of the snapshot.
 //
 // An invalid spec is no error: it shows in the plan's status. An error is the caller's,
-// a plugin's or a child kind's, and the plan that comes with it is still safe to carry out.
+// or an error or a panic of a plugin, an override or a kind of child. The plan that comes
+// with it is still safe to carry out.
+//
 // After a plugin's error that plan shows the error in its status, and keeps the job's timers.
 // If it also has children to delete or a suspension to record, Decide returns no error,
 // so that those happen even for a caller that stops at one.
@@ -21,10 +27,40 @@ func Decide(job Job, snapshot Snapshot) (Plan, error) {
 		return Plan{Status: job.Status}, fmt.Errorf("the snapshot's object %d, a %T, needs its kind and name set", i, snapshot.Objects[i])
 	}
 
-	next := wire(transition(assess(observe(job, snapshot, nil))))
+	var plan Plan
+	var pluginErr error
+	fault := guard.Call(func() error {
+		next, fault := advance(job, snapshot)
+		if fault == nil {
+			plan, pluginErr = report(listWork(next))
+		}
+		return fault
+	})
+	if fault != nil {
+		// Nothing that was derived stands. In this mode no plugin or override is called.
+		return report(listWork(wire(transition(assess(observe(job, snapshot, setbacks{fault: fault}))))))
+	}
+	return plan, pluginErr
+}
+
+// setbacks are what a run of the stages has found that voids it.
+type setbacks struct {
+	// mistakes are the user's, found by a plugin.
+	mistakes field.ErrorList
+	// fault is the operator's.
+	fault error
+}
+
+// advance runs the stages up to the plugins. Its error is an override's bad verdict.
+func advance(job Job, snapshot Snapshot) (wiredState, error) {
+	found := assess(observe(job, snapshot, setbacks{}))
+	if err := checkVerdicts(found.incidents); err != nil {
+		return wiredState{}, err
+	}
+	next := wire(transition(found))
 	if len(next.mistakes) > 0 {
 		// A plugin has found the spec invalid, so nothing that was derived from it stands.
-		next = wire(transition(assess(observe(job, snapshot, next.mistakes))))
+		next = wire(transition(assess(observe(job, snapshot, setbacks{mistakes: next.mistakes}))))
 	}
-	return report(listWork(next))
+	return next, nil
 }

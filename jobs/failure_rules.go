@@ -2,6 +2,8 @@ package jobs
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"github.com/jobkit/jobkit/jobs/policy"
 )
@@ -62,4 +64,15 @@ func defaultJudgeOf(job Job) func(Child) Verdict {
 		}
 		return policy.Judge(cmp.Or(child.Role, role.Name), *child.Result, role.restartPolicy(), rules)
 	}
+}
+
+// checkVerdicts refuses an action that an override has made up.
+func checkVerdicts(incidents []policy.Incident) error {
+	actions := []Action{FailJob, RestartReplica, RestartRole, RestartJob}
+	for _, incident := range incidents {
+		if action := incident.Verdict.Action; action != "" && !slices.Contains(actions, action) {
+			return fmt.Errorf("Overrides.Judge gave %s the action %q, which must be one of %q", incident.Name, action, actions)
+		}
+	}
+	return nil
 }

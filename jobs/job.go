@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -36,6 +37,11 @@ type Job struct {
 	Status status.Job
 	// Errors are the mistakes found while describing the job. [Validate] reports them.
 	Errors field.ErrorList
+
+	// InvalidLimit, if set, fails a job whose spec has been invalid for this long while it is
+	// not suspended and has no active child. A queue manager such as Kueue holds a job's quota
+	// until the job finishes, so set it for the jobs that one admits.
+	InvalidLimit time.Duration
 
 	// Controller is the value of managedBy that means us. Package driver fills it in.
 	Controller string
@@ -106,6 +112,21 @@ func (o Owner) Reference() metav1.OwnerReference {
 func (o Owner) Controls(object metav1.Object) bool {
 	controller := metav1.GetControllerOfNoCopy(object)
 	return controller != nil && controller.UID == o.UID
+}
+
+// Claims reports whether an object is the job's, or is a child that the job adopts: one
+// with no controller, a replica's name and the job's labels, as a restore from a backup leaves.
+func (j Job) Claims(child metav1.Object) bool {
+	if j.Owner.Controls(child) {
+		return true
+	}
+	role, index, named := j.ParseChildName(child.GetName())
+	return named && j.hasHad(role, index) && j.mayAdopt(child)
+}
+
+// mayAdopt is for an object that has a name that the job would give.
+func (j Job) mayAdopt(object metav1.Object) bool {
+	return object.GetNamespace() == j.Owner.Namespace && marks.Adoptable(object, j.Selector())
 }
 
 // Managed reports whether the job is ours to write to: it is not being deleted,

@@ -10,6 +10,10 @@ const (
 	modeSuspended
 	// modeInvalid is a job whose spec has a mistake.
 	modeInvalid
+	// modeFaulty is a job on which an override, or other code of the operator's, has failed.
+	modeFaulty
+	// modeBlind is an unfinished job whose children cannot be read.
+	modeBlind
 	// modeFinished is a job that has succeeded or failed.
 	modeFinished
 	// modeUnreadable is an unfinished job whose stored status cannot be trusted.
@@ -30,7 +34,7 @@ type permissions struct {
 	start bool
 	// deleteRetired deletes the children that status has retired.
 	deleteRetired bool
-	// forceDelete removes the children that are stuck on a dead node.
+	// forceDelete removes the children that are stuck on a dead node, or half deleted.
 	forceDelete bool
 	// cleanUp applies the clean-up policy and the TTL.
 	cleanUp bool
@@ -43,6 +47,8 @@ func (m mode) may() permissions {
 		modeRunning:    {followSpec: true, judge: true, finish: true, start: true, deleteRetired: true, forceDelete: true},
 		modeSuspended:  {followSpec: true, judge: true, finish: true, suspend: true, deleteRetired: true, forceDelete: true},
 		modeInvalid:    {finish: true, suspend: true, deleteRetired: true, forceDelete: true},
+		modeFaulty:     {finish: true, suspend: true, deleteRetired: true, forceDelete: true},
+		modeBlind:      {finish: true, suspend: true},
 		modeFinished:   {cleanUp: true, forceDelete: true},
 		modeUnreadable: {},
 	}[m]

@@ -86,7 +86,9 @@ func (j Job) roleSelectorText(role string) string {
 	return j.label(labelJob) + "=" + j.Owner.Name + "," + j.label(labelOperator) + "=" + j.operatorName() + "," + j.label(labelRole) + "=" + strings.ToLower(role)
 }
 
-func (j Job) operatorName() string { return strings.ToLower(j.Owner.Kind.Kind) + "-controller" }
+func (j Job) operatorName() string { return strings.ToLower(j.Owner.Kind.Kind) + operatorSuffix }
+
+const operatorSuffix = "-controller"
 
 func (j Job) replicaSelector(role string, index int32) map[string]string {
 	selector := j.RoleSelector(role)

@@ -53,15 +53,18 @@ func fillService(service *corev1.Service, selector map[string]string) {
 // What status holds comes first, since running pods cannot learn new addresses.
 func (j Job) addressing() (subdomain string, perReplica bool) {
 	switch {
-	case j.NoDNS:
-		return "", false
 	case j.Status.ServicePerReplica || j.Status.Subdomain != "":
 		return j.Status.Subdomain, j.Status.ServicePerReplica
+	case j.NoDNS:
+		return "", false
 	case j.Policy.ServicePerReplica || slices.ContainsFunc(j.Roles, Role.namesItsHost):
 		return "", true
 	}
 	return cmp.Or(j.Policy.Subdomain, j.Owner.Name), false
 }
+
+// hasDNS reports whether the job's pods have names. An edit does not take them from those that run.
+func (j Job) hasDNS() bool { return !j.NoDNS || j.Status.ServicePerReplica || j.Status.Subdomain != "" }
 
 // namesItsHost reports whether the template takes the fields that a shared Service needs.
 func (r Role) namesItsHost() bool {
@@ -73,7 +76,7 @@ func (j Job) searchDomain(subdomain string) string {
 }
 
 func (j Job) addDNS(pod *corev1.Pod) {
-	if j.NoDNS {
+	if !j.hasDNS() {
 		return
 	}
 	if pod.Spec.HostNetwork && pod.Spec.DNSPolicy == "" {
@@ -100,8 +103,7 @@ func pinnedAddressing(seen *observation) (subdomain string, perReplica bool) {
 		job.Status.Subdomain = ""
 		job.Status.ServicePerReplica = false
 	}
-	takenOver := job.Status.ChildKind == ""
-	if takenOver && slices.ContainsFunc(seen.children, lacksSubdomain) {
+	if job.Status.ChildKind == "" && !job.NoDNS && slices.ContainsFunc(seen.children, lacksSubdomain) {
 		job.Status.ServicePerReplica = true
 	}
 	return job.addressing()
@@ -121,7 +123,7 @@ func serviceResource(job Job) Resource {
 // one, and the Services of replicas that should not.
 func listReplicaServices(state *jobState, seen *observation) (missing []place, unwanted []Object) {
 	job := state.job
-	if job.NoDNS {
+	if !job.hasDNS() {
 		return nil, nil
 	}
 	_, perReplica := job.addressing()
@@ -138,10 +140,27 @@ func listReplicaServices(state *jobState, seen *observation) (missing []place, u
 	if perReplica {
 		owned := ownedObjects(seen)
 		for at := range state.slotsWhere((*ledger.Slot).Desired) {
-			if owned[Ref{Kind: serviceKind, Name: state.childName(at)}] == nil {
+			// Making one that has no owner adopts it.
+			if service := owned[Ref{Kind: serviceKind, Name: state.childName(at)}]; service == nil || !job.Owner.Controls(service) {
 				missing = append(missing, at)
 			}
 		}
 	}
 	return missing, unwanted
+}
+
+// withoutHeldServices leaves out the replicas whose own Service cannot be there for them:
+// it is terminating, or Services cannot be read.
+func withoutHeldServices(work *workList, launch []place) []place {
+	if _, perReplica := work.job.addressing(); !perReplica || len(launch) == 0 {
+		return launch
+	}
+	if work.seen.snapshot.Unreadable[serviceKind] != nil {
+		return nil
+	}
+	owned := ownedObjects(work.seen)
+	return slices.DeleteFunc(launch, func(at place) bool {
+		service := owned[Ref{Kind: serviceKind, Name: work.childName(at)}]
+		return service != nil && service.GetDeletionTimestamp() != nil
+	})
 }

@@ -22,6 +22,8 @@ type observation struct {
 	strays []*Child
 	// mistakes make the mode invalid.
 	mistakes field.ErrorList
+	// fault is the error of the operator's own code that makes the mode faulty.
+	fault error
 	// damage is why the stored status cannot be trusted, or nil.
 	damage error
 	// scaleDownNeedsLiveRead is set if an index was chosen to go because the snapshot lacks its child.
@@ -29,8 +31,8 @@ type observation struct {
 }
 
 // observe validates the job, loads its ledger, places each child, and picks the mode.
-// Mistakes that plugins have found make the job invalid too.
-func observe(job Job, snapshot Snapshot, pluginMistakes field.ErrorList) *observation {
+// What an earlier run of the stages has found has a say in the mode too.
+func observe(job Job, snapshot Snapshot, earlier setbacks) *observation {
 	seen, edit := load(job, snapshot)
 	seen.damage = cmp.Or(childKindChange(job), seen.damage)
 	switch {
@@ -38,8 +40,13 @@ func observe(job Job, snapshot Snapshot, pluginMistakes field.ErrorList) *observ
 		seen.mode = modeFinished
 	case seen.damage != nil:
 		seen.mode = modeUnreadable
+	case seen.blind():
+		seen.mode = modeBlind
+	case earlier.fault != nil:
+		seen.mode = modeFaulty
+		seen.fault = earlier.fault
 	default:
-		seen.mistakes = append(validateJob(job), pluginMistakes...)
+		seen.mistakes = append(validateJob(job), earlier.mistakes...)
 		seen.mode = modeOf(job, seen.mistakes)
 	}
 
@@ -49,7 +56,7 @@ func observe(job Job, snapshot Snapshot, pluginMistakes field.ErrorList) *observ
 	case seen.mode.may().followSpec:
 		seen.roles = setDesiredIndexes(edit, &seen.jobState)
 		seen.scaleDownNeedsLiveRead = job.Overrides.ScaleDown != nil && edit.Any(lostAndUndesired)
-	case seen.mode == modeInvalid:
+	case seen.mode != modeFinished:
 		guessDesiredIndexes(edit, job)
 	default:
 		edit.DesireStarted()
@@ -57,6 +64,9 @@ func observe(job Job, snapshot Snapshot, pluginMistakes field.ErrorList) *observ
 	edit.RecordObserved()
 	return seen
 }
+
+// blind reports whether the job's children could not be read.
+func (o *observation) blind() bool { return o.snapshot.Unreadable[o.kind.Kind] != nil }
 
 func modeOf(job Job, mistakes field.ErrorList) mode {
 	switch {
@@ -89,11 +99,12 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 	var strays []*Child
 	for i := range snapshot.Children {
 		child := &snapshot.Children[i]
-		if !edit.Place(child.Role, child.Index, i, summaryOf(child)) {
+		if !edit.Place(child.Role, child.Index, i, summaryOf(child)) && !child.Gone {
 			strays = append(strays, child)
 		}
 	}
 	slices.SortFunc(strays, compareNames)
+	snapshot.Children = withoutPriorRestarts(edit, job.Status, snapshot.Children)
 	snapshot.Objects = slices.SortedFunc(slices.Values(snapshot.Objects), compareObjects)
 
 	state := jobState{job: job, roles: roles, ledger: edit.Ledger, children: snapshot.Children, events: snapshot.Events, now: snapshot.Now}
@@ -106,11 +117,11 @@ func summaryOf(child *Child) ledger.Child {
 		Damaged:   child.Damage != "",
 		Ready:     child.Ready && !child.Deleting,
 		Suspended: child.Suspended && !child.Deleting,
-		Active:    child.Active,
-		Deleting:  child.Deleting,
+		Active:    child.Active && !child.Gone,
+		Deleting:  child.Deleting || child.Gone,
 		Succeeded: child.Result != nil && child.Result.Outcome == Success,
 		Incident:  child.Result != nil && child.Result.Outcome != Success,
-		Troubled:  child.Restarts > 0 || child.nodeFailed(),
+		Troubled:  child.Restarts > 0 || child.nodeFailed() || child.Unmarked,
 	}
 }
 

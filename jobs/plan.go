@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -16,7 +17,8 @@ import (
 type Snapshot struct {
 	// Now is the time of the pass.
 	Now time.Time
-	// Children are those that the job's UID controls, in any order.
+	// Children are those that the job claims, in any order: see [Job.Claims]. Add those that
+	// have gone after a watch showed their result, marked as Gone, or that result is lost.
 	Children []Child
 	// Objects are the job's Services, its objects of the kinds in its status's
 	// ResourceKinds, and those that [Job.Reads] names.
@@ -32,24 +34,35 @@ type Snapshot struct {
 	// They are of use only when [NeedsEvents] says so. Without them, a program that exits
 	// with 0 when the kubelet kills it may be taken to have succeeded.
 	Events []corev1.Event
+	// Unreadable has the error of each kind that could not be read. The job stalls, and
+	// goes on with whatever does not depend on that kind.
+	Unreadable map[schema.GroupVersionKind]error
 }
 
-// Plan is what one pass does, in the order of its fields. It stops at the first error.
+// Plan is what one pass does, in the order of its fields. If the status cannot be written,
+// do nothing else. If a supporting object that is not Optional cannot be made, make no child.
+// Any other write that fails need hold up no other.
 type Plan struct {
 	// NeedLive means that something seems to be missing. Do nothing else: take a
 	// live snapshot and decide again.
 	NeedLive bool
+	// Missing goes with NeedLive. Look for each of these by name, because one that has only
+	// lost its labels is not lost.
+	Missing []Ref
 	// Status must be written, locked on the resourceVersion that was decided on,
 	// before anything below is done, even if it is unchanged: the write proves that
 	// the job was current. If it is unchanged and nothing follows, skip it.
 	Status status.Job
 	// Events follow the write, so that each happens at most once.
 	Events []Event
+	// Incidents are those that Status counts, for metrics.
+	Incidents []policy.Incident
 	// Delete are the children and supporting objects to delete.
 	Delete []Deletion
 	// Ensure are the supporting objects to create, each after calling its Generate, if it has one.
 	Ensure []Resource
-	// Update are the changes to supporting objects and to children suspended in place.
+	// Update are the changes to supporting objects, and to children that are suspended in
+	// place or lack their marks.
 	Update []Update
 	// Create are the children to create.
 	Create []Object

@@ -14,9 +14,9 @@ import (
 type Plugin interface {
 	// Wire is called once a pass, on a job that is otherwise valid and has not
 	// finished. [Validate] calls it too, with no children and no objects. It must be
-	// a pure function. A *field.Error, or an aggregate of them, makes the spec
-	// invalid. Any other error stalls the job, which then makes no child and no
-	// supporting object. It can still finish, be suspended or pass a deadline.
+	// a pure function. A *field.Error, or several joined or aggregated, makes the spec
+	// invalid. Any other error, or a panic, stalls the job, which then makes no child and
+	// no supporting object. It can still finish, be suspended or pass a deadline.
 	Wire(Topology) (Wiring, error)
 }
 
@@ -48,6 +48,27 @@ func (t Topology) Ready(role string) []int32 {
 	}
 	slices.Sort(indexes)
 	return indexes
+}
+
+// Peer returns a replica that a new pod will have to work with, and its main container. The
+// pod must get the addresses, ports and sizes that this one has, whatever the spec says by
+// now: see [pods.CopyEnv]. The container is nil at a whole start, when new values may begin.
+//
+// It is the first replica that has not ended, by role and then by index. Neither result may be changed.
+func (t Topology) Peer() (Child, *corev1.Container) {
+	for i := range t.Job.Roles {
+		var first *Child
+		for j := range t.Children {
+			child := &t.Children[j]
+			if child.Role == t.Job.Roles[i].Name && child.Pod != nil && child.isPeer() && (first == nil || child.Index < first.Index) {
+				first = child
+			}
+		}
+		if first != nil {
+			return *first, pods.Main(&first.Pod.Spec, t.Job.mainOf(first, first.Pod))
+		}
+	}
+	return Child{}, nil
 }
 
 // Object returns the object of that kind and name, or nil.

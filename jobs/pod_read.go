@@ -7,17 +7,18 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
-// ReadPods describes the pods that the job controls, by role and then by index.
+// ReadPods describes the pods that the job claims, by role and then by index.
 func ReadPods(job Job, all []corev1.Pod) []Child {
 	var children []Child
 	for i := range all {
-		if job.Owner.Controls(&all[i]) {
+		if job.Claims(&all[i]) {
 			children = append(children, ReadPod(job, &all[i]))
 		}
 	}
@@ -30,11 +31,11 @@ func ReadPods(job Job, all []corev1.Pod) []Child {
 }
 
 // ReadPod describes one of the job's pods: which replica it is, and whether and why
-// it has ended. A pod without the name and labels that [NewPod] gives is damaged, and has
-// no role or index unless its name tells them. For such pods, use package pods.
+// it has ended. A pod without the name that [NewPod] gives, or whose labels contradict its
+// name, is damaged. For pods with names of your own, use package pods.
 func ReadPod(job Job, pod *corev1.Pod) Child {
 	terminal := pods.Terminal(pod)
-	child := Child{Object: pod, Node: pod.Spec.NodeName, Active: !terminal, Ended: terminal, Deleting: pod.DeletionTimestamp != nil}
+	child := Child{Object: pod, Pod: pod, Node: pod.Spec.NodeName, Active: !terminal, Ended: terminal, Deleting: pod.DeletionTimestamp != nil}
 	identify(&job, &child, pod)
 	if result, ended := pods.Ending(pod, job.mainOf(&child, pod)); ended {
 		child.Result = new(result)
@@ -65,9 +66,9 @@ func (j *Job) mainOf(child *Child, pod *corev1.Pod) string {
 // the labels against it.
 func identify(job *Job, child *Child, pod *corev1.Pod) {
 	role, index, named := job.ParseChildName(pod.Name)
-	indexLabel, _ := labelValue(pod.Labels, job.LabelPrefix, labelIndex)
-	labelled, readable := indexset.Number(indexLabel, maxReplicas)
-	labelAgrees := labelled == index && (readable || findRole(job.Roles, role).Unindexed)
+	indexLabel, hasIndex := labelValue(pod.Labels, job.LabelPrefix, labelIndex)
+	labelled, isNumber := indexset.Number(indexLabel, maxReplicas)
+	labelAgrees := labelled == index && (isNumber || findRole(job.Roles, role).Unindexed)
 	// A random suffix can look like an index, as in JOB-worker-24567.
 	if !named || (!labelAgrees && !job.hasHad(role, index)) {
 		child.Damage = "its name is not a replica's"
@@ -76,25 +77,61 @@ func identify(job *Job, child *Child, pod *corev1.Pod) {
 	child.Role, child.Index = role, index
 
 	damaged := func(suffix, value string) { child.Damage = fmt.Sprintf("its label %s is %q", job.label(suffix), value) }
-	if roleLabel, _ := labelValue(pod.Labels, job.LabelPrefix, labelRole); !strings.EqualFold(roleLabel, role) {
+	roleLabel, hasRole := labelValue(pod.Labels, job.LabelPrefix, labelRole)
+	if hasRole && !strings.EqualFold(roleLabel, role) {
 		damaged(labelRole, roleLabel)
 	}
-	if !labelAgrees {
+	if hasIndex && !labelAgrees {
 		damaged(labelIndex, indexLabel)
 	}
-	if label, set := labelValue(pod.Labels, job.LabelPrefix, labelAttempt); set {
-		var ok bool
-		if child.Attempt, ok = indexset.Number(label, limits.Count); !ok {
-			damaged(labelAttempt, label)
-		}
+	lacksIndex := !hasIndex && !findRole(job.Roles, role).Unindexed
+	child.Unmarked = !hasRole || lacksIndex || !job.hasMarked(pod)
+
+	attempt, set := labelValue(pod.Labels, job.LabelPrefix, labelAttempt)
+	if !set {
+		attempt, set = labelValue(pod.Annotations, job.LabelPrefix, labelAttempt)
 	}
+	if !set {
+		child.Attempt = job.attemptOfUnlabelled(role, index)
+		child.Unmarked = child.Unmarked || child.Attempt > 0
+		return
+	}
+	var readable bool
+	if child.Attempt, readable = indexset.Number(attempt, limits.Count); !readable {
+		damaged(labelAttempt, attempt)
+	}
+}
+
+// hasMarked reports whether a pod has a controller and the job's labels, without allocating.
+func (j *Job) hasMarked(pod *corev1.Pod) bool {
+	if metav1.GetControllerOfNoCopy(pod) == nil {
+		return false
+	}
+	if j.RunAs != nil && j.RunAs.JobLabel != "" {
+		return pod.Labels[j.RunAs.JobLabel] == j.Owner.Name
+	}
+	name, _ := labelValue(pod.Labels, j.LabelPrefix, labelJob)
+	operator, _ := labelValue(pod.Labels, j.LabelPrefix, labelOperator)
+	return name == j.Owner.Name && strings.EqualFold(strings.TrimSuffix(operator, operatorSuffix), j.Owner.Kind.Kind)
+}
+
+// attemptOfUnlabelled is the attempt of a pod that does not say. Retiring a child takes its
+// index off the lists in status, so if the index is on one, its pod is the current one.
+// Otherwise the pod is from before there were attempts.
+func (j *Job) attemptOfUnlabelled(role string, index int32) int32 {
+	if attempt := j.Status.Attempt(role, index); attempt > 0 && j.isListed(role, index) {
+		return attempt
+	}
+	return 0
 }
 
 // hasHad reports whether the spec or the status knows an index of a role.
 func (j *Job) hasHad(role string, index int32) bool {
-	if index < findRole(j.Roles, role).Span() || j.Status.Attempt(role, index) > j.Status.Restarts {
-		return true
-	}
+	return index < findRole(j.Roles, role).Span() || j.Status.Attempt(role, index) > j.Status.Restarts || j.isListed(role, index)
+}
+
+// isListed reports whether status has seen the current child of an index.
+func (j *Job) isListed(role string, index int32) bool {
 	for name, stored := range j.Status.ReplicaStatuses {
 		if strings.EqualFold(name, role) {
 			return stored.CreatedIndexes.Has(index) || stored.SucceededIndexes.Has(index) || stored.FailedIndexes.Has(index)

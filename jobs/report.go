@@ -10,7 +10,7 @@ import (
 	"github.com/jobkit/jobkit/status"
 )
 
-// pluginRetry is the wait after a plugin's error, which no watch may report the end of.
+// pluginRetry is the wait after a plugin's error or a failed read, which no watch may report the end of.
 const pluginRetry = 10 * time.Second
 
 // report is the last stage. It spends the write budget, builds the children that fit, and
@@ -26,19 +26,21 @@ func report(work *workList) (Plan, error) {
 	}
 
 	plan, buildErr := writesWithinBudget(work, final.job)
-	fault := cmp.Or(work.pluginErr, work.resources.err, buildErr)
-	if (work.needsLiveRead || work.resources.lost != nil) && !work.seen.snapshot.Live {
-		return Plan{NeedLive: true, Status: stored}, nil
+	fault := cmp.Or(work.seen.fault, work.pluginErr, work.resources.err, buildErr)
+	if !work.seen.snapshot.Live && needsLiveRead(work, plan) {
+		return Plan{NeedLive: true, Missing: append(missingChildren(&work.nextState), work.resources.lost...), Status: stored}, nil
 	}
 
 	final.job.Status = withConditions(work, final.job.Status, plan.hasWrites(), fault)
 	plan.Status = withLastCrash(&final, stored, withGenerations(stored, final.job.Status))
+	plan.Status = withDispensable(work, stored, plan.Status)
+	plan.Incidents = work.causes
 	plan.Events = eventsBetween(final.job, stored, plan.Status)
 
 	var untilTTL time.Duration
 	plan.DeleteJob, untilTTL = PastTTL(final.job.Policy, plan.Status, final.now)
 	plan.RequeueAfter = limits.Sooner(untilTTL, nextTimer(work, &final))
-	if fault != nil {
+	if fault != nil || len(work.seen.snapshot.Unreadable) > 0 {
 		plan.RequeueAfter = limits.Sooner(plan.RequeueAfter, pluginRetry)
 	}
 	// After a restart, the replicas that are left may be enough for the job to be Running.
@@ -56,20 +58,35 @@ func report(work *workList) (Plan, error) {
 	return plan, fault
 }
 
+// needsLiveRead reports whether a plan rests on something that a cache may have wrong.
+func needsLiveRead(work *workList, plan Plan) bool {
+	if work.needsLiveRead || len(work.resources.lost) > 0 || len(work.unmarked) > 0 {
+		return true
+	}
+	// After an edit, new pods get new values only if they have no peer. A cache may not show one yet.
+	job := work.seen.job
+	mayHaveUnseenPeers := len(plan.Create) > 0 && job.Owner.Generation > 1 && job.Status.StartTime != nil
+	return mayHaveUnseenPeers && !work.ledger.Any(func(slot *ledger.Slot) bool { return hasWantedChild(slot) && work.child(slot).isPeer() })
+}
+
 // nextTimer is the time until the next deadline, replacement, forced deletion or plugin's
 // request, or zero for none.
 func nextTimer(work *workList, final *jobState) time.Duration {
 	var next time.Duration
 	may := final.mode.may()
 	if may.finish {
-		_, untilDeadline := PastDeadline(final.job.Policy, final.job.Status, final.now)
+		_, untilDeadline := PastDeadline(final.job.Policy, withClock(final.job), final.now)
 		_, untilStartupDeadline := pastStartupDeadline(final)
-		next = limits.Sooner(untilDeadline, untilStartupDeadline)
+		_, untilInvalidLimit := pastInvalidLimit(final)
+		next = limits.Sooner(limits.Sooner(untilDeadline, untilStartupDeadline), untilInvalidLimit)
 	}
 	if may.forceDelete {
 		next = limits.Sooner(next, nextForceCheck(work.seen))
 	}
-	next = limits.Sooner(next, work.untilCleanUp)
+	next = limits.Sooner(next, limits.Sooner(work.untilCleanUp, work.untilHalfDeleted))
+	if len(work.unmarked) > 0 {
+		next = limits.Sooner(next, unmarkedRecheck)
+	}
 	if may.start {
 		next = limits.Sooner(next, nextStartCheck(final))
 		for _, slot := range final.slotsWhere(isDelayed) {

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/jobkit/jobkit/internal/kinds"
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/status"
@@ -23,11 +25,16 @@ const (
 // fault is the error of a plugin or of the kind of child, if there was one.
 func withConditions(work *workList, s status.Job, hasWrites bool, fault error) status.Job {
 	seen := work.seen
+	if s.StartTime == nil && s.Is(status.Stalled) && s.ObservedGeneration != seen.job.Status.ObservedGeneration {
+		s = s.Proceed() // so that deadlines run from this edit, which may be the one that resumes the job
+	}
 	switch work.mode {
 	case modeFinished:
 		return s
 	case modeUnreadable:
 		return s.Enter(status.Stalled, status.ReasonDamagedStatus, seen.damage.Error(), seen.now)
+	case modeBlind:
+		return s.Enter(status.Stalled, status.ReasonUnreadable, unreadableMessage(seen), seen.now)
 	case modeInvalid:
 		mistakes := seen.mistakes[:min(len(seen.mistakes), maxMistakes)]
 		return s.Enter(status.Stalled, status.ReasonInvalidSpec, mistakes.ToAggregate().Error(), seen.now)
@@ -46,18 +53,18 @@ func withConditions(work *workList, s status.Job, hasWrites bool, fault error) s
 	}
 	s.Warnings = warningsOf(&work.wiredState)
 
+	if problem := firstProblem(work); problem != nil {
+		return s.Enter(status.Stalled, problem.Reason, problem.Message, seen.now)
+	}
 	// A refusal that an earlier plan met stays for as long as there is something to try again.
 	if hasWrites && reportsRefusal(s) {
 		return s
 	}
-	if problem := firstProblem(work); problem != nil {
-		return s.Enter(status.Stalled, problem.Reason, problem.Message, seen.now)
-	}
-	if s.Is(status.Running) || s.Is(status.Suspended) {
+	wait := waitOf(work, s)
+	if wait == nil {
 		return s.Proceed()
 	}
-	reason, message := whyNotRunning(&work.wiredState)
-	return s.Enter(status.Reconciling, reason, message, seen.now)
+	return s.Enter(status.Reconciling, wait.Reason, wait.Message, seen.now)
 }
 
 // withGenerations returns the next status with its generation in each of our conditions, so
@@ -84,13 +91,19 @@ func withGenerations(stored, next status.Job) status.Job {
 
 func reportsRefusal(s status.Job) bool {
 	reason := cmp.Or(s.Condition(status.Stalled).Reason, s.Condition(status.Reconciling).Reason)
-	return reason == status.ReasonRefused || reason == status.ReasonNameTaken
+	// Generate runs when the plan is carried out, so its error is met there too.
+	generating := reason == status.ReasonPluginFailed && strings.HasPrefix(s.Condition(status.Stalled).Message, "generating ")
+	return reason == status.ReasonRefused || reason == status.ReasonNameTaken || reason == status.ReasonTerminating || generating
 }
 
 // firstProblem is the most pressing of the things that need a person's attention, or nil.
 func firstProblem(work *workList) *Problem {
-	if work.resources.lost != nil {
-		return work.resources.lost
+	if len(work.seen.snapshot.Unreadable) > 0 {
+		return &Problem{Reason: status.ReasonUnreadable, Message: unreadableMessage(work.seen)}
+	}
+	if lost := work.resources.lost; len(lost) > 0 {
+		message := fmt.Sprintf("%s %s was deleted while children use it: restore it, or suspend and resume the job", lost[0].Kind.Kind, lost[0].Name)
+		return &Problem{Reason: status.ReasonResourceLost, Message: message}
 	}
 	for _, wiring := range work.wirings {
 		if wiring.Problem != nil {
@@ -102,6 +115,16 @@ func firstProblem(work *workList) *Problem {
 		return &Problem{Reason: status.ReasonDamagedChild, Message: fmt.Sprintf("%s is left out because %s: repair or delete it", child.name(), damage)}
 	}
 	return nil
+}
+
+// unreadableMessage names each kind that cannot be read, with the API server's words.
+func unreadableMessage(seen *observation) string {
+	var causes []string
+	for kind, err := range seen.snapshot.Unreadable {
+		causes = append(causes, fmt.Sprintf("the controller cannot read %s: %v", kinds.Format(kind), err))
+	}
+	slices.Sort(causes)
+	return strings.Join(causes, "; ")
 }
 
 // firstDamagedChild returns the damaged or stray child with the lowest name, or nil.
@@ -121,40 +144,14 @@ func firstDamagedChild(state *jobState, strays []*Child) *Child {
 	return first
 }
 
-// whyNotRunning gives the most pressing reason for which a job that is on its way waits.
-func whyNotRunning(wired *wiredState) (reason, message string) {
-	roles := wired.ledger.Roles()
-	for i, role := range wired.roles {
-		if wait := wired.waitFor(role.Name); wait != nil && roles[i].Started() && role.Replicas > 0 {
-			return wait.Reason, wait.Message
-		}
-	}
-	if why := wired.firstWaitingChild(); why != "" {
-		return status.ReasonChildWaiting, why
-	}
-	for at, slot := range wired.slotsWhere((*ledger.Slot).Desired) {
-		if roles[at.role].Draining() {
-			return status.ReasonDraining, "waiting for the old attempt to go"
-		}
-		if until, delayed := slot.NotBefore(); delayed {
-			return status.ReasonBackingOff, fmt.Sprintf("%s is replaced at %s", wired.childName(at), until.UTC().Format(time.RFC3339))
-		}
-	}
-	for i, role := range wired.roles {
-		if roles[i].Started() || role.Replicas == 0 {
-			continue
-		}
-		if dependency := wired.awaited(i); dependency != nil {
-			return status.ReasonStartOrder, fmt.Sprintf("%s waits until %s is %s", role.Name, dependency.After, cmp.Or(dependency.Until, Ready))
-		}
-	}
-	return status.ReasonStarting, "waiting for the replicas to be ready"
-}
-
 func warningsOf(wired *wiredState) []string {
 	warnings := wired.job.restartPolicyWarnings()
 	for _, wiring := range wired.wirings {
-		warnings = append(warnings, wiring.Warnings...)
+		for _, warning := range wiring.Warnings {
+			if warning != "" && !slices.Contains(warnings, warning) {
+				warnings = append(warnings, warning)
+			}
+		}
 	}
 	warnings = warnings[:min(len(warnings), maxWarnings)]
 	for i := range warnings {

@@ -1,9 +1,14 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobkit/jobkit/internal/guard"
 )
 
 const (
@@ -44,15 +49,22 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 		deletion.Force = true
 		plan.Delete = append(plan.Delete, deletion)
 	}
-	for _, object := range afford(writes, work.deleteObjects) {
+	for _, object := range afford(writes, slices.Concat(work.deleteObjects, work.deleteAgain)) {
 		plan.Delete = append(plan.Delete, Deletion{Ref: refOf(object), UID: object.GetUID()})
 	}
 	for _, at := range afford(writes, work.ensureServices) {
 		plan.Ensure = append(plan.Ensure, Resource{Object: newReplicaService(job, work.roles[at.role].Name, at.index)})
 	}
 	plan.Ensure = append(plan.Ensure, afford(writes, work.resources.ensure)...)
+	var suspendErr error
 	for _, child := range afford(writes, work.suspendInPlace) {
-		plan.Update = append(plan.Update, kind.Suspend(child.Object))
+		suspendErr = cmp.Or(suspendErr, guard.Do(func() { plan.Update = append(plan.Update, kind.Suspend(child.Object)) }))
+	}
+	for _, child := range afford(writes, work.unmarked) {
+		// Its other write would meet a conflict, or leave nothing to mark.
+		if !slices.Contains(work.suspendInPlace, child) && !slices.Contains(work.deleteChildren, child) {
+			plan.Update = append(plan.Update, markAgain(&work.jobState, child))
+		}
 	}
 	plan.Update = append(plan.Update, afford(writes, work.resources.update)...)
 
@@ -74,7 +86,7 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 		}
 	}
 	plan.More = writes.exceeded
-	return plan, nil
+	return plan, suspendErr
 }
 
 func (k ChildKind) deletionOf(child *Child) Deletion {
@@ -85,8 +97,12 @@ func (k ChildKind) deletionOf(child *Child) Deletion {
 func buildChild(work *workList, job Job, at place) (Object, error) {
 	kind, role, name := work.seen.kind, &work.roles[at.role], work.childName(at)
 	replica := Replica{Role: role.Name, Index: at.index, Attempt: work.slot(at).Attempt(), Suspended: work.suspended}
-	object, err := kind.Build(job, replica, func(pod *corev1.Pod) {
-		applyEdits(job, work.wirings, Draft{Replica: replica, Pod: pod, MainContainer: role.mainName()})
+	var object Object
+	err := guard.Call(func() (err error) {
+		object, err = kind.Build(job, replica, func(pod *corev1.Pod) {
+			applyEdits(job, work.wirings, Draft{Replica: replica, Pod: pod, MainContainer: role.mainName()})
+		})
+		return err
 	})
 	if err != nil {
 		return nil, fmt.Errorf("building %s %s/%s: %w", kind.Kind.Kind, job.Owner.Namespace, name, err)
@@ -117,7 +133,20 @@ func applyEdits(job Job, wirings []Wiring, draft Draft) {
 		wiring.Edit(draft)
 	}
 	addLabels(pod, identity)
+	if identity[job.label(labelAttempt)] != "" {
+		job.annotateAttempt(pod, draft.Attempt)
+	}
 	if len(pod.Annotations) == 0 {
 		pod.Annotations = nil
+	}
+}
+
+// annotateAttempt repeats a replacement's attempt in an annotation. Otherwise a webhook that
+// drops the label would have each replacement taken for its retired predecessor.
+func (j Job) annotateAttempt(pod *corev1.Pod, attempt int32) {
+	if attempt > 0 {
+		annotate(pod, j.label(labelAttempt), strconv.Itoa(int(attempt)))
+	} else if len(pod.Annotations) > 0 {
+		delete(pod.Annotations, j.label(labelAttempt))
 	}
 }

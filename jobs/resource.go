@@ -19,6 +19,8 @@ type Resource struct {
 	// asks for them. PodGroups and autoscalers always do. Services follow the
 	// clean-up policy unless the job has NoDNS, and the rest stay until it is deleted.
 	Transient bool
+	// Optional lets children be made without it, as they can be without an autoscaler.
+	Optional bool
 	// Generate completes a copy of Object just before it is made, for content that
 	// is random. If such an object goes missing under active children, the job
 	// stalls rather than make a different one.

@@ -137,7 +137,7 @@ func (s *jobState) firstWaitingChild() string {
 	var slow string
 	for _, slot := range s.slotsWhere(hasWantedChild) {
 		child := s.child(slot)
-		if child.Waiting != "" {
+		if child.Waiting != "" && !child.Suspended {
 			return child.nameAndNode() + ": " + child.Waiting
 		}
 		if slow != "" {

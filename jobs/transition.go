@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"maps"
 	"time"
 
 	"github.com/jobkit/jobkit/internal/kinds"
@@ -18,6 +19,10 @@ type nextState struct {
 	restarted bool
 	// suspended is set if the job's children are to be stopped.
 	suspended bool
+	// causes are the incidents that have been charged.
+	causes []policy.Incident
+	// drained is set if a wait for an old attempt has ended.
+	drained bool
 	// needsLiveRead is set if any of this rests on something's absence from the snapshot.
 	needsLiveRead bool
 }
@@ -27,7 +32,8 @@ func transition(found assessment) nextState {
 	seen := found.seen
 	may := seen.mode.may()
 	edit := seen.ledger.Edit()
-	next := nextState{jobState: seen.jobState, seen: seen, needsLiveRead: seen.scaleDownNeedsLiveRead || found.childLost}
+	next := nextState{jobState: seen.jobState, seen: seen, causes: found.causes}
+	next.needsLiveRead = seen.scaleDownNeedsLiveRead || found.childLost
 	next.ledger = edit.Ledger
 
 	s := seen.job.Status
@@ -74,18 +80,44 @@ func transition(found assessment) nextState {
 	}
 	if next.mode.may().followSpec {
 		edit.EndDelaysUntil(seen.now)
-		if oldAttemptHasGone(edit.Ledger) {
+		// A suspension is recorded at once, and the next pass makes sure that nothing is left.
+		justSuspended := next.suspended && !seen.job.Status.Is(status.Suspended)
+		if !justSuspended && oldAttemptHasGone(edit.Ledger) {
 			// A cache may simply not have seen one of its children yet.
 			next.needsLiveRead = true
+			next.drained = true
 			edit.EndDraining()
 		}
 	}
 
-	if seen.damage == nil {
+	// A child that is to be stopped may only have lost its labels, and no later pass would look for it.
+	stops := (next.suspended && (!may.followSpec || seen.job.Policy.OverlapAttempts)) || (s.Finished() && !seen.job.Status.Finished())
+	if stops && !seen.blind() && seen.ledger.Any((*ledger.Slot).LostChild) {
+		next.needsLiveRead = true
+	}
+
+	if seen.damage == nil && !finishedElsewhere(seen.job.Status) {
 		s.ReplicaStatuses = edit.Store(seen.job.roleSelectorText)
+	}
+	if seen.blind() {
+		s.ReplicaStatuses = withStoredCounts(s.ReplicaStatuses, seen.job.Status.ReplicaStatuses)
 	}
 	next.job.Status = s
 	return next
+}
+
+// withStoredCounts returns the roles with the counts of children that were last stored, so
+// that no queue takes children that cannot be seen for gone.
+func withStoredCounts(roles, stored map[string]status.Replicas) map[string]status.Replicas {
+	roles = maps.Clone(roles)
+	for name, role := range roles {
+		role.Active = stored[name].Active
+		role.Ready = stored[name].Ready
+		role.Terminating = stored[name].Terminating
+		role.Suspended = stored[name].Suspended
+		roles[name] = role
+	}
+	return roles
 }
 
 // hasBegun is false for a job that has never been valid, and so has nothing to suspend.
@@ -105,13 +137,16 @@ func accepted(seen *observation, s status.Job) status.Job {
 }
 
 // suspend closes every gate of the start order. If the kind of child cannot be suspended
-// in place it also retires every child, so that each index starts anew.
+// in place it also retires every child, so that each index starts anew once all have gone.
 func suspend(edit ledger.Editor, seen *observation, s status.Job) status.Job {
 	edit.EndDelays()
 	s.PeerLostTime = nil
 	if seen.kind.Suspend == nil {
 		// Suspension clears the start time, so unseen children are retired only on the way in.
 		edit.RetireAll(s.StartTime != nil)
+		if !seen.job.Policy.OverlapAttempts && (s.StartTime != nil || edit.Any((*ledger.Slot).HasChild)) {
+			edit.Drain()
+		}
 	}
 	for role := range edit.Roles() {
 		edit.SetStarted(role, false)

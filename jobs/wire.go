@@ -9,6 +9,7 @@ import (
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/names"
 )
@@ -28,14 +29,19 @@ func wire(next nextState) wiredState {
 	wired := wiredState{nextState: next}
 	seen := next.seen
 	switch {
-	case next.mode.may().followSpec:
+	case next.mode.may().followSpec && !seen.readsFailed():
 		wired.wirings, wired.mistakes, wired.pluginErr = runPlugins(topologyOf(&next.jobState, seen.snapshot))
 		wired.jobState = withOutdatedRetired(next.jobState, wired.wirings)
-	case seen.mode.may().followSpec:
+	case seen.mode.may().followSpec && !seen.readsFailed():
 		// The job has just finished. That outcome stands only if the plugins accept the spec.
 		_, wired.mistakes, _ = runPlugins(topologyOf(&seen.jobState, seen.snapshot))
 	}
 	return wired
+}
+
+// readsFailed reports whether plugins would take an object that they must see for missing.
+func (o *observation) readsFailed() bool {
+	return slices.ContainsFunc(o.job.Reads, func(ref Ref) bool { return o.snapshot.Unreadable[ref.Kind] != nil })
 }
 
 // runPlugins runs every plugin, and sorts a user's mistakes from other errors. After one
@@ -43,12 +49,13 @@ func wire(next nextState) wiredState {
 func runPlugins(t Topology) (wirings []Wiring, mistakes field.ErrorList, err error) {
 	var failures []error
 	for _, plugin := range t.Job.Plugins {
-		wiring, err := plugin.Wire(t)
-		if errs := fieldErrors(err); len(errs) > 0 {
-			mistakes = append(mistakes, errs...)
-		} else if err != nil {
-			failures = append(failures, err)
-		}
+		var wiring Wiring
+		fieldErrs, others := splitErrors(guard.Call(func() (err error) {
+			wiring, err = plugin.Wire(t)
+			return err
+		}))
+		mistakes = append(mistakes, fieldErrs...)
+		failures = append(failures, others...)
 		if i := slices.IndexFunc(wiring.Resources, func(r Resource) bool { return lacksKindOrName(r.Object) }); i >= 0 {
 			failures = append(failures, fmt.Errorf("resource %d of %T needs an object with its kind and name set: use NewResource", i, plugin))
 		}
@@ -60,18 +67,33 @@ func runPlugins(t Topology) (wirings []Wiring, mistakes field.ErrorList, err err
 	return wirings, mistakes, nil
 }
 
-func fieldErrors(err error) field.ErrorList {
-	causes := []error{err}
-	if aggregate, ok := errors.AsType[utilerrors.Aggregate](err); ok {
-		causes = aggregate.Errors()
-	}
-	var list field.ErrorList
-	for _, cause := range causes {
-		if fieldErr, ok := errors.AsType[*field.Error](cause); ok {
-			list = append(list, fieldErr)
+// splitErrors sorts an error, and any that are joined or aggregated in it, into a user's mistakes and the rest.
+func splitErrors(err error) (mistakes field.ErrorList, others []error) {
+	var causes []error
+	switch wrapper := err.(type) { //nolint:errorlint // each layer is looked at in turn
+	case nil:
+		return nil, nil
+	case *field.Error:
+		if wrapper != nil {
+			mistakes = field.ErrorList{wrapper}
 		}
+		return mistakes, nil
+	case utilerrors.Aggregate:
+		causes = wrapper.Errors()
+	case interface{ Unwrap() []error }:
+		causes = wrapper.Unwrap()
+	case interface{ Unwrap() error }:
+		causes = []error{wrapper.Unwrap()}
 	}
-	return list
+	for _, cause := range causes {
+		causeMistakes, causeOthers := splitErrors(cause)
+		mistakes = append(mistakes, causeMistakes...)
+		others = append(others, causeOthers...)
+	}
+	if len(mistakes) == 0 {
+		return nil, []error{err}
+	}
+	return mistakes, others
 }
 
 // topologyOf is what plugins see of a state.

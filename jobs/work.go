@@ -16,9 +16,15 @@ type workList struct {
 	deleteChildren []*Child
 	forceChildren  []*Child
 	deleteObjects  []Object
+	// deleteAgain are the children and supporting objects that are half deleted.
+	deleteAgain []Object
+	// unmarked are the children that get their owner or their labels back.
+	unmarked []*Child
 	// ensureServices are the replicas whose own Service is missing.
 	ensureServices []place
 	resources      resourceWork
+	// listsResources is set if the plugins have said which supporting objects the job wants.
+	listsResources bool
 	suspendInPlace []*Child
 	// launch are the replicas whose child is to be made, or resumed if it exists.
 	launch []place
@@ -27,6 +33,8 @@ type workList struct {
 	startsClock bool
 	// untilCleanUp is the time until a child that clean-up spares for now is due, or zero.
 	untilCleanUp time.Duration
+	// untilHalfDeleted is the time until an object that is on its way out may have to be deleted again.
+	untilHalfDeleted time.Duration
 }
 
 // listWork names what to delete, ensure, update and create.
@@ -40,6 +48,7 @@ func listWork(wired wiredState) *workList {
 	}
 	if may.forceDelete {
 		work.forceChildren = childrenToForce(seen)
+		work.deleteAgain, work.untilHalfDeleted = listHalfDeleted(seen)
 	}
 	if wired.suspended && seen.kind.Suspend != nil {
 		work.suspendInPlace = childrenToSuspend(state)
@@ -52,19 +61,22 @@ func listWork(wired wiredState) *workList {
 	case may.cleanUp:
 		work.deleteChildren, work.untilCleanUp = childrenToCleanUp(state, seen.strays)
 		work.deleteObjects = append(transientObjects(seen, nil), servicesToCleanUp(seen)...)
-	case may.followSpec && wired.pluginErr == nil:
+	case may.followSpec && wired.pluginErr == nil && !seen.readsFailed():
 		wanted := wantedResources(&wired)
 		work.resources = listResourceWork(&wired, wanted)
-		if !wired.suspended {
+		work.listsResources = true
+		if !wired.suspended && seen.snapshot.Unreadable[serviceKind] == nil {
 			work.ensureServices, work.deleteObjects = listReplicaServices(state, seen)
 		}
 		work.deleteObjects = append(work.deleteObjects, transientObjects(seen, wanted)...)
 		work.launch, work.startsClock = childrenToLaunch(&wired, work.resources.unavailable)
+		work.launch = withoutHeldServices(work, work.launch)
 	case wired.suspended:
 		work.deleteObjects = transientObjects(seen, nil)
 	}
 
-	work.deleteChildren = slices.DeleteFunc(work.deleteChildren, func(child *Child) bool { return child.Deleting })
+	work.deleteChildren = slices.DeleteFunc(work.deleteChildren, func(child *Child) bool { return child.Deleting || child.Gone })
+	work.unmarked = unmarkedChildren(state)
 	work.deleteObjects = slices.DeleteFunc(work.deleteObjects, func(object Object) bool {
 		return object.GetDeletionTimestamp() != nil || !seen.job.Owner.Controls(object)
 	})
@@ -92,13 +104,14 @@ func childrenToSuspend(state *jobState) []*Child {
 // childrenToLaunch lists the replicas whose child is missing and may be made, or is
 // suspended in place and may resume. It also reports whether any role's turn has come.
 func childrenToLaunch(wired *wiredState, resourcesUnavailable bool) (launch []place, turnHasCome bool) {
+	stillStopping := firstStillStopping(&wired.nextState)
 	for position, role := range wired.roles {
 		if role.Size() == 0 || !mayLaunch(wired, position) {
 			continue
 		}
 		turnHasCome = true
 		slots := &wired.ledger.Roles()[position]
-		if slots.Draining() || resourcesUnavailable {
+		if slots.Draining() || resourcesUnavailable || stillStopping != nil {
 			continue
 		}
 		for index := range slots.Len() {
@@ -113,6 +126,19 @@ func childrenToLaunch(wired *wiredState, resourcesUnavailable bool) (launch []pl
 	}
 	return launch, turnHasCome
 }
+
+// firstStillStopping returns, for a job that resumes, a child that is suspended in place and still has pods.
+func firstStillStopping(next *nextState) *Child {
+	if next.seen.kind.Suspend == nil || next.suspended || next.job.Policy.OverlapAttempts {
+		return nil
+	}
+	for _, slot := range next.slotsWhere(isStopping) {
+		return next.child(slot)
+	}
+	return nil
+}
+
+func isStopping(slot *ledger.Slot) bool { return slot.Child().Suspended && slot.Child().Active }
 
 // mayLaunch reports whether a role's children may be made. A suspended job makes those that
 // can be made suspended, for the roles that wait for no other.

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"slices"
@@ -11,8 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/internal/kinds"
-	"github.com/jobkit/jobkit/status"
+	"github.com/jobkit/jobkit/internal/marks"
 )
 
 // annotationTransient follows the job's label prefix. It marks a transient object, so that
@@ -27,9 +30,13 @@ type resourceWork struct {
 	newKinds []string
 	// unavailable is set if an object that children need cannot be made now.
 	unavailable bool
-	// lost describes the first generated object that has gone from under its children.
-	lost *Problem
-	err  error
+	// lost are the generated objects that have gone from under their children.
+	lost []Ref
+	// terminating are the wanted objects that cannot be made again until they have gone.
+	terminating []Ref
+	// generated is what belongs in the status's list of that name.
+	generated []string
+	err       error
 }
 
 // wantedResources are the job's Service and what its plugins ask for. A suspended job wants
@@ -62,35 +69,65 @@ func listResourceWork(wired *wiredState, wanted []Resource) resourceWork {
 			work.newKinds = append(work.newKinds, kind)
 		}
 
-		switch stored := owned[ref]; {
-		case stored != nil && stored.GetDeletionTimestamp() != nil:
-			work.unavailable = true
-		case stored != nil:
-			update, err := updateOf(job, resource, stored)
-			if err != nil {
-				work.err = err
-				work.unavailable = true
-			} else if update != nil {
-				work.update = append(work.update, *update)
-			}
-		case resource.Generate != nil && listed && job.Status.Total().Active > 0:
-			work.unavailable = true
-			if work.lost == nil {
-				message := fmt.Sprintf("%s %s was deleted while children use it: restore it, or suspend and resume the job", ref.Kind.Kind, ref.Name)
-				work.lost = &Problem{Reason: status.ReasonResourceLost, Message: message}
-			}
-		default:
-			work.ensure = append(work.ensure, filled(job, resource))
+		stored := owned[ref]
+		unreadable := wired.seen.snapshot.Unreadable[ref.Kind] != nil
+		lost := stored == nil && !unreadable && resource.Generate != nil && listed && isInUse(wired, ref)
+		if resource.Generate != nil && (stored != nil || lost || (unreadable && slices.Contains(job.Status.Generated, nameOf(ref)))) {
+			work.generated = append(work.generated, nameOf(ref))
 		}
+		var err error
+		available := false
+		switch {
+		case unreadable:
+		case stored != nil && stored.GetDeletionTimestamp() != nil:
+			work.terminating = append(work.terminating, ref)
+		case lost:
+			work.lost = append(work.lost, ref)
+		default:
+			err = guard.Call(func() error { return work.keep(job, resource, stored) })
+			available = err == nil
+		}
+		work.err = cmp.Or(work.err, err)
+		work.unavailable = work.unavailable || (!available && !resource.Optional)
 	}
 	return work
 }
 
-// ownedObjects are the snapshot's objects that the job controls.
+// keep lists the write, if any, that makes an object exist as it is wanted. Stored may be nil.
+func (w *resourceWork) keep(job Job, resource Resource, stored Object) error {
+	if stored == nil {
+		w.ensure = append(w.ensure, filled(job, resource))
+		return nil
+	}
+	update, err := updateOf(job, resource, stored)
+	if update != nil {
+		w.update = append(w.update, *update)
+	}
+	return err
+}
+
+// isInUse reports whether active children may hold the content of a generated object. Status
+// lists those that have been seen. If it does not list this one, a pod that names it tells.
+func isInUse(wired *wiredState, ref Ref) bool {
+	if wired.job.Status.Total().Active == 0 {
+		return false
+	}
+	if slices.Contains(wired.job.Status.Generated, nameOf(ref)) {
+		return true
+	}
+	return slices.ContainsFunc(wired.children, func(child Child) bool {
+		return child.Active && child.Pod != nil && containers.Refers(&child.Pod.Spec, ref.Kind.Kind, ref.Name)
+	})
+}
+
+func nameOf(ref Ref) string { return ref.Kind.Kind + "/" + ref.Name }
+
+// ownedObjects are the snapshot's objects that the job controls, or adopts if it wants their name.
 func ownedObjects(seen *observation) map[Ref]Object {
 	owned := make(map[Ref]Object, len(seen.snapshot.Objects))
+	selector := seen.job.Selector()
 	for _, object := range seen.snapshot.Objects {
-		if seen.job.Owner.Controls(object) {
+		if seen.job.Owner.Controls(object) || (marks.Adoptable(object, selector) && object.GetDeletionTimestamp() == nil) {
 			owned[refOf(object)] = object
 		}
 	}
@@ -113,7 +150,7 @@ func filled(job Job, resource Resource) Resource {
 
 // updateOf returns the change that brings a stored object up to date, or nil if it needs none.
 func updateOf(job Job, resource Resource, stored Object) (*Update, error) {
-	if resource.Fill == nil {
+	if resource.Fill == nil && job.Owner.Controls(stored) && marks.Has(stored, job.Selector()) {
 		return nil, nil
 	}
 	old, err := convert(stored, resource.Object)
@@ -121,8 +158,10 @@ func updateOf(job Job, resource Resource, stored Object) (*Update, error) {
 		return nil, fmt.Errorf("reading %s %s/%s: %w", kindOf(stored).Kind, stored.GetNamespace(), stored.GetName(), err)
 	}
 	updated := copyOf(old)
-	resource.Fill(updated)
-	addLabels(updated, job.Selector())
+	if resource.Fill != nil {
+		resource.Fill(updated)
+	}
+	marks.Restore(updated, job.Selector(), job.Owner.Reference())
 	// The strict comparison is much faster, and nearly always enough.
 	if reflect.DeepEqual(old, updated) || equality.Semantic.DeepEqual(old, updated) {
 		return nil, nil

@@ -29,6 +29,8 @@ type plugin struct {
 
 func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	job := t.Job
+	running := runningWorker(t)
+	p.spec = p.spec.likeRunning(t)
 	worker := job.Role(Worker)
 	setup := p.setupOf(job)
 	if err := p.checkSize(job, setup); err != nil {
@@ -41,7 +43,9 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	}
 
 	var workerSpec *corev1.PodSpec
-	if worker.Replicas > 0 {
+	if running != nil {
+		workerSpec = &running.Spec // the launcher dials the port on which the workers listen now
+	} else if worker.Replicas > 0 {
 		workerSpec = &worker.Template.Spec
 	}
 	// Files has checked the setup, and it is given the pod's own names, so neither call can fail.

@@ -83,7 +83,7 @@ func ElasticEnv(policy ElasticPolicy, world World, address string) []corev1.EnvV
 	// is not the host, and then nobody is.
 	chosen := slices.ContainsFunc(policy.RDZVConf, func(c RDZVConf) bool { return c.Key == "is_host" })
 	if backend == c10d && policy.RDZVHost == "" && !chosen {
-		conf = append(conf, map[bool]string{true: "is_host=1", false: "is_host=0"}[address == world.Host])
+		conf = append(conf, isHostSetting(address == world.Host))
 	}
 	if len(conf) > 0 {
 		env = append(env, pods.Env("PET_RDZV_CONF", strings.Join(conf, ",")))

@@ -3,11 +3,14 @@ package pytorch
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"sync"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/variables"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -60,10 +63,20 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	}
 	world := World{Host: job.Address(first.Name, 0), Port: portOf(first), Size: master.Replicas + worker.Replicas}
 
+	findPeer := sync.OnceValues(t.Peer)
 	wiring := jobs.Wiring{Edit: func(d jobs.Draft) {
 		// Kubeflow declares the default port on a pod that has none, whichever port the master has.
 		pods.AddPort(d.Main(), portName, defaultPort)
-		_ = Wire(&d.Pod.Spec, p.replicaOf(job, world, d)) // validation has made the same checks
+		replica := p.replicaOf(job, world, d)
+		var own []string
+		if peer, peerMain := findPeer(); isWired(peerMain) {
+			replica.Peer = peerMain
+			own = differences(job.Role(d.Role).Main(), job.Role(peer.Role).Main(), replica.ProcsPerNode)
+			if job.Role(Worker).Indexes == nil {
+				replica = rankedLike(replica, d, peer, peerMain)
+			}
+		}
+		_ = wire(&d.Pod.Spec, replica, own) // validation has made the same checks
 	}}
 	if elastic == nil && resized(t, world.Size) {
 		wiring.Warnings = []string{"the job was resized and is not elastic, so its older pods expect another world size: suspend and resume it"}
@@ -100,7 +113,7 @@ func resized(t jobs.Topology, size int32) bool {
 
 func nodeCount(env []corev1.EnvVar) (count string, set bool) {
 	for _, v := range env {
-		if v.Name == "PET_NNODES" {
+		if v.Name == nodesVariable {
 			return v.Value, true
 		}
 	}
@@ -119,14 +132,27 @@ func (p plugin) replicaOf(job jobs.Job, world World, d jobs.Draft) Replica {
 		replica.Rank += masters
 		replica.Wait = p.opts
 	}
+	replica.Address = job.Address(d.Role, d.Index)
 	if p.spec.ElasticPolicy == nil {
 		return replica
 	}
 	replica.Elastic = new(*p.spec.ElasticPolicy)
 	replica.Elastic.RDZVID = cmp.Or(replica.Elastic.RDZVID, job.Owner.Name)
-	replica.Address = job.Address(d.Role, d.Index)
 	replica.RendezvousHost = job.Address(Worker, 0)
 	replica.RendezvousPort = portOf(job.Role(Worker))
+	return replica
+}
+
+// rankedLike returns a worker's replica with its rank counted as a running worker's was. An
+// edit that adds or removes the master would otherwise give two pods one rank.
+func rankedLike(replica Replica, d jobs.Draft, peer jobs.Child, peerMain *corev1.Container) Replica {
+	rank, err := strconv.Atoi(variables.Value(peerMain, "PET_NODE_RANK"))
+	masters := int32(rank) - peer.Index
+	if err != nil || replica.Elastic != nil || d.Role != Worker || peer.Role != Worker || (masters != 0 && masters != 1) {
+		return replica
+	}
+	replica.Rank = d.Index + masters
+	replica.World.Size = max(replica.World.Size, replica.Rank+1)
 	return replica
 }
 
@@ -155,5 +181,6 @@ func autoscaler(owner jobs.Owner, workers jobs.Role, metrics []autoscalingv2.Met
 		}
 	})
 	scaler.Transient = true
+	scaler.Optional = true
 	return scaler
 }

@@ -37,10 +37,10 @@ type Spec struct {
 // ElasticPolicy configures torchrun's rendezvous.
 // +kubebuilder:object:generate=true
 type ElasticPolicy struct {
-	// MinReplicas and MaxReplicas bound the number of nodes. If one is unset it is
-	// the other, and if both are, they are the number of replicas. As in Kubeflow,
-	// a job may have MaxReplicas workers even if it has a master too.
+	// MinReplicas is the fewest nodes. If unset it is MaxReplicas, or else the number of replicas.
 	MinReplicas *int32 `json:"minReplicas,omitempty"`
+	// MaxReplicas is the most nodes. If unset it is MinReplicas, or else the number of replicas.
+	// As in Kubeflow, a job may have this many workers even if it has a master too.
 	MaxReplicas *int32 `json:"maxReplicas,omitempty"`
 	// MaxRestarts is how often torchrun restarts its processes. Losing a pod uses one.
 	MaxRestarts *int32 `json:"maxRestarts,omitempty"`
@@ -68,7 +68,9 @@ type ElasticPolicy struct {
 
 // RDZVConf is one setting of a rendezvous backend.
 type RDZVConf struct {
-	Key   string `json:"key,omitempty"`
+	// Key names the setting, such as "join_timeout".
+	Key string `json:"key,omitempty"`
+	// Value is its value, with no comma.
 	Value string `json:"value,omitempty"`
 }
 

@@ -47,13 +47,20 @@ type Replica struct {
 
 	// Wait, if it has an image, holds every pod but rank 0 until World.Host resolves.
 	Wait Options
+
+	// Peer is the main container of a pod of the job that still runs, or nil at a whole start.
+	// The pod gets that one's addresses, ports, sizes and rendezvous in place of those above.
+	Peer *corev1.Container
 }
 
 // Wire gives a pod's spec all that plain python and torchrun need: the variables, the port
 // and perhaps an init container. It keeps whatever the spec has already, so give it a
 // new copy of your template for each pod. World.Host must resolve
 // before its pod is ready, as under a headless Service that publishes such addresses.
-func Wire(spec *corev1.PodSpec, replica Replica) error {
+func Wire(spec *corev1.PodSpec, replica Replica) error { return wire(spec, replica, nil) }
+
+// wire takes from the replica's peer none of the variables in own.
+func wire(spec *corev1.PodSpec, replica Replica, own []string) error {
 	replica.World.Port = cmp.Or(replica.World.Port, defaultPort)
 	if replica.ProcsPerNode == "" && replica.Elastic != nil && replica.Elastic.NProcPerNode != nil {
 		replica.ProcsPerNode = itoa(*replica.Elastic.NProcPerNode)
@@ -63,13 +70,15 @@ func Wire(spec *corev1.PodSpec, replica Replica) error {
 		return fmt.Errorf("wiring a PyTorch pod: %w", err)
 	}
 
-	env := []corev1.EnvVar{pods.Env("PYTHONUNBUFFERED", "1"), pods.Env("PET_NPROC_PER_NODE", ProcsPerNode(replica.ProcsPerNode, *main))}
+	env := []corev1.EnvVar{pods.Env("PYTHONUNBUFFERED", "1"), pods.Env(procsVariable, ProcsPerNode(replica.ProcsPerNode, *main))}
 	if replica.Elastic == nil {
 		env = append(env, Env(replica.World, replica.Rank)...)
 	} else {
 		env = append(env, replica.elasticEnv()...)
 	}
+	template := *main
 	pods.AddEnv(main, env...)
+	replica.agree(main, &template, own)
 	pods.AddPort(main, portName, replica.World.Port)
 	if replica.Wait.WaitImage != "" && replica.Rank != 0 {
 		waiter := waitContainer(replica.Wait, replica.World.Host)

@@ -28,8 +28,10 @@ const (
 	ReasonStartOrder = "StartOrder"
 	// ReasonBackingOff is a replacement that waits after repeated incidents.
 	ReasonBackingOff = "BackingOff"
-	// ReasonDraining is a new attempt that waits for the old one to go.
+	// ReasonDraining is a new attempt or a suspension that waits for the old children to go.
 	ReasonDraining = "Draining"
+	// ReasonTerminating is an object that must go before another of its name can be made.
+	ReasonTerminating = "Terminating"
 	// ReasonRefused is a write that the API server refused, as for a quota. The
 	// condition is Stalled if the refusal is not one that passes.
 	ReasonRefused = "Refused"
@@ -39,9 +41,11 @@ const (
 const (
 	// ReasonInvalidSpec is a spec with errors, which the message lists.
 	ReasonInvalidSpec = "InvalidSpec"
-	// ReasonPluginFailed is an error of a plugin's, or of the kind of child. The fault is
-	// the operator's, and not in the spec.
+	// ReasonPluginFailed is an error or a panic of a plugin's, an override's or the kind of
+	// child's. The fault is the operator's, and not in the spec.
 	ReasonPluginFailed = "PluginFailed"
+	// ReasonUnreadable is a kind of object that the controller cannot read, as for want of a permission.
+	ReasonUnreadable = "Unreadable"
 	// ReasonNameTaken is an object that has a name we need and is not ours.
 	ReasonNameTaken = "NameTaken"
 	// ReasonResourceLost is a create-once object that was deleted under running children.

@@ -49,8 +49,28 @@ type Job struct {
 	// +listType=atomic
 	Warnings []string `json:"warnings,omitempty"`
 
+	// Generated lists the supporting objects with random content that the job has had, such
+	// as "Secret/run-ssh". One of these is not made again under running children.
+	// +listType=atomic
+	Generated []string `json:"generated,omitempty"`
+	// Summary is for the columns of kubectl get. Nothing is decided on it.
+	Summary *Summary `json:"summary,omitempty"`
+
 	// Grant is the job's place in a cluster-wide queue. Only the queue writes it.
 	Grant *Grant `json:"grant,omitempty"`
+}
+
+// Summary is a job at a glance.
+type Summary struct {
+	// Ready is the replicas that are ready, out of those that the job wants, such as "3/4".
+	Ready string `json:"ready"`
+	// Restarts is how often the job has recovered from an incident, and the kubelet has
+	// restarted one of its current containers.
+	Restarts int32 `json:"restarts"`
+	// Reason says why the job waits, restarts or has failed. It is empty if all is well.
+	Reason string `json:"reason,omitempty"`
+	// Message is the beginning of the message that goes with that reason.
+	Message string `json:"message,omitempty"`
 }
 
 // Failure is one failure of a replica.
@@ -102,6 +122,18 @@ type Replicas struct {
 	// Streak sets how long the role's replacements wait. If a CRD lacks this field, the
 	// job's streak does.
 	Streak *RoleStreak `json:"streak,omitempty"`
+	// PriorRestarts are the container restarts that the role's pods had when the job was taken
+	// over from another operator. They are not held against the backoff limit.
+	// +listType=atomic
+	PriorRestarts []ContainerRestarts `json:"priorRestarts,omitempty"`
+}
+
+// ContainerRestarts groups the indexes whose pods had the same number of container restarts.
+type ContainerRestarts struct {
+	// Count is how many restarts each had.
+	Count int32 `json:"count"`
+	// Indexes are the pods' indexes.
+	Indexes Indexes `json:"indexes"`
 }
 
 // RoleStreak is a run of one role's incidents with no long calm between them.
@@ -129,8 +161,9 @@ type Delayed struct {
 
 // Streak is a run of incidents with no long calm between them.
 type Streak struct {
-	// Length counts the passes that dealt with one, and LastTime is when the last did.
-	Length   int32       `json:"length"`
+	// Length counts the passes that dealt with one.
+	Length int32 `json:"length"`
+	// LastTime is when the last did.
 	LastTime metav1.Time `json:"lastTime"`
 }
 
@@ -144,8 +177,9 @@ type Grant struct {
 	ChangeTime *metav1.Time `json:"changeTime,omitempty"`
 	// FinishTime is when the job, having finished, gave up its place.
 	FinishTime *metav1.Time `json:"finishTime,omitempty"`
-	// Reason and Message say why the job waits.
-	Reason  string `json:"reason,omitempty"`
+	// Reason says why the job waits.
+	Reason string `json:"reason,omitempty"`
+	// Message goes with that reason.
 	Message string `json:"message,omitempty"`
 	// Placements are the replicas that may run, and where.
 	// +listType=atomic

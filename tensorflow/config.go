@@ -35,12 +35,7 @@ type Encoder struct {
 
 // NewEncoder returns an Encoder for a cluster, which must not change afterwards.
 func NewEncoder(cluster Cluster) *Encoder {
-	e := &Encoder{cluster: make(Cluster, len(cluster))}
-	for _, kind := range slices.Sorted(maps.Keys(cluster)) {
-		if len(cluster[kind]) > 0 {
-			e.cluster[strings.ToLower(kind)] = cluster[kind]
-		}
-	}
+	e := &Encoder{cluster: byLowerCase(cluster)}
 	for _, kind := range slices.Sorted(maps.Keys(e.cluster)) {
 		switch member := encode(kind) + ":" + encode(e.cluster[kind]); kind {
 		case evaluatorTask:
@@ -52,6 +47,17 @@ func NewEncoder(cluster Cluster) *Encoder {
 		}
 	}
 	return e
+}
+
+// byLowerCase is the cluster with its types in lower case, less those that have no task.
+func byLowerCase(cluster Cluster) Cluster {
+	lower := make(Cluster, len(cluster))
+	for _, kind := range slices.Sorted(maps.Keys(cluster)) {
+		if len(cluster[kind]) > 0 {
+			lower[strings.ToLower(kind)] = cluster[kind]
+		}
+	}
+	return lower
 }
 
 // Config is a task's TF_CONFIG. Evaluators are listed only in their own, because a

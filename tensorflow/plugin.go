@@ -18,6 +18,8 @@ import (
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
+var configMapKind = corev1.SchemeGroupVersion.WithKind("ConfigMap")
+
 type plugin struct{ sparse bool }
 
 func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
@@ -27,7 +29,12 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		return jobs.Wiring{Edit: func(d jobs.Draft) { pods.AddPort(d.Main(), portName, defaultPort) }}, nil
 	}
 	configMap := job.Owner.Name + "-tf-config"
-	wirer, err := NewWirer(Setup{Cluster: clusterOf(job, listed), Sparse: p.sparse, ConfigMap: configMap})
+	setup := Setup{Cluster: clusterOf(job, listed), Sparse: p.sparse, ConfigMap: configMap}
+	_, setup.Peer = t.Peer()
+	if stored, ok := t.Object(configMapKind, configMap).(*corev1.ConfigMap); ok {
+		setup.Stored = stored.Data
+	}
+	wirer, err := NewWirer(setup)
 	if workers := job.Role(Worker); err != nil || workers.Span() > listed(workers) {
 		err = cmp.Or(p.checkSize(job), err)
 	}
@@ -39,7 +46,7 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		_ = wirer.Wire(&d.Pod.Spec, d.Main().Name, Task{Type: d.Role, Index: d.Index}) // the cluster lists every replica
 	}}
 	if data := wirer.Data(); len(data) > 0 {
-		wiring.Resources = []jobs.Resource{jobs.NewResource(corev1.SchemeGroupVersion.WithKind("ConfigMap"), configMap, func(cm *corev1.ConfigMap) {
+		wiring.Resources = []jobs.Resource{jobs.NewResource(configMapKind, configMap, func(cm *corev1.ConfigMap) {
 			cm.Data = labels.Merge(cm.Data, data)
 		})}
 	}

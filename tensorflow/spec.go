@@ -43,16 +43,19 @@ type Spec struct {
 	// EnableDynamicWorker gives workers and parameter servers the sparse TF_CONFIG.
 	EnableDynamicWorker bool `json:"enableDynamicWorker,omitempty"`
 
-	// MinInstances and MaxInstances bound the workers that a queue may grant. Each
-	// is the workers' replicas if unset.
+	// MinInstances is the fewest workers that a queue may grant. It is their replicas if unset.
 	MinInstances *int32 `json:"min-instances,omitempty"`
+	// MaxInstances is the most workers that a queue may grant. It is their replicas if unset.
 	MaxInstances *int32 `json:"max-instances,omitempty"`
 
-	// These are the older places of the run policy's fields, which they must not contradict.
-	CleanPodPolicy          jobs.CleanPodPolicy `json:"cleanPodPolicy,omitempty"`
-	TTLSecondsAfterFinished *int32              `json:"ttlSecondsAfterFinished,omitempty"`
-	ActiveDeadlineSeconds   *int64              `json:"activeDeadlineSeconds,omitempty"`
-	BackoffLimit            *int32              `json:"backoffLimit,omitempty"`
+	// CleanPodPolicy is the older place of the run policy's field, which it must not contradict.
+	CleanPodPolicy jobs.CleanPodPolicy `json:"cleanPodPolicy,omitempty"`
+	// TTLSecondsAfterFinished is the older place of the run policy's field, which it must not contradict.
+	TTLSecondsAfterFinished *int32 `json:"ttlSecondsAfterFinished,omitempty"`
+	// ActiveDeadlineSeconds is the older place of the run policy's field, which it must not contradict.
+	ActiveDeadlineSeconds *int64 `json:"activeDeadlineSeconds,omitempty"`
+	// BackoffLimit is the older place of the run policy's field, which it must not contradict.
+	BackoffLimit *int32 `json:"backoffLimit,omitempty"`
 }
 
 var (

@@ -42,6 +42,12 @@ type Setup struct {
 	// ConfigMap, if set, names a ConfigMap of [Wirer.Data]. A cluster of more than 4 KiB
 	// is then stored once there, and not in every pod.
 	ConfigMap string
+
+	// Peer is the main container of a task that still runs, or nil at a whole start. New pods
+	// then get that task's cluster in place of Cluster, except those that it does not list.
+	Peer *corev1.Container
+	// Stored is the data that the ConfigMap has now, to which Peer may refer.
+	Stored map[string]string
 }
 
 // A Wirer wires the pod specs of one job. Make one with [NewWirer].
@@ -51,6 +57,8 @@ type Wirer struct {
 	// fixed and shared are the encoder's, or references to them in the ConfigMap.
 	fixed, shared string
 	data          map[string]string
+	// added wires the tasks that the running ones do not list. It is nil if they list all.
+	added *Wirer
 }
 
 // NewWirer encodes a job's cluster once, for all of its pods. It refuses an address that is
@@ -59,6 +67,25 @@ func NewWirer(setup Setup) (*Wirer, error) {
 	if err := checkCluster(setup.Cluster); err != nil {
 		return nil, err
 	}
+	var running Cluster
+	if setup.Peer != nil {
+		running = clusterIn(setup.Peer, setup.Stored)
+	}
+	if running == nil {
+		return newWirer(setup)
+	}
+
+	spec := byLowerCase(setup.Cluster)
+	setup.Cluster = agreedCluster(running, spec, setup.Sparse)
+	w, err := newWirer(setup)
+	if err != nil || maps.EqualFunc(w.encoder.cluster, spec, slices.Equal) {
+		return w, err
+	}
+	w.added, err = newWirer(Setup{Cluster: widened(running, spec), Sparse: setup.Sparse})
+	return w, err
+}
+
+func newWirer(setup Setup) (*Wirer, error) {
 	w := &Wirer{setup: setup, encoder: NewEncoder(setup.Cluster)}
 	// The variable that TF_CONFIG refers to has the longer name, but leaves out more than that.
 	if size, room := longestConfig(w.encoder, setup.Sparse), limits.EnvValue(configVariable); size > room {
@@ -139,6 +166,9 @@ func (w *Wirer) Wire(spec *corev1.PodSpec, container string, task Task) error {
 	}
 	kind := strings.ToLower(task.Type)
 	addresses := w.encoder.cluster[kind]
+	if int(task.Index) >= len(addresses) && w.added != nil {
+		return w.added.Wire(spec, container, task)
+	}
 	if task.Index < 0 || int(task.Index) >= len(addresses) {
 		return fmt.Errorf("wiring a TensorFlow pod: the cluster has %d tasks of type %q, so none has the index %d", len(addresses), kind, task.Index)
 	}

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 func describe(run *TrainRun) jobs.Job {
@@ -25,7 +26,9 @@ func describe(run *TrainRun) jobs.Job {
 func wireJAX(t jobs.Topology) (jobs.Wiring, error) {
 	coordinator := jobs.Env("JAX_COORDINATOR_ADDRESS", t.Job.Address("Worker", 0)+":6666")
 	processes := jobs.Env("NUM_PROCESSES", fmt.Sprint(t.Job.Role("Worker").Replicas))
+	_, peer := t.Peer()
 	return jobs.Wiring{Edit: func(d jobs.Draft) {
 		jobs.AddEnv(d.Main(), coordinator, processes, jobs.Env("PROCESS_ID", fmt.Sprint(d.Index)))
+		pods.CopyEnv(d.Main(), peer, coordinator.Name, processes.Name) // an edit must not split a running job
 	}}, nil
 }

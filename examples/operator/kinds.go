@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -36,6 +37,7 @@ func (o *options) enable(list string) error {
 type registrar struct {
 	*options
 	manager manager.Manager
+	health  *metrics.Jobs
 	served  int
 }
 
@@ -47,9 +49,9 @@ func registerAll(mgr manager.Manager, o *options) (err error) {
 		}
 	}
 	training, sets := metrics.NewTraining(), metrics.NewJobSet()
-	r := &registrar{options: o, manager: mgr}
+	r := &registrar{options: o, manager: mgr, health: metrics.NewJobs()}
 	err = errors.Join(
-		ctrlmetrics.Registry.Register(training), ctrlmetrics.Registry.Register(sets),
+		ctrlmetrics.Registry.Register(training), ctrlmetrics.Registry.Register(sets), ctrlmetrics.Registry.Register(r.health),
 		register(r, &v1.PyTorchJob{}, v1.Controller, queue, training.Count("pytorch")),
 		register(r, &v1.TFJob{}, v1.Controller, queue, training.Count("tensorflow")),
 		register(r, &v1.MPIJob{}, v1.Controller, queue, training.Count("mpi")),
@@ -79,10 +81,24 @@ func register[T jobKind](r *registrar, example T, name string, queue *driver.Que
 		return fmt.Errorf("looking for the CRD of %s: %w", kind.Kind, err)
 	}
 	r.served++
-	return driver.Register(r.manager, driver.Config[T]{
-		Name:      name,
-		Describe:  func(job T) jobs.Job { return job.Describe(&r.Settings) },
-		SetStatus: T.SetStatus,
-		Namespace: r.namespace, Workers: r.threads, Queue: queue, OnTransition: count,
-	})
+	config := driver.Config[T]{
+		Name:         name,
+		Describe:     func(job T) jobs.Job { return r.limitIfAdmitted(job, job.Describe(&r.Settings)) },
+		SetStatus:    T.SetStatus,
+		Namespace:    r.namespace,
+		Workers:      r.threads,
+		Queue:        queue,
+		OnTransition: count,
+		OnPass:       r.health.Observe,
+	}
+	ready := driver.Ready(r.manager, config, example.Describe(&r.Settings).ChildKind().Kind, corev1.SchemeGroupVersion.WithKind("Service"))
+	return errors.Join(driver.Register(r.manager, config), r.manager.AddReadyzCheck(strings.ToLower(kind.Kind), ready))
+}
+
+// limitIfAdmitted keeps an invalid job from holding its quota in Kueue for ever.
+func (o *options) limitIfAdmitted(object client.Object, job jobs.Job) jobs.Job {
+	if object.GetLabels()["kueue.x-k8s.io/queue-name"] != "" {
+		job.InvalidLimit = o.invalidLimit
+	}
+	return job
 }

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -35,6 +36,7 @@ type options struct {
 	leaderElect                  bool
 	namespace, leaseNamespace    string
 	schemes                      []string
+	invalidLimit                 time.Duration
 }
 
 func main() {
@@ -49,6 +51,7 @@ func main() {
 	flag.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "`namespace` of the lease (default the operator's own)")
 	flag.StringVar(&o.namespace, "namespace", "", "serve only this `namespace` (default all)")
 	flag.Func("enable-scheme", "serve these `kinds`: "+strings.Join(schemeNames, ", ")+" (default those whose CRD is installed)", o.enable)
+	flag.DurationVar(&o.invalidLimit, "invalid-job-limit", 10*time.Second, "time after which an invalid job that Kueue has admitted fails, or 0 for never")
 	flag.Parse()
 
 	logger := logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, nil))

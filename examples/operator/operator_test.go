@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net"
 	"net/http"
 	"strings"
 	"testing"
@@ -51,10 +50,8 @@ func TestOperator(t *testing.T) {
 }
 
 func testKinds(s site) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	must(s, err)
-	must(s, listener.Close())
-	s.operate("--leader-elect", "--leader-election-namespace=jobkit", "--metrics-bind-address="+listener.Addr().String())
+	address := freeAddress(s)
+	s.operate("--leader-elect", "--leader-election-namespace=jobkit", "--metrics-bind-address="+address)
 	var told exitWhenTold
 	s.RunKubelet(s, s.namespace, testcluster.Kubelet{Exit: told.exit})
 
@@ -110,7 +107,7 @@ func testKinds(s site) {
 	})
 	for _, counter := range []string{`successful_total{framework="mpi",job_namespace=%q} 2`, `created_total{framework="pytorch",job_namespace=%q} 2`, `deleted_total{framework="pytorch",job_namespace=%q} 1`} {
 		eventually(s, func() error {
-			return serves("http://"+listener.Addr().String()+"/metrics", "training_operator_jobs_"+fmt.Sprintf(counter, s.namespace))
+			return serves("http://"+address+"/metrics", "training_operator_jobs_"+fmt.Sprintf(counter, s.namespace))
 		})
 	}
 }
@@ -156,8 +153,8 @@ func testRefusals(s site) {
 	s.await(unsound, status.Stalled, "imagePullPolicy")
 	s.await(job, status.Stalled, "NameTaken: Pod "+s.namespace+"/j-worker-0")
 	must(s, s.Delete(s.Context(), squatter))
-	if got := s.await(job, status.Running, ""); got.Is(status.Stalled) || s.Pods(s, s.namespace)["unsound-worker-0"] != nil {
-		s.Errorf("got %v, or a create followed a refused one", got.Conditions)
+	if got := s.await(job, status.Running, ""); got.Is(status.Stalled) || s.Pods(s, s.namespace)["unsound-worker-0"] == nil {
+		s.Errorf("got %v, or one role's refusal held up another role", got.Conditions)
 	}
 }
 

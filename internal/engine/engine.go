@@ -9,27 +9,38 @@ import (
 	"sync"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/clock"
 
 	"github.com/jobkit/jobkit/expectations"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
 
 // A Store is the API server and its caches, as seen by one pass over one version
 // of one job. Its errors are the API server's.
 type Store interface {
-	// List returns the objects of a kind that the job controls, which must not be changed.
+	// List returns the objects of a kind that have the job's labels, and that the job controls
+	// or nobody does. They must not be changed.
 	List(ctx context.Context, kind schema.GroupVersionKind, live bool) ([]jobs.Object, error)
 	// Get reads an object live, from the job's namespace if its kind has namespaces.
 	Get(ctx context.Context, ref jobs.Ref) (jobs.Object, error)
+	// Names reads, live, the names of all objects of a kind in the job's namespace.
+	Names(ctx context.Context, kind schema.GroupVersionKind) (sets.Set[string], error)
 	// Priorities returns the value of each priority class, and the default under "".
 	Priorities(ctx context.Context) (map[string]int32, error)
 	// PodEvents reads, live, the events that jobs.Snapshot.Events describes.
 	PodEvents(ctx context.Context) ([]corev1.Event, error)
+
+	// PodsOf reads, live, some or all of the pods of a batch Job.
+	PodsOf(ctx context.Context, job *batchv1.Job) ([]*corev1.Pod, error)
+	// Warnings reads, live, the warning events of one object.
+	Warnings(ctx context.Context, object jobs.Object) ([]corev1.Event, error)
 
 	// WriteStatus fails with a conflict if the job has changed since it was read or
 	// last written through this Store. It returns the status as it was stored.
@@ -40,6 +51,10 @@ type Store interface {
 	// DeleteJob is locked as WriteStatus is.
 	DeleteJob(ctx context.Context) error
 	Emit(event jobs.Event)
+	// Counted hears of the incidents that a status write has counted.
+	Counted(incidents []policy.Incident)
+	// Fault hears of each thing that went wrong in a pass, under the reason that status gives it.
+	Fault(ctx context.Context, reason string, err error)
 }
 
 // Options configure an Engine.
@@ -54,11 +69,12 @@ type Options struct {
 	HoldBack time.Duration
 }
 
-// An Engine is safe for concurrent passes over different jobs. Its memory only
-// saves calls: a new Engine reaches the same results.
+// An Engine is safe for concurrent passes over different jobs. Its memory saves calls, and
+// keeps the results of children that went before a pass could see them. No count rests on it.
 type Engine struct {
-	opts     Options
-	inFlight *expectations.Tracker
+	opts      Options
+	inFlight  *expectations.Tracker
+	sightings *sightings
 
 	mu    sync.Mutex
 	memos map[types.UID]*memo
@@ -73,8 +89,14 @@ type memo struct {
 	unwatched bool
 	// heldSince is when a status write was first held back, or zero.
 	heldSince time.Time
-	// refusals counts the passes in a row that were refused.
-	refusals int
+	// refusals counts the passes in a row in which a write failed, and failedReads those in which a read did.
+	refusals, failedReads int
+	// unwritable is set once the user has been told that the status cannot be written.
+	unwritable bool
+	// refused has, for each object whose create has failed, the pass in which it last did.
+	refused map[string]int
+	// inquiry is what has been found out about a batch Job that does not become ready.
+	inquiry inquiry
 	// events are the pods' as they were last read, while a slow start has a use for them.
 	events     []corev1.Event
 	eventsRead time.Time
@@ -87,7 +109,7 @@ const patience = 30 * time.Second
 
 // New returns an Engine that remembers nothing.
 func New(opts Options) *Engine {
-	return &Engine{opts: opts, inFlight: expectations.New(opts.Clock, patience), memos: map[types.UID]*memo{}}
+	return &Engine{opts: opts, inFlight: expectations.New(opts.Clock, patience), sightings: newSightings(opts.Clock), memos: map[types.UID]*memo{}}
 }
 
 // Reconcile makes one pass over a job, and returns when to make the next, or zero
@@ -103,7 +125,7 @@ func (e *Engine) Reconcile(ctx context.Context, store Store, job jobs.Job) (time
 		}
 		snapshot, err := e.Observe(ctx, store, job, live)
 		if err != nil {
-			return e.reportRefusal(ctx, store, job, job.Status, err)
+			return 0, err
 		}
 		// A plugin's error is in the plan's status, and the plan has a timer to try again.
 		plan, err = jobs.Decide(job, snapshot)
@@ -117,21 +139,43 @@ func (e *Engine) Reconcile(ctx context.Context, store Store, job jobs.Job) (time
 // Saw tells the Engine that its cache has taken in a change to one of an owner's
 // objects. It returns how long the pass for that change may be put off.
 func (e *Engine) Saw(owner types.UID, object jobs.Object, gone bool) time.Duration {
+	// The result is kept first, so that no pass finds the child neither awaited nor seen.
+	wait := e.sight(owner, object, gone)
 	e.inFlight.Release(owner, creationOf(object))
 	if gone || object.GetDeletionTimestamp() != nil {
 		e.inFlight.Release(owner, expectations.Delete(object.GetUID()))
 	}
+	return wait
+}
+
+func (e *Engine) sight(owner types.UID, object jobs.Object, gone bool) time.Duration {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if memo := e.memos[owner]; memo != nil && memo.pace != nil {
-		return memo.pace.wait(object, gone)
+	memo := e.memos[owner]
+	if memo == nil || memo.pace == nil {
+		if gone {
+			e.sightings.addForUnknownJob(owner, object)
+		}
+		return 0
 	}
-	return 0
+	job := &memo.pace.job
+	if refOf(object).Kind != job.ChildKind().Kind {
+		return memo.pace.wait(nil, gone)
+	}
+	child := readChild(job, object)
+	if child.Result != nil {
+		e.sightings.addResult(owner, object)
+	}
+	if gone && object.GetDeletionTimestamp() == nil && !child.Ended {
+		e.sightings.addVanished(owner, refOf(object))
+	}
+	return memo.pace.wait(&child, gone)
 }
 
 // Forget drops the memory of a job that has been deleted.
 func (e *Engine) Forget(owner types.UID) {
 	e.inFlight.Forget(owner)
+	e.sightings.forget(owner)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	delete(e.memos, owner)
@@ -149,12 +193,4 @@ func (e *Engine) memo(owner types.UID) *memo {
 
 func creationOf(object jobs.Object) expectations.Write {
 	return expectations.Create(object.GetObjectKind().GroupVersionKind().Kind, object.GetName())
-}
-
-// sooner is the shorter of two waits, where zero means none.
-func sooner(a, b time.Duration) time.Duration {
-	if a == 0 || (b > 0 && b < a) {
-		return b
-	}
-	return a
 }

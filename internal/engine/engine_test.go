@@ -12,11 +12,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/jobkit/jobkit/internal/engine"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
+	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -32,6 +34,7 @@ type bench struct {
 	refusal error
 	// oldCRD drops the fields that the first release did not have.
 	oldCRD bool
+	faults []string
 
 	quota, statusWrites, events int32
 	creates                     atomic.Int32
@@ -75,6 +78,18 @@ func (b *bench) Create(context.Context, jobs.Object) error {
 
 func (b *bench) Delete(context.Context, jobs.Deletion) error { return nil }
 
+func (b *bench) Counted([]policy.Incident) {}
+
+func (b *bench) Fault(_ context.Context, reason string, _ error) { b.faults = append(b.faults, reason) }
+
+func (b *bench) Names(context.Context, schema.GroupVersionKind) (sets.Set[string], error) {
+	return nil, nil
+}
+
+func (b *bench) Get(_ context.Context, ref jobs.Ref) (jobs.Object, error) {
+	return nil, apierrors.NewNotFound(schema.GroupResource{}, ref.Name)
+}
+
 func (b *bench) Emit(jobs.Event) { b.events++ }
 
 func (b *bench) pass(t *testing.T) time.Duration {
@@ -88,14 +103,14 @@ func (b *bench) pass(t *testing.T) time.Duration {
 
 func (b *bench) pod(index int32) jobstest.PodBuilder { return jobstest.NewPod(b.job, "Worker", index) }
 
-func TestBatchesGrowAndStopAtTheFirstRefusal(t *testing.T) {
+func TestBatchesGrowAndStopAfterAFewRefusals(t *testing.T) {
 	b := newBench(400)
 	b.quota = 4
 	first := b.pass(t)
 	if n, said := b.creates.Load(), b.job.Status.Condition(status.Reconciling).Message; n != 1+2+4 || !strings.Contains(said, "quota") {
 		t.Errorf("%d creates, and status says %q", n, said)
 	}
-	if second := b.pass(t); b.creates.Load() != 8 || second != 2*first || b.events != 2 {
+	if second := b.pass(t); b.creates.Load() != 7+1+2 || second != 2*first || b.events != 2 {
 		t.Errorf("%d creates and %d events, with waits of %s and %s", b.creates.Load(), b.events, first, second)
 	}
 }

@@ -1,70 +1,120 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/kinds"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
 )
 
 var (
-	serviceKind = corev1.SchemeGroupVersion.WithKind("Service")
-	nodeKind    = corev1.SchemeGroupVersion.WithKind("Node")
+	serviceKind  = corev1.SchemeGroupVersion.WithKind("Service")
+	nodeKind     = corev1.SchemeGroupVersion.WithKind("Node")
+	eventKind    = corev1.SchemeGroupVersion.WithKind("Event")
+	priorityKind = schema.GroupVersionKind{Group: "scheduling.k8s.io", Version: "v1", Kind: "PriorityClass"}
 )
 
-// Observe takes a snapshot of a job.
+// patientReads is how many passes in a row may fail on a read that should succeed soon, such
+// as a timeout. After that the job goes on without it.
+const patientReads = 2
+
+// Observe takes a snapshot of a job. A kind that cannot be read is named in the snapshot.
 func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bool) (jobs.Snapshot, error) {
 	if errs := check.LabelPrefix(job.LabelPrefix); len(errs) > 0 { // it would spoil every selector
 		return jobs.Snapshot{}, errs[0]
 	}
 	memo := e.memo(job.Owner.UID)
-	if memo.inFlight, memo.unwatched = nil, false; !live {
+	now := e.opts.Clock.Now()
+	live = live || len(e.sightings.vanished(job.Owner.UID)) > 0 || isStopping(job, now)
+	memo.inFlight = nil
+	memo.unwatched = false
+	if !live {
 		memo.inFlight = e.inFlight.Pending(job.Owner.UID)
 	}
-	snapshot := jobs.Snapshot{Now: e.opts.Clock.Now(), Live: live}
 
-	kind := job.ChildKind()
-	objects, err := memo.list(ctx, store, kind.Kind, live)
-	if err != nil {
-		return snapshot, err
-	}
-	snapshot.Children = make([]jobs.Child, len(objects))
-	for i, object := range objects {
-		snapshot.Children[i] = kind.Read(job, object)
-	}
-	if snapshot.Objects, err = memo.supportingObjects(ctx, store, job, live); err != nil {
-		return snapshot, err
-	}
+	o := &observer{Engine: e, memo: memo, store: store, job: job, snapshot: jobs.Snapshot{Now: now, Live: live}}
+	o.readChildren(ctx)
+	o.readSupportingObjects(ctx)
 	if needsPriorities(job) {
-		if snapshot.Priorities, err = store.Priorities(ctx); err != nil {
-			return snapshot, fmt.Errorf("listing priority classes: %w", err)
-		}
+		var err error
+		o.snapshot.Priorities, err = store.Priorities(ctx)
+		o.note(priorityKind, err)
 	}
+	if live {
+		o.lookByName(ctx)
+	}
+	var err error
+	o.snapshot.Events, err = memo.podEvents(ctx, store, job, o.snapshot)
+	o.note(eventKind, err)
+	o.readNodes(ctx)
+	o.explainBatchJobs(ctx)
+	return o.snapshot, o.verdict(ctx)
+}
 
-	if snapshot.Events, err = memo.podEvents(ctx, store, job, snapshot); err != nil {
-		return snapshot, fmt.Errorf("listing events: %w", err)
-	}
+// An observer takes one snapshot.
+type observer struct {
+	*Engine
+	memo     *memo
+	store    Store
+	job      jobs.Job
+	snapshot jobs.Snapshot
+}
 
-	snapshot.DeadNodes = jobs.StuckNodes(job.Policy, snapshot.Children, snapshot.Now)
-	for _, name := range snapshot.DeadNodes.UnsortedList() {
-		node, err := store.Get(ctx, jobs.Ref{Kind: nodeKind, Name: name})
-		if err != nil && !apierrors.IsNotFound(err) {
-			return snapshot, fmt.Errorf("reading node %s: %w", name, err)
+// note records that a kind could not be read, if there is an error.
+func (o *observer) note(kind schema.GroupVersionKind, err error) {
+	if err == nil || o.snapshot.Unreadable[kind] != nil {
+		return
+	}
+	if o.snapshot.Unreadable == nil {
+		o.snapshot.Unreadable = map[schema.GroupVersionKind]error{}
+	}
+	o.snapshot.Unreadable[kind] = err
+}
+
+// verdict returns the error of a read that is worth trying again before anything is decided.
+func (o *observer) verdict(ctx context.Context) error {
+	if len(o.snapshot.Unreadable) == 0 {
+		o.memo.failedReads = 0
+		return nil
+	}
+	o.memo.failedReads++
+	for _, kind := range slices.SortedFunc(maps.Keys(o.snapshot.Unreadable), compareKinds) {
+		err := fmt.Errorf("reading %s: %w", kinds.Format(kind), o.snapshot.Unreadable[kind])
+		if !isRefusal(err) && o.memo.failedReads <= patientReads {
+			return err
 		}
-		if err == nil && reporting(node) {
-			snapshot.DeadNodes.Delete(name)
+		o.store.Fault(ctx, status.ReasonUnreadable, err)
+	}
+	return nil
+}
+
+func compareKinds(a, b schema.GroupVersionKind) int { return cmp.Compare(a.String(), b.String()) }
+
+func (o *observer) readNodes(ctx context.Context) {
+	dead := jobs.StuckNodes(o.job.Policy, o.snapshot.Children, o.snapshot.Now)
+	for _, name := range sets.List(dead) {
+		node, err := o.store.Get(ctx, jobs.Ref{Kind: nodeKind, Name: name})
+		if apierrors.IsNotFound(err) {
+			continue
+		}
+		o.note(nodeKind, err)
+		if err != nil || reporting(node) {
+			dead.Delete(name)
 		}
 	}
-	return snapshot, nil
+	o.snapshot.DeadNodes = dead
 }
 
 // eventsFreshness is how long events that only explain a slow start are used again. A large
@@ -84,17 +134,21 @@ func (m *memo) podEvents(ctx context.Context, store Store, job jobs.Job, snapsho
 }
 
 // list finds nothing of a kind that is not installed. Creating one says so in status.
-func (m *memo) list(ctx context.Context, store Store, kind schema.GroupVersionKind, live bool) ([]jobs.Object, error) {
-	objects, err := store.List(ctx, kind, live)
-	if meta.IsNoMatchError(err) || apierrors.IsNotFound(err) {
-		m.unwatched = true
-	} else if err != nil {
-		return nil, fmt.Errorf("listing %s: %w", kinds.Format(kind), err)
+func (o *observer) list(ctx context.Context, kind schema.GroupVersionKind, live bool) []jobs.Object {
+	objects, err := o.store.List(ctx, kind, live)
+	if isNotInstalled(err) {
+		o.memo.unwatched = true
+		return nil
 	}
-	return objects, nil
+	if err != nil {
+		o.note(kind, err)
+		return nil
+	}
+	return objects
 }
 
-func (m *memo) supportingObjects(ctx context.Context, store Store, job jobs.Job, live bool) ([]jobs.Object, error) {
+func (o *observer) readSupportingObjects(ctx context.Context) {
+	job := o.job
 	wanted := []schema.GroupVersionKind{serviceKind}
 	for _, name := range job.Status.ResourceKinds {
 		if kind, ok := kinds.Parse(name); ok && !slices.Contains(wanted, kind) {
@@ -103,25 +157,21 @@ func (m *memo) supportingObjects(ctx context.Context, store Store, job jobs.Job,
 	}
 	var all []jobs.Object
 	for _, kind := range wanted {
-		objects, err := m.list(ctx, store, kind, live)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, objects...)
+		all = append(all, o.list(ctx, kind, o.snapshot.Live)...)
 	}
 
 	for _, ref := range job.Reads {
 		if job.Status.Finished() || len(job.Errors) > 0 || (jobs.Topology{Objects: all}).Object(ref.Kind, ref.Name) != nil {
 			continue
 		}
-		object, err := store.Get(ctx, ref)
+		object, err := o.store.Get(ctx, ref)
 		if err == nil {
 			all = append(all, object)
 		} else if !apierrors.IsNotFound(err) {
-			return nil, fmt.Errorf("reading %s %s/%s: %w", ref.Kind.Kind, job.Owner.Namespace, ref.Name, err)
+			o.note(ref.Kind, err)
 		}
 	}
-	return all, nil
+	o.snapshot.Objects = all
 }
 
 // needsPriorities reports whether the job's pods could differ in priority, and a

@@ -34,16 +34,15 @@ func paceOf(job jobs.Job, s status.Job) *pace {
 	return p
 }
 
-// wait is how long the pass for a change may be put off.
-func (p *pace) wait(object jobs.Object, gone bool) time.Duration {
-	kind := p.job.ChildKind()
+// wait is how long the pass for a change may be put off. The child is nil for a supporting object.
+func (p *pace) wait(child *jobs.Child, gone bool) time.Duration {
 	switch {
 	case p.job.Status.Finished():
 		return p.gather
-	case gone || refOf(object).Kind != kind.Kind:
+	case gone || child == nil:
 		return 0
 	}
-	child, running := kind.Read(p.job, object), p.job.Status.Is(status.Running)
+	running := p.job.Status.Is(status.Running)
 	if child.Result != nil || child.Restarts > 0 || (running && !child.Ready) {
 		return 0
 	}

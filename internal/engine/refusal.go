@@ -3,11 +3,15 @@ package engine
 import (
 	"context"
 	"errors"
+	"regexp"
+	"slices"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 
+	"github.com/jobkit/jobkit/internal/summary"
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
@@ -19,42 +23,145 @@ const (
 	// invalidRetry is for an object that the server calls invalid. An edit brings
 	// a pass at once; this one is in case it was an admission policy that changed.
 	invalidRetry = 10 * time.Minute
+	// patientWrites is how many passes in a row may meet an outage before status tells of it.
+	patientWrites = 2
+	// warningPrefix begins the warning that tells of a refusal when the conditions cannot.
+	warningPrefix = "a write was refused: "
+	longestEvent  = 1024
 )
 
-var errNameTaken = errors.New("exists and is not this job's: delete it, or give the job another name")
+var (
+	errNameTaken   = errors.New("exists and is not this job's")
+	errTerminating = errors.New("waiting for")
+	errGenerating  = errors.New("generating")
+)
 
-// reportRefusal puts the server's refusal in the job's status, which is s, and
-// says when to try again. Any other error is returned as it is.
-func (e *Engine) reportRefusal(ctx context.Context, store Store, job jobs.Job, s status.Job, err error) (time.Duration, error) {
+// A refusal is how a failed call shows in status.
+type refusal struct {
+	state           status.State
+	reason, message string
+	// lasts is set if only an edit is likely to end it.
+	lasts bool
+}
+
+// refusalOf also reports whether the error is an answer. If not, it is an outage, such as a timeout.
+func refusalOf(err error) (r refusal, answered bool) {
+	r = refusal{state: status.Stalled, reason: status.ReasonRefused, message: err.Error()}
+	switch {
+	case errors.Is(err, errGenerating):
+		r.reason = status.ReasonPluginFailed
+	case errors.Is(err, errNameTaken):
+		r.reason = status.ReasonNameTaken
+	case errors.Is(err, errTerminating):
+		r.state = status.Reconciling
+		r.reason = status.ReasonTerminating
+	case meta.IsNoMatchError(err):
+		r.message += ": install its CRD"
+	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err):
+		r.lasts = true
+	case apierrors.IsNotFound(err), apierrors.IsMethodNotSupported(err):
+	case apierrors.IsForbidden(err) && lacksPermission.MatchString(r.message):
+		r.message += ": grant the controller that permission"
+	case apierrors.IsForbidden(err), apierrors.IsBadRequest(err), apierrors.IsInternalError(err):
+		r.state = status.Reconciling // a quota, a policy or a webhook
+	default:
+		r.state = status.Reconciling
+		return r, false
+	}
+	return r, true
+}
+
+// lacksPermission finds the API server's words for a call that authorization has refused.
+var lacksPermission = regexp.MustCompile(`User "[^"]*" cannot \w+ resource`)
+
+func isRefusal(err error) bool {
+	_, answered := refusalOf(err)
+	return answered
+}
+
+// isOutage reports whether a call failed for a cause that other calls would meet too.
+func isOutage(err error) bool { return !isRefusal(err) && !errors.Is(err, errRace) }
+
+// isSharedByCreates is false for a failure that is about one name.
+func isSharedByCreates(err error) bool {
+	return !errors.Is(err, errNameTaken) && !errors.Is(err, errTerminating) && !errors.Is(err, errRace)
+}
+
+// reportRefusals tells of a pass's failed writes, puts the first in the job's status, which
+// is s, and says when to try again. A brief outage is returned as an error instead.
+func (e *Engine) reportRefusals(ctx context.Context, store Store, job jobs.Job, s status.Job, failures []error) (time.Duration, error) {
 	memo := e.memo(job.Owner.UID)
 	wait := min(firstRetry<<min(memo.refusals, 8), lastRetry)
-	state, reason, message := status.Stalled, status.ReasonRefused, err.Error()
-	switch {
-	case s.Finished():
-		return 0, err
-	case errors.Is(err, errNameTaken):
-		reason = status.ReasonNameTaken
-	case meta.IsNoMatchError(err):
-		message += ": install its CRD"
-	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err):
-		wait = invalidRetry
-	case apierrors.IsNotFound(err):
-	case apierrors.IsForbidden(err), apierrors.IsBadRequest(err), apierrors.IsInternalError(err):
-		state = status.Reconciling // a quota, a policy or a webhook
-	default:
-		return 0, err
-	}
 	memo.refusals++
+	position := slices.IndexFunc(failures, isRefusal)
+	if position < 0 && memo.refusals <= patientWrites {
+		return 0, failures[0]
+	}
+	first, _ := refusalOf(failures[max(position, 0)])
+	lasts := true
+	for i, err := range failures {
+		r, _ := refusalOf(err)
+		lasts = lasts && r.lasts
+		if i < enoughFailures {
+			store.Fault(ctx, r.reason, err)
+		}
+	}
+	if lasts && !s.Finished() && !s.Is(status.Suspended) {
+		wait = invalidRetry
+	}
 
-	reported := s.Enter(state, reason, message, e.opts.Clock.Now())
+	reported, news := withRefusal(s, first, e.opts.Clock.Now())
 	if sameStatus(s, reported) {
 		return wait, nil
 	}
 	if _, err := store.WriteStatus(ctx, reported); err != nil {
-		return sooner(wait, retryRace), nil //nolint:nilerr // the next pass meets the refusal, and reports it, again
+		return soonest(wait, retryRace), nil //nolint:nilerr // the next pass meets the refusal, and reports it, again
 	}
-	if s.Condition(state).Reason != reason {
-		store.Emit(jobs.Event{Warning: true, Reason: reason, Message: text.Clip(message, 1024)})
+	if news {
+		store.Emit(jobs.Event{Warning: true, Reason: first.reason, Message: text.Clip(first.message, longestEvent)})
 	}
 	return wait, nil
+}
+
+// withRefusal returns the status with a refusal in its conditions. If the job has finished,
+// or is stalled for another reason, the refusal is a warning instead.
+func withRefusal(s status.Job, r refusal, now time.Time) (reported status.Job, news bool) {
+	stalled := s.Condition(status.Stalled)
+	generating := stalled.Reason == status.ReasonPluginFailed && strings.HasPrefix(stalled.Message, errGenerating.Error())
+	ours := stalled.Reason == "" || stalled.Reason == status.ReasonRefused || stalled.Reason == status.ReasonNameTaken || generating
+	if ours && !s.Finished() {
+		return summary.Explain(s.Enter(r.state, r.reason, r.message, now)), s.Condition(r.state).Reason != r.reason
+	}
+	news = !slices.ContainsFunc(s.Warnings, isRefusalWarning)
+	s.Warnings = append(slices.DeleteFunc(slices.Clone(s.Warnings), isRefusalWarning), text.Clip(warningPrefix+r.message, longestEvent))
+	return s, news
+}
+
+func isRefusalWarning(warning string) bool { return strings.HasPrefix(warning, warningPrefix) }
+
+// withRefusalWarning returns the planned status with the stored warning of a refusal, for as
+// long as there is something to try again.
+func withRefusalWarning(planned, stored status.Job, tryingAgain bool) status.Job {
+	position := slices.IndexFunc(stored.Warnings, isRefusalWarning)
+	if position < 0 {
+		return planned
+	}
+	planned.Warnings = slices.DeleteFunc(slices.Clone(planned.Warnings), isRefusalWarning)
+	if tryingAgain {
+		planned.Warnings = append(planned.Warnings, stored.Warnings[position])
+	}
+	return planned
+}
+
+// reportUnwritableStatus tells of a refused status write in the ways that are left.
+func reportUnwritableStatus(ctx context.Context, store Store, memo *memo, err error) {
+	r, answered := refusalOf(err)
+	if !answered {
+		return
+	}
+	store.Fault(ctx, r.reason, err)
+	if !memo.unwritable {
+		memo.unwritable = true
+		store.Emit(jobs.Event{Warning: true, Reason: r.reason, Message: text.Clip(r.message, longestEvent)})
+	}
 }

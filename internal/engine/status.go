@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/jobkit/jobkit/internal/summary"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )
@@ -36,14 +38,16 @@ func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s s
 	// nothing until the CRD is mended, and so wakes nobody.
 	if report := job.Status.Condition(status.Stalled); report.Reason == status.ReasonStatusFieldsDropped {
 		probe := s
-		probe.Conditions, probe.CompletionTime = job.Status.Conditions, nil
+		probe.Conditions = job.Status.Conditions
+		probe.Summary = job.Status.Summary
+		probe.CompletionTime = nil
 		if err := write(probe); err != nil {
 			return err
 		}
 	}
 	err := write(s)
 	if errors.Is(err, errDropped) && !s.Finished() {
-		report := s.Enter(status.Stalled, status.ReasonStatusFieldsDropped, errDropped.Error(), e.opts.Clock.Now())
+		report := summary.Explain(s.Enter(status.Stalled, status.ReasonStatusFieldsDropped, errDropped.Error(), e.opts.Clock.Now()))
 		if _, err := store.WriteStatus(ctx, report); err == nil {
 			store.Emit(jobs.Event{Warning: true, Reason: status.ReasonStatusFieldsDropped, Message: errDropped.Error()})
 		}
@@ -57,9 +61,12 @@ func essentials(s status.Job) status.Job {
 	s.Conditions = nil
 	s.LastFailure = nil
 	s.PeerLostTime = nil
+	s.Generated = nil
+	s.Summary = nil
 	s.ReplicaStatuses = maps.Clone(s.ReplicaStatuses)
 	for name, role := range s.ReplicaStatuses {
 		role.Streak = nil
+		role.PriorRestarts = nil
 		s.ReplicaStatuses[name] = role
 	}
 	return s
@@ -100,5 +107,15 @@ func withoutCounts(s status.Job) status.Job {
 		roles[name] = r
 	}
 	s.ReplicaStatuses = roles
+	s.Summary = nil
+
+	// These messages may name another child, or quote another error, on every pass.
+	s.Conditions = slices.Clone(s.Conditions)
+	for i, condition := range s.Conditions {
+		switch condition.Reason {
+		case status.ReasonStarting, status.ReasonDraining, status.ReasonPluginFailed:
+			s.Conditions[i].Message = ""
+		}
+	}
 	return s
 }

@@ -73,8 +73,13 @@ func (e Editor) DesireStarted() {
 	e.each(func(slot *Slot) { slot.desired = slot.desired || slot.HasStarted() })
 }
 
-// List gives a role an entry in status.
-func (e Editor) List(role int) { e.roles[role].listed = true }
+// List gives a role an entry in status. A new role joins any wait for an old attempt.
+func (e Editor) List(role int) {
+	if !e.roles[role].listed {
+		e.roles[role].listed = true
+		e.roles[role].draining = slices.ContainsFunc(e.roles, func(other Role) bool { return other.draining })
+	}
+}
 
 // Choose records a role's indexes, or with nil that they are simply the lowest.
 func (e Editor) Choose(role int, indexes []int32) { e.roles[role].chosen = indexes }
@@ -183,6 +188,13 @@ func (r *Role) runAgain(notBefore time.Time, drain bool) {
 		if slot.desired {
 			slot.notBefore = unixCeiling(notBefore)
 		}
+	}
+}
+
+// Drain has every role make no child until the retired ones have gone.
+func (e Editor) Drain() {
+	for i := range e.roles {
+		e.roles[i].draining = e.roles[i].listed
 	}
 }
 

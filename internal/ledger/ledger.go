@@ -31,6 +31,8 @@ type Role struct {
 	// chosen are the role's indexes if a scale-down left gaps between them, and otherwise nil.
 	chosen []int32
 	streak *status.RoleStreak
+	// prior are the container restarts from before a takeover.
+	prior []status.ContainerRestarts
 }
 
 // A Slot is the state of one index. It holds no pointer, so a ledger is cheap to copy.
@@ -56,8 +58,8 @@ type Child struct {
 	Active, Deleting bool
 	// Succeeded is set if it ended well, and Incident if it failed or was disrupted.
 	Succeeded, Incident bool
-	// Troubled is set if the kubelet has restarted one of its containers, or its node has
-	// died or rebooted. These are rare, and one flag for all keeps a slot at 32 bytes.
+	// Troubled is set if the kubelet has restarted one of its containers, its node has died or
+	// rebooted, or it lacks a label or its owner. These are rare, and one flag for all keeps a slot at 32 bytes.
 	Troubled bool
 }
 

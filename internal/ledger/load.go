@@ -56,6 +56,7 @@ func (e Editor) loadRole(name string, stored status.Replicas) error {
 	}
 	r.listed = true
 	r.streak = stored.Streak
+	r.prior = stored.PriorRestarts
 	r.started = stored.Started
 	r.draining = stored.Draining
 	r.failed = min(max(stored.Failed, 0), limits.Count)

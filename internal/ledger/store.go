@@ -57,6 +57,7 @@ func (r *Role) store(restarts int32) status.Replicas {
 	stored.SucceededIndexes = status.Indexes(succeeded.String())
 	stored.FailedIndexes = status.Indexes(failed.String())
 	stored.Retired = asRetired(retired)
+	stored.PriorRestarts = r.priorOfCurrentChildren()
 	for _, until := range slices.Sorted(maps.Keys(delayed)) {
 		stored.Delayed = append(stored.Delayed, status.Delayed{Until: metav1.NewTime(time.Unix(until, 0)), Indexes: delayed.set(until)})
 	}

@@ -1,46 +1,51 @@
 package driver
 
 import (
-	"context"
 	"encoding/json"
-	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"sync"
-	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	"github.com/jobkit/jobkit/status"
 )
+
+// A decoded is one version of a job, in its Go type.
+type decoded[T client.Object] struct {
+	object T
+	// mistakes name the fields that the CRD admits and the Go type does not. The object lacks them.
+	mistakes field.ErrorList
+}
 
 // latest has the newest version of each job that was decoded or written. It spares
 // a decoding on most passes, and a conflict while the cache is behind our own write.
 type latest[T client.Object] struct{ jobs sync.Map }
 
-func (l *latest[T]) get(key types.NamespacedName) (object T, known bool) {
+func (l *latest[T]) get(key types.NamespacedName) (version decoded[T], known bool) {
 	stored, _ := l.jobs.Load(key)
-	object, known = stored.(T)
-	return object, known
+	version, known = stored.(decoded[T])
+	return version, known
 }
 
-func (l *latest[T]) put(object T) { l.jobs.Store(client.ObjectKeyFromObject(object), object) }
+func (l *latest[T]) put(version decoded[T]) {
+	l.jobs.Store(client.ObjectKeyFromObject(version.object), version)
+}
 
-func (l *latest[T]) remove(key types.NamespacedName) (object T, known bool) {
+func (l *latest[T]) remove(key types.NamespacedName) (version decoded[T], known bool) {
 	stored, _ := l.jobs.LoadAndDelete(key)
-	object, known = stored.(T)
-	return object, known
+	version, known = stored.(decoded[T])
+	return version, known
 }
 
 // succeeds reports whether an object has taken the name of another.
 func (l *latest[T]) succeeds(object T) bool {
 	known, ok := l.get(client.ObjectKeyFromObject(object))
-	return ok && known.GetUID() != object.GetUID()
+	return ok && known.object.GetUID() != object.GetUID()
 }
 
 // longExponent finds numbers such as 1e-99999999, which take minutes to read as a
@@ -48,14 +53,35 @@ func (l *latest[T]) succeeds(object T) bool {
 var longExponent = regexp.MustCompile(`("\s*[+-]?[0-9.]*[eE][+-]?)[0-9]{4,}`)
 
 // decode returns the typed form of a job, or of a later version of it. It must not be changed.
-func (d *Driver[T]) decode(raw *unstructured.Unstructured) (T, error) {
-	if known, ok := d.latest.get(client.ObjectKeyFromObject(raw)); ok && known.GetUID() == raw.GetUID() {
-		if order, err := resourceversion.CompareResourceVersion(known.GetResourceVersion(), raw.GetResourceVersion()); err == nil && order >= 0 {
+func (d *Driver[T]) decode(raw *unstructured.Unstructured) (decoded[T], error) {
+	if known, ok := d.latest.get(client.ObjectKeyFromObject(raw)); ok && known.object.GetUID() == raw.GetUID() {
+		if order, err := resourceversion.CompareResourceVersion(known.object.GetResourceVersion(), raw.GetResourceVersion()); err == nil && order >= 0 {
 			return known, nil
 		}
 	}
+	return salvage[T](raw)
+}
+
+// salvage decodes a job without the fields of its spec that cannot be decoded, so that it can
+// still be suspended and pass its deadline. A status that cannot be decoded is an error.
+func salvage[T client.Object](raw *unstructured.Unstructured) (decoded[T], error) {
+	object, err := unmarshal[T](raw.Object)
+	if err == nil {
+		return decoded[T]{object: object}, nil
+	}
+	content := maps.Clone(raw.Object)
+	var mistakes field.ErrorList
+	content["spec"], mistakes = prune(content["spec"], field.NewPath("spec"), func(spec any) error {
+		_, err := unmarshal[T](map[string]any{"spec": spec})
+		return err
+	})
+	object, err = unmarshal[T](content)
+	return decoded[T]{object: object, mistakes: mistakes}, err
+}
+
+func unmarshal[T client.Object](content map[string]any) (T, error) {
 	object := empty[T]()
-	data, err := raw.MarshalJSON()
+	data, err := json.Marshal(content)
 	if err == nil && longExponent.Match(data) {
 		err = kjson.Unmarshal(longExponent.ReplaceAll(data, []byte("$1!")), empty[T]())
 	}
@@ -66,34 +92,41 @@ func (d *Driver[T]) decode(raw *unstructured.Unstructured) (T, error) {
 	return object, err
 }
 
-// reportUndecodable stalls a job that its CRD's schema admits and its Go type does not.
-func (d *Driver[T]) reportUndecodable(ctx context.Context, raw *unstructured.Unstructured, cause error) error {
-	for _, path := range [][]string{{"spec", "managedBy"}, {"spec", "runPolicy", "managedBy"}} {
-		if manager, _, _ := unstructured.NestedString(raw.Object, path...); manager != "" && manager != d.config.Name {
-			return nil
-		}
-	}
-	var patch struct {
-		Metadata metav1.ObjectMeta `json:"metadata"`
-		Status   struct {
-			Conditions []metav1.Condition `json:"conditions"`
-		} `json:"status"`
-	}
-	if stored, err := json.Marshal(raw.Object["status"]); err == nil {
-		_ = json.Unmarshal(stored, &patch.Status) // conditions that cannot be read are replaced
-	}
-	stored := status.Job{Conditions: patch.Status.Conditions, ObservedGeneration: raw.GetGeneration()}
-	reported := stored.Enter(status.Stalled, status.ReasonInvalidSpec, "the job cannot be decoded: "+cause.Error(), time.Now())
-	if raw.GetDeletionTimestamp() != nil || slices.Equal(stored.Conditions, reported.Conditions) {
-		return nil
-	}
-	patch.Metadata.ResourceVersion, patch.Status.Conditions = raw.GetResourceVersion(), reported.Conditions
-	data, err := json.Marshal(patch)
+// prune returns a JSON value without the parts that fail a check, and names those parts. The
+// check is given the value with all but one of its parts left out.
+func prune(value any, path *field.Path, check func(any) error) (any, field.ErrorList) {
+	err := check(value)
 	if err == nil {
-		err = d.api.Status().Patch(ctx, stub(d.kind, raw.GetNamespace(), raw.GetName()), client.RawPatch(types.MergePatchType, data))
+		return value, nil
 	}
-	if err != nil {
-		return fmt.Errorf("reporting that %s/%s cannot be decoded: %w", raw.GetNamespace(), raw.GetName(), err)
+	var mistakes field.ErrorList
+	switch value := value.(type) {
+	case map[string]any:
+		if check(map[string]any{}) != nil {
+			break
+		}
+		kept := map[string]any{}
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			part, found := prune(value[key], path.Child(key), func(part any) error { return check(map[string]any{key: part}) })
+			mistakes = append(mistakes, found...)
+			if part != nil {
+				kept[key] = part
+			}
+		}
+		return kept, mistakes
+	case []any:
+		if check([]any{}) != nil {
+			break
+		}
+		var kept []any
+		for i, item := range value {
+			part, found := prune(item, path.Index(i), func(part any) error { return check([]any{part}) })
+			mistakes = append(mistakes, found...)
+			if part != nil {
+				kept = append(kept, part)
+			}
+		}
+		return kept, mistakes
 	}
-	return nil
+	return nil, field.ErrorList{field.Invalid(path, value, "cannot be decoded: "+err.Error())}
 }

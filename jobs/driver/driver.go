@@ -29,7 +29,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
 	"github.com/jobkit/jobkit/internal/engine"
+	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/jobs/queue"
 	"github.com/jobkit/jobkit/status"
 )
@@ -54,6 +56,9 @@ type Config[T client.Object] struct {
 	// OnTransition, if set, hears of each transition after it has been stored, so at
 	// most once. It is called from many goroutines. Package metrics has some.
 	OnTransition func(Transition)
+	// OnPass, if set, hears of each pass over a job, and of the job's deletion. It is called
+	// from many goroutines. Package metrics has one.
+	OnPass func(Pass)
 }
 
 // Transition is a job entering a state, or being deleted.
@@ -64,6 +69,20 @@ type Transition struct {
 	State status.State
 	// Deleted is set once the job is gone.
 	Deleted bool
+}
+
+// Pass is what one pass over a job found and did. It must not be changed.
+type Pass struct {
+	// Owner is the job.
+	Owner jobs.Owner
+	// Before and After are its stored status when the pass began and ended.
+	Before, After status.Job
+	// Incidents are the failures and disruptions that the pass has counted. Each is told at most once.
+	Incidents []policy.Incident
+	// Faults has the reason of each thing that went wrong, such as "Refused". Each is logged too.
+	Faults []string
+	// Released is set, with only Owner beside it, if the job has gone or is another controller's.
+	Released bool
 }
 
 // A Driver observes jobs of one kind and carries out plans for them. Make only one
@@ -124,6 +143,10 @@ func (d *Driver[T]) Source() source.Source {
 // a plan that says NeedLive, from the API server.
 func (d *Driver[T]) Observe(ctx context.Context, object T, live bool) (jobs.Job, jobs.Snapshot, error) {
 	s := d.storeFor(object)
+	if s.fault != nil {
+		return s.job, jobs.Snapshot{}, s.fault
+	}
+	defer s.reportPass()
 	snapshot, err := d.engine.Observe(ctx, s, s.job, live)
 	return s.job, snapshot, err
 }
@@ -133,6 +156,10 @@ func (d *Driver[T]) Observe(ctx context.Context, object T, live bool) (jobs.Job,
 // again. A refusal by the API server goes into the job's status, and is no error.
 func (d *Driver[T]) Apply(ctx context.Context, object T, plan jobs.Plan) (reconcile.Result, error) {
 	s := d.storeFor(object)
+	if s.fault != nil {
+		return reconcile.Result{}, s.fault
+	}
+	defer s.reportPass()
 	wait, err := d.engine.Apply(ctx, s, s.job, plan)
 	return reconcile.Result{RequeueAfter: wait}, err
 }
@@ -140,8 +167,10 @@ func (d *Driver[T]) Apply(ctx context.Context, object T, plan jobs.Plan) (reconc
 // Forget frees what the driver remembers of a job. Call it once the job is gone.
 func (d *Driver[T]) Forget(job types.NamespacedName) {
 	if gone, known := d.latest.remove(job); known {
-		d.engine.Forget(gone.GetUID())
-		d.report(Transition{Owner: jobs.OwnerOf(d.kind, gone), Deleted: true})
+		owner := jobs.OwnerOf(d.kind, gone.object)
+		d.engine.Forget(owner.UID)
+		d.report(Transition{Owner: owner, Deleted: true})
+		d.reportPass(Pass{Owner: owner, Released: true})
 	}
 }
 
@@ -151,23 +180,37 @@ func (d *Driver[T]) report(transition Transition) {
 	}
 }
 
-// describe is the job as the queue sees it.
-func (d *Driver[T]) describe(object T) jobs.Job {
-	job := d.config.Describe(object)
-	job.Owner, job.Controller = jobs.OwnerOf(d.kind, object), d.config.Name
-	return job
+func (d *Driver[T]) reportPass(pass Pass) {
+	if d.config.OnPass != nil {
+		d.config.OnPass(pass)
+	}
+}
+
+// describe is the job as the queue sees it. The error is a panic in the Config's function.
+func (d *Driver[T]) describe(object T) (job jobs.Job, err error) {
+	err = guard.Do(func() { job = d.config.Describe(object) })
+	job.Owner = jobs.OwnerOf(d.kind, object)
+	job.Controller = d.config.Name
+	return job, err
 }
 
 func (d *Driver[T]) storeFor(object T) *store[T] {
-	if key := client.ObjectKeyFromObject(object); d.latest.succeeds(object) {
-		d.Forget(key)
+	return d.storeForDecoded(decoded[T]{object: object})
+}
+
+func (d *Driver[T]) storeForDecoded(version decoded[T]) *store[T] {
+	if d.latest.succeeds(version.object) {
+		d.Forget(client.ObjectKeyFromObject(version.object))
 	}
-	d.latest.put(object)
-	job := d.describe(object)
+	d.latest.put(version)
+	job, fault := d.describe(version.object)
+	if len(version.mistakes) > 0 {
+		job.Errors = version.mistakes // any others may only follow from the fields that were left out
+	}
 	if d.config.Queue != nil {
 		job = queue.Granted(job)
 	}
-	return &store[T]{Driver: d, object: object, job: job}
+	return &store[T]{Driver: d, decoded: version, job: job, fault: fault, pass: Pass{Owner: job.Owner, Before: job.Status, After: job.Status}}
 }
 
 func empty[T client.Object]() T { return reflect.New(reflect.TypeFor[T]().Elem()).Interface().(T) }

@@ -152,7 +152,7 @@ func everything[T jobs.Object](ctx context.Context, w *watches, kind schema.Grou
 	return itemsAs[T](cache.List()), nil
 }
 
-// queued lists the driver's jobs. One that cannot be decoded is left out, and its pods count as anybody's.
+// queued lists the driver's jobs. One that cannot be decoded or described is left out, and its pods count as anybody's.
 func (d *Driver[T]) queued(ctx context.Context, live bool) ([]queuedJob, error) {
 	list := &unstructured.UnstructuredList{}
 	list.SetGroupVersionKind(d.kind.GroupVersion().WithKind(d.kind.Kind + "List"))
@@ -165,15 +165,18 @@ func (d *Driver[T]) queued(ctx context.Context, live bool) ([]queuedJob, error) 
 	}
 	var queued []queuedJob
 	for i := range list.Items {
-		object, err := d.decode(&list.Items[i])
+		version, err := d.decode(&list.Items[i])
+		if err != nil || len(version.mistakes) > 0 {
+			continue
+		}
+		job, err := d.describe(version.object)
 		if err != nil {
 			continue
 		}
-		job := d.describe(object)
 		queued = append(queued, queuedJob{job, func(ctx context.Context, grant *status.Grant) error {
 			next := job.Status
 			next.Grant = grant
-			_, err := d.writeStatus(ctx, object, next)
+			_, err := d.writeStatus(ctx, version, next)
 			return err
 		}})
 	}

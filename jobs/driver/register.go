@@ -15,6 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
+
+	"github.com/jobkit/jobkit/status"
 )
 
 // Register adds a controller for a CRD to a manager.
@@ -56,11 +58,21 @@ func (d *Driver[T]) reconcile(ctx context.Context, request reconcile.Request) (r
 	} else if err != nil {
 		return reconcile.Result{}, fmt.Errorf("reading %s %s: %w", d.kind.Kind, request.NamespacedName, err)
 	}
-	object, err := d.decode(raw)
+	version, err := d.decode(raw)
 	if err != nil {
-		return reconcile.Result{}, d.reportUndecodable(ctx, raw, err)
+		// It is remembered all the same, so that its deletion is told.
+		version.object = empty[T]()
+		version.object.SetNamespace(raw.GetNamespace())
+		version.object.SetName(raw.GetName())
+		version.object.SetUID(raw.GetUID())
+		d.latest.put(version)
+		return reconcile.Result{}, d.stallUndescribed(ctx, raw, status.ReasonDamagedStatus, fmt.Errorf("the job cannot be decoded: %w", err))
 	}
-	s := d.storeFor(object)
+	s := d.storeForDecoded(version)
+	if s.fault != nil {
+		return reconcile.Result{}, d.stallUndescribed(ctx, raw, status.ReasonPluginFailed, fmt.Errorf("describing the job: %w", s.fault))
+	}
+	defer s.reportPass()
 	wait, err := d.engine.Reconcile(ctx, s, s.job)
 	return reconcile.Result{RequeueAfter: wait}, err
 }

@@ -7,38 +7,81 @@ import (
 	"slices"
 	"strings"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
+	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
 
 // A store is the engine's way to the API server, for one pass over one job.
 type store[T client.Object] struct {
 	*Driver[T]
-	// object is the version that the pass read, or has since written.
-	object T
-	job    jobs.Job
+	// decoded is the version that the pass read, or has since written.
+	decoded[T]
+	job jobs.Job
+	// fault is why the job could not be described, or nil.
+	fault error
+	pass  Pass
+}
+
+func (s *store[T]) reportPass() {
+	if !s.job.Managed() {
+		s.pass = Pass{Owner: s.job.Owner, Released: true}
+	}
+	s.Driver.reportPass(s.pass)
+}
+
+func (s *store[T]) Counted(incidents []policy.Incident) {
+	s.pass.Incidents = append(s.pass.Incidents, incidents...)
+}
+
+func (s *store[T]) Fault(ctx context.Context, reason string, err error) {
+	s.pass.Faults = append(s.pass.Faults, reason)
+	logFault(ctx, reason, err)
 }
 
 func (s *store[T]) List(ctx context.Context, kind schema.GroupVersionKind, live bool) ([]jobs.Object, error) {
 	owner := s.job.Owner
 	if live {
 		objects, err := s.api.list(ctx, kind, client.InNamespace(owner.Namespace), client.MatchingLabels(s.job.Selector()))
-		return slices.DeleteFunc(objects, func(o jobs.Object) bool { return !owner.Controls(o) }), err
+		return slices.DeleteFunc(objects, func(o jobs.Object) bool { return controllerOf(o).UID != "" && !owner.Controls(o) }), err
 	}
 	cache, err := s.watches.store(ctx, kind, sharedSelector(s.job))
 	if err != nil {
 		return nil, err
 	}
-	items, err := cache.ByIndex(ownerIndex, string(owner.UID))
-	// An owner reference means nothing across namespaces.
-	return slices.DeleteFunc(itemsAs[jobs.Object](items), func(o jobs.Object) bool { return o.GetNamespace() != owner.Namespace }), err
+	owned, ownedErr := cache.ByIndex(ownerIndex, ownerKey(owner.Namespace, owner.UID))
+	orphans, orphansErr := cache.ByIndex(ownerIndex, ownerKey(owner.Namespace, ""))
+	objects := itemsAs[jobs.Object](owned)
+	for _, orphan := range itemsAs[jobs.Object](orphans) {
+		// One that lost its owner between the two reads is in both.
+		sameName := func(other jobs.Object) bool { return other.GetName() == orphan.GetName() }
+		if marks.Has(orphan, s.job.Selector()) && !slices.ContainsFunc(objects[:len(owned)], sameName) {
+			objects = append(objects, orphan)
+		}
+	}
+	return objects, errors.Join(ownedErr, orphansErr)
+}
+
+func (s *store[T]) Names(ctx context.Context, kind schema.GroupVersionKind) (sets.Set[string], error) {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	err := s.api.List(ctx, list, client.InNamespace(s.job.Owner.Namespace))
+	names := make(sets.Set[string], len(list.Items))
+	for i := range list.Items {
+		names.Insert(list.Items[i].Name)
+	}
+	return names, err
 }
 
 // sharedSelector selects the objects of a job and of all that are labelled like it.
@@ -81,8 +124,26 @@ func (s *store[T]) PodEvents(ctx context.Context) ([]corev1.Event, error) {
 	return events, nil
 }
 
+func (s *store[T]) PodsOf(ctx context.Context, job *batchv1.Job) ([]*corev1.Pod, error) {
+	const most = 500
+	var list corev1.PodList
+	err := s.api.List(ctx, &list, client.InNamespace(job.Namespace), client.MatchingLabels{batchv1.ControllerUidLabel: string(job.UID)}, client.Limit(most))
+	pods := make([]*corev1.Pod, len(list.Items))
+	for i := range list.Items {
+		pods[i] = &list.Items[i]
+	}
+	return pods, err
+}
+
+func (s *store[T]) Warnings(ctx context.Context, object jobs.Object) ([]corev1.Event, error) {
+	var list corev1.EventList
+	about := client.MatchingFields{"involvedObject.uid": string(object.GetUID()), "type": corev1.EventTypeWarning}
+	err := s.api.List(ctx, &list, client.InNamespace(object.GetNamespace()), about)
+	return list.Items, err
+}
+
 func (s *store[T]) WriteStatus(ctx context.Context, next status.Job) (status.Job, error) {
-	stored, err := s.writeStatus(ctx, s.object, next)
+	stored, err := s.writeStatus(ctx, s.decoded, next)
 	if apierrors.IsNotFound(err) && s.exists(ctx) {
 		s.Emit(jobs.Event{Warning: true, Reason: status.ReasonRefused, Message: errNoSubresource.Error()})
 		err = errNoSubresource
@@ -90,9 +151,10 @@ func (s *store[T]) WriteStatus(ctx context.Context, next status.Job) (status.Job
 	if err != nil {
 		return status.Job{}, err
 	}
-	s.object = stored
+	s.decoded = stored
 	s.latest.put(stored)
-	described := s.config.Describe(stored).Status
+	described := s.config.Describe(stored.object).Status
+	s.pass.After = described
 	if described.ObservedGeneration != next.ObservedGeneration && !s.describesStatus(next) {
 		return described, errors.New("driver.Config.Describe does not return the status that SetStatus stores: set the job's Status there")
 	}
@@ -114,19 +176,30 @@ func (s *store[T]) describesStatus(next status.Job) bool {
 	return s.config.Describe(probe).Status.ObservedGeneration == next.ObservedGeneration
 }
 
-// writeStatus returns the object as the server has it afterwards.
-func (d *Driver[T]) writeStatus(ctx context.Context, object T, next status.Job) (T, error) {
-	updated, stored := object.DeepCopyObject().(T), empty[T]()
+// writeStatus returns the job as the server has it afterwards.
+func (d *Driver[T]) writeStatus(ctx context.Context, version decoded[T], next status.Job) (decoded[T], error) {
+	object := version.object
+	updated := object.DeepCopyObject().(T)
 	d.config.SetStatus(updated, next)
 	patch, err := lockedPatch(object, updated)
 	if err != nil {
-		return stored, err
+		return version, err
+	}
+
+	var stored client.Object = empty[T]()
+	if len(version.mistakes) > 0 {
+		stored = d.prototype() // the answer could not be decoded either
 	}
 	stored.SetNamespace(object.GetNamespace())
 	stored.SetName(object.GetName())
-	err = d.manager.GetClient().Status().Patch(ctx, stored, patch)
+	if err := d.manager.GetClient().Status().Patch(ctx, stored, patch); err != nil {
+		return version, err
+	}
+	if raw, isRaw := stored.(*unstructured.Unstructured); isRaw {
+		return salvage[T](raw)
+	}
 	stored.SetManagedFields(nil)
-	return stored, err
+	return decoded[T]{object: stored.(T)}, nil
 }
 
 func (s *store[T]) Create(ctx context.Context, object jobs.Object) error {

@@ -5,12 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 	"k8s.io/client-go/tools/cache"
@@ -19,7 +22,17 @@ import (
 	"github.com/jobkit/jobkit/jobs"
 )
 
-const ownerIndex = "owner"
+const (
+	ownerIndex = "owner"
+	// probeTimeout bounds the first call for a kind, which other jobs that need the kind wait for.
+	probeTimeout = 10 * time.Second
+)
+
+// ownerKey is an object's key in ownerIndex. The UID is empty for one with no controller. An
+// owner reference means nothing across namespaces.
+func ownerKey(namespace string, controller types.UID) string {
+	return namespace + "/" + string(controller)
+}
 
 // watches are informers that start when they are first read. Their objects are
 // handed out as they are, never copied.
@@ -43,6 +56,29 @@ type informer struct {
 	mu         sync.Mutex
 	store      cache.Indexer
 	controller cache.Controller
+	// refusal is the API server's, if it has refused the informer's latest call. An informer
+	// tries again for ever in silence, while its store goes stale.
+	refusal atomic.Pointer[error]
+	// hung is the error of a first call that got no answer, and hungAt its time.
+	hung   error
+	hungAt time.Time
+}
+
+// record notes how one of the informer's calls has ended. Only a watch that opens ends a refusal.
+func (i *informer) record(err error, isWatch bool) {
+	if apierrors.IsForbidden(err) || apierrors.IsNotFound(err) {
+		i.refusal.Store(&err)
+	} else if err == nil && isWatch {
+		i.refusal.Store(nil)
+	}
+}
+
+// synced returns an error if the store cannot be relied on.
+func (i *informer) synced(context.Context) (bool, error) {
+	if refusal := i.refusal.Load(); refusal != nil {
+		return false, *refusal
+	}
+	return i.controller.HasSynced(), nil
 }
 
 // begin lets informers start. They call changed once their store shows the change.
@@ -66,23 +102,36 @@ func (w *watches) store(ctx context.Context, kind schema.GroupVersionKind, selec
 		return nil, errors.New("the driver's Source has not been started: pass it to the controller's WatchesRawSource")
 	}
 
-	inf.mu.Lock()
-	defer inf.mu.Unlock()
-	if inf.controller == nil {
-		if err := w.start(ctx, inf, key); err != nil {
-			return nil, err
-		}
+	if err := w.startOnce(ctx, inf, key); err != nil {
+		return nil, err
 	}
-	if inf.controller.HasSynced() {
-		return inf.store, nil
+	if synced, err := inf.synced(ctx); synced || err != nil {
+		return inf.store, err
 	}
-	err := wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, time.Minute, true, func(context.Context) (bool, error) {
-		return inf.controller.HasSynced(), nil
-	})
-	if err != nil {
+	if err := wait.PollUntilContextTimeout(ctx, 5*time.Millisecond, time.Minute, true, inf.synced); err != nil {
 		return nil, fmt.Errorf("waiting for the cache: %w", err)
 	}
 	return inf.store, nil
+}
+
+// startOnce lets one kind that does not answer cost one pass a wait, and not every job's.
+func (w *watches) startOnce(ctx context.Context, inf *informer, key watchKey) error {
+	inf.mu.Lock()
+	defer inf.mu.Unlock()
+	if inf.controller != nil {
+		return nil
+	}
+	if time.Since(inf.hungAt) < time.Minute {
+		return inf.hung
+	}
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	err := w.start(ctx, inf, key)
+	if errors.Is(err, context.DeadlineExceeded) {
+		inf.hung = err
+		inf.hungAt = time.Now()
+	}
+	return err
 }
 
 func (w *watches) start(ctx context.Context, inf *informer, key watchKey) error {
@@ -96,21 +145,27 @@ func (w *watches) start(ctx context.Context, inf *informer, key watchKey) error 
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, raw metav1.ListOptions) (runtime.Object, error) {
 			list := w.api.newList(key.kind)
-			return list, w.api.List(ctx, list, options(raw))
+			err := w.api.List(ctx, list, options(raw))
+			inf.record(err, false)
+			return list, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, raw metav1.ListOptions) (watch.Interface, error) {
-			return w.api.Watch(ctx, w.api.newList(key.kind), options(raw))
+			opened, err := w.api.Watch(ctx, w.api.newList(key.kind), options(raw))
+			inf.record(err, true)
+			return opened, err
 		},
 	}
-	// An informer retries for ever in silence, so ask first whether the kind is served, and to us.
+	// Asking first starts no informer for a kind that is not served, or not to us.
 	if _, err := source.ListWithContext(ctx, metav1.ListOptions{Limit: 1, ResourceVersion: "0", FieldSelector: "metadata.name=-"}); err != nil {
 		return err
 	}
 
+	inf.refusal.Store(nil)
 	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: source, ObjectType: w.api.newObject(key.kind), Handler: handler(w.changed),
 		Indexers: cache.Indexers{ownerIndex: func(object any) ([]string, error) {
-			return []string{string(controllerOf(object.(jobs.Object)).UID)}, nil
+			indexed := object.(jobs.Object)
+			return []string{ownerKey(indexed.GetNamespace(), controllerOf(indexed).UID)}, nil
 		}},
 		Transform: func(object any) (any, error) {
 			if object, ok := object.(jobs.Object); ok {

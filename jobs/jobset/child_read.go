@@ -5,6 +5,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/indexset"
@@ -43,14 +44,21 @@ func identify(job jobs.Job, child *jobs.Child, batch *batchv1.Job) {
 		return
 	}
 	damaged := func(key string) { child.Damage = fmt.Sprintf("its label %s is %q", key, batch.Labels[key]) }
-	if batch.Labels[keyReplicated] != child.Role {
+	role, hasRole := batch.Labels[keyReplicated]
+	if hasRole && role != child.Role {
 		damaged(keyReplicated)
 	}
-	if index, ok := indexset.Number(batch.Labels[keyIndex], indexset.Limit); !ok || index != child.Index {
+	indexLabel, hasIndex := batch.Labels[keyIndex]
+	if index, ok := indexset.Number(indexLabel, indexset.Limit); hasIndex && (!ok || index != child.Index) {
 		damaged(keyIndex)
 	}
+	child.Unmarked = !hasRole || !hasIndex || batch.Labels[keySet] != job.Owner.Name || metav1.GetControllerOfNoCopy(batch) == nil
 	for _, key := range [...]string{keySetAttempt, keyJobAttempt} {
-		if label, set := batch.Labels[key]; set {
+		label, set := batch.Labels[key]
+		if !set {
+			label, set = batch.Annotations[key]
+		}
+		if set {
 			attempt, ok := indexset.Number(label, maxAttempt)
 			if child.Attempt += attempt; !ok {
 				damaged(key)

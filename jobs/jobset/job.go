@@ -32,6 +32,7 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 			Read: readChild, Build: set.buildChild, Suspend: suspendChild, Resume: resumeChild,
 		},
 		EventReasons: maps.Clone(reasons),
+		Plugins:      []jobs.Plugin{jobs.PluginFunc(wirePeers)},
 	}
 	for i := range s.ReplicatedJobs {
 		replicated, path := &s.ReplicatedJobs[i], specPath.Child("replicatedJobs").Index(i)
@@ -42,7 +43,7 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 	}
 	if subdomain := set.subdomain(); subdomain != "" {
 		job.Reads = []jobs.Ref{{Kind: serviceKind, Name: subdomain}}
-		job.Plugins = []jobs.Plugin{jobs.PluginFunc(set.wireService)}
+		job.Plugins = append(job.Plugins, jobs.PluginFunc(set.wireService))
 	}
 	return job
 }

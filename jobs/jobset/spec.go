@@ -163,7 +163,8 @@ const (
 type Coordinator struct {
 	// ReplicatedJob names the group that the Job is in.
 	ReplicatedJob string `json:"replicatedJob"`
-	// JobIndex is the Job's index there, and PodIndex the pod's completion index.
+	// JobIndex is the Job's index there.
 	JobIndex int32 `json:"jobIndex,omitempty"`
+	// PodIndex is the pod's completion index.
 	PodIndex int32 `json:"podIndex,omitempty"`
 }

@@ -39,11 +39,15 @@ type Status struct {
 type ReplicatedJobStatus struct {
 	// Name is the replicated job's.
 	Name string `json:"name"`
-	// These count the Jobs of the current attempt in each state. Active has terminating ones too.
-	Ready     int32 `json:"ready"`
+	// Ready counts the Jobs of the current attempt whose pods are all ready or done.
+	Ready int32 `json:"ready"`
+	// Succeeded counts those that have completed.
 	Succeeded int32 `json:"succeeded"`
-	Failed    int32 `json:"failed"`
-	Active    int32 `json:"active"`
+	// Failed counts those that failed and were not replaced.
+	Failed int32 `json:"failed"`
+	// Active counts those that have pods, terminating ones included.
+	Active int32 `json:"active"`
+	// Suspended counts those that are suspended.
 	Suspended int32 `json:"suspended"`
 	// JobRestarts is how often each index has been restarted alone. It is left out
 	// if none has, or if there are more than 1,024 replicas.
@@ -86,6 +90,10 @@ func (s Status) With(spec *Spec, lifecycle status.Job) Status {
 			counts.JobRestarts, counts.JobRestartsCountTowardsMax, charged = s.jobRestarts(replicated, r, charged)
 		}
 		next.ReplicatedJobsStatus = append(next.ReplicatedJobsStatus, counts)
+	}
+	if before.Finished() && lifecycle.ChildKind == "" {
+		// It finished under another controller, and the Jobs that it counted may have gone.
+		next.ReplicatedJobsStatus = s.ReplicatedJobsStatus
 	}
 	next.mirror(lifecycle)
 	if spec.inOrder() {

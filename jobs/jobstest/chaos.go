@@ -19,6 +19,8 @@ type chaos struct {
 	// strike, if set, takes over the call that countdown reaches.
 	strike    func(do func() error) error
 	countdown int
+	// shared are the variables on which a job's running pods must agree.
+	shared []string
 	// crashed fails every call until the controller is started again.
 	crashed bool
 	// sabotage breaks the controller on purpose, to show that the checks can fail.
@@ -37,11 +39,13 @@ type cache struct {
 
 type change struct {
 	job    *version
+	record *record
 	object jobs.Object
 	gone   bool
 }
 
 var (
+	errInjected    = errors.New("an injected fault")
 	errCrashed     = errors.New("the controller has crashed")
 	errUnavailable = apierrors.NewServiceUnavailable("injected")
 	errTimeout     = apierrors.NewTimeoutError("injected", 0)
@@ -72,9 +76,9 @@ func (ch *chaos) jobChanged(run *Run) {
 	c.changes = append(c.changes, change{job: run.version})
 }
 
-func (ch *chaos) objectChanged(object jobs.Object, gone bool) {
+func (ch *chaos) objectChanged(r *record, object jobs.Object, gone bool) {
 	c := ch.cacheOf(nil, keyOf(object).Kind)
-	c.changes = append(c.changes, change{object: object, gone: gone})
+	c.changes = append(c.changes, change{record: r, object: object, gone: gone})
 }
 
 func (ch *chaos) cachedJob(run *Run) *version {
@@ -101,6 +105,7 @@ func (ch *chaos) move(c *cache, to int) {
 		if change.object != nil {
 			for _, owner := range change.object.GetOwnerReferences() {
 				ch.cluster.engine.Saw(owner.UID, change.object, change.gone)
+				ch.cluster.noteShown(change)
 			}
 		}
 	}

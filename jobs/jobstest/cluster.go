@@ -62,6 +62,8 @@ type Cluster struct {
 	silent bool
 	// violation is the first broken invariant.
 	violation error
+	// stressed is set throughout a Stress run.
+	stressed bool
 	// chaos is nil unless faults are being injected.
 	chaos *chaos
 }
@@ -106,7 +108,7 @@ func (c *Cluster) Submit(job jobs.Job) *Run {
 	}
 	owner.UID = c.newUID()
 	owner.Created = c.clock.now.Add(time.Duration(len(c.runs))) // keeps the order of submission
-	run := &Run{cluster: c, records: map[jobs.Ref]*record{}, drafts: map[string]*corev1.Pod{}}
+	run := &Run{cluster: c, selector: job.Selector(), records: map[jobs.Ref]*record{}, drafts: map[string]*corev1.Pod{}}
 	c.runs = append(c.runs, run)
 	run.store(job)
 	return run

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/jobkit/jobkit/internal/engine"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )
@@ -14,6 +15,8 @@ type fault struct {
 	jobs.Replica
 	disrupted                         bool
 	failureCharged, disruptionCharged bool
+	// successShownTo is the controller whose watch showed that the child had succeeded before it went.
+	successShownTo *engine.Engine
 }
 
 func (r *record) suffer() *fault {
@@ -22,6 +25,18 @@ func (r *record) suffer() *fault {
 		r.run.faults = append(r.run.faults, r.fault)
 	}
 	return r.fault
+}
+
+// noteShown records that the controller has no excuse for calling a collected child lost.
+func (c *Cluster) noteShown(change change) {
+	r := change.record
+	if !change.gone || r.fault == nil || r.object != change.object || r.pod == nil {
+		return
+	}
+	child := r.run.job.ChildKind().Read(r.run.job, change.object)
+	if child.Result != nil && child.Result.Outcome == jobs.Success && !child.Unmarked {
+		r.fault.successShownTo = c.engine
+	}
 }
 
 func (c *Cluster) violate(format string, args ...any) {
@@ -43,6 +58,9 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 	if c.chaos != nil {
 		c.checkSuccesses(run, next)
 	}
+	if next.Is(status.Suspended) && !stored.Is(status.Suspended) {
+		run.suspensions++
+	}
 	failures, disruptions := next.Failures-stored.Failures, next.Disruptions-stored.Disruptions
 	for _, retiring := range [...]bool{true, false} {
 		for _, f := range run.faults {
@@ -52,7 +70,7 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 			if failures > 0 && !f.failureCharged {
 				f.failureCharged, failures = true, failures-1
 			}
-			if disruptions > 0 && f.disrupted && !f.disruptionCharged {
+			if disruptions > 0 && f.disrupted && !f.disruptionCharged && f.successShownTo != c.engine {
 				f.disruptionCharged, disruptions = true, disruptions-1
 			}
 		}
@@ -91,6 +109,7 @@ func (c *Cluster) checkCreate(run *Run, r *record) {
 		c.violate("%s was replaced without its loss being recorded", name)
 	case c.chaos != nil: // these take time in the number of children
 		c.checkPeers(run, r)
+		c.checkAgreement(run, r)
 	}
 }
 
@@ -100,6 +119,8 @@ func (c *Cluster) checkPeers(run *Run, made *record) {
 			c.violate("%s and %s are both alive for one index", other.object.GetName(), made.object.GetName())
 		} else if other.restarts < made.restarts && !run.job.Policy.OverlapAttempts {
 			c.violate("%s was made before %s of the old attempt had gone", made.object.GetName(), other.object.GetName())
+		} else if other.suspensions < made.suspensions && retired(run.job.Status, other.Replica) && !run.job.Policy.OverlapAttempts {
+			c.violate("%s was made before %s from before the suspension had gone", made.object.GetName(), other.object.GetName())
 		}
 	}
 }

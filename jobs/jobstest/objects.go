@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -30,6 +31,9 @@ type record struct {
 	object jobs.Object
 	// run is nil for an object of another owner.
 	run *Run
+	// unlabelled is set while it lacks its job's labels, and so is hidden from lists and watches.
+	unlabelled bool
+	stored     bool
 
 	// The rest is for children. The pod stands for whatever the child runs.
 	pod *corev1.Pod
@@ -37,7 +41,9 @@ type record struct {
 	// position is the role's place in the job, and restarts the job's count when the child was made.
 	position int
 	restarts int32
-	fault    *fault
+	// suspensions is how often the job had been suspended by then.
+	suspensions int32
+	fault       *fault
 	// exitedByItself is set if its containers exited before anybody deleted it, and preempted if they had not.
 	exitedByItself, preempted bool
 }
@@ -71,13 +77,23 @@ func shallowCopy(object jobs.Object) jobs.Object {
 func (c *Cluster) put(r *record, object jobs.Object) {
 	c.revision++
 	object.SetResourceVersion(strconv.FormatInt(c.revision, 10))
+	before, wasWatched := r.object, r.stored && !r.unlabelled
 	r.object = object
+	r.stored = true
 	k := keyOf(object)
 	c.objects[k] = r
 	if r.run != nil {
 		r.run.records[k.Ref] = r
+		r.unlabelled = !marks.Has(object, r.run.selector)
 	}
-	c.changed(r, false)
+
+	// A watch goes by label, and a job hears only of what it owns.
+	if wasWatched && (r.unlabelled || len(before.GetOwnerReferences()) > len(object.GetOwnerReferences())) {
+		c.changed(r, before, true)
+	}
+	if !r.unlabelled {
+		c.changed(r, object, false)
+	}
 }
 
 func (c *Cluster) remove(r *record) {
@@ -90,17 +106,19 @@ func (c *Cluster) remove(r *record) {
 			r.run.terminating--
 		}
 	}
-	c.changed(r, true)
+	if !r.unlabelled {
+		c.changed(r, r.object, true)
+	}
 }
 
-func (c *Cluster) changed(r *record, gone bool) {
+func (c *Cluster) changed(r *record, object jobs.Object, gone bool) {
 	c.queueDue = true
 	switch {
 	case c.chaos != nil:
-		c.chaos.objectChanged(r.object, gone)
-	case r.run != nil:
+		c.chaos.objectChanged(r, object, gone)
+	case r.run != nil && r.run.job.Owner.Controls(object):
 		r.run.due = true
-		c.engine.Saw(r.run.job.Owner.UID, r.object, gone)
+		c.engine.Saw(r.run.job.Owner.UID, object, gone)
 	}
 }
 

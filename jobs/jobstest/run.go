@@ -38,16 +38,22 @@ func Play(t T, job jobs.Job, steps ...Step) *Run {
 type Run struct {
 	cluster *Cluster
 	*version
-	records map[jobs.Ref]*record
+	// selector is the job's labels.
+	selector map[string]string
+	records  map[jobs.Ref]*record
 	// drafts are the pods of the children that the last pass built, by name.
 	drafts map[string]*corev1.Pod
 	faults []*fault
 	events []jobs.Event
+	bans   []ban
+	// breakage, if set, is a plugin that fails.
+	breakage jobs.Plugin
 
 	due         bool
 	wakesAt     time.Time
 	linger      bool
 	terminating int
+	suspensions int32
 	// ending is set if a child's phase may be behind its containers.
 	ending bool
 }
@@ -171,7 +177,12 @@ func (r *Run) childNames() []string {
 func (r *Run) short(name string) string { return strings.TrimPrefix(name, r.job.Owner.Name+"-") }
 
 // store makes a new version of the job.
-func (r *Run) store(job jobs.Job) { r.publish(&version{job: job}) }
+func (r *Run) store(job jobs.Job) {
+	if r.version != nil && job.Owner.Generation != r.job.Owner.Generation {
+		r.selector = job.Selector()
+	}
+	r.publish(&version{job: job})
+}
 
 func (r *Run) publish(v *version) {
 	c := r.cluster
@@ -187,6 +198,9 @@ func (r *Run) publish(v *version) {
 func (r *Run) describe(job jobs.Job) jobs.Job {
 	if r.cluster.opts.Queue != nil {
 		job = queue.Granted(job)
+	}
+	if r.breakage != nil {
+		job.Plugins = append(slices.Clip(job.Plugins), r.breakage)
 	}
 	clear(r.drafts)
 	job.Plugins = append(slices.Clip(job.Plugins), jobs.PluginFunc(func(jobs.Topology) (jobs.Wiring, error) {

@@ -5,15 +5,19 @@ import (
 	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/internal/engine"
+	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -47,18 +51,39 @@ func (c *Cluster) call(do func() error) error {
 func (s *store) find(ref jobs.Ref) *record { return s.objects[key{s.run.job.Owner.Namespace, ref}] }
 
 func (s *store) List(_ context.Context, kind schema.GroupVersionKind, live bool) (objects []jobs.Object, err error) {
-	if s.chaos != nil && !live {
-		return slices.DeleteFunc(s.chaos.cached(kind), func(o jobs.Object) bool { return !s.run.job.Owner.Controls(o) }), nil
+	if err := s.run.refusal(verbList, jobs.Ref{Kind: kind}); err != nil {
+		return nil, err
 	}
-	err = s.call(func() error {
+	owner := s.run.job.Owner
+	if s.chaos != nil && !live {
+		objects = s.chaos.cached(kind)
+	} else if err := s.call(func() error { return nil }); err != nil {
+		return nil, err
+	} else {
 		for ref, r := range s.run.records {
-			if ref.Kind == kind {
+			if ref.Kind == kind && !r.unlabelled {
 				objects = append(objects, r.object)
+			}
+		}
+	}
+	return slices.DeleteFunc(objects, func(o jobs.Object) bool {
+		return !owner.Controls(o) && (o.GetNamespace() != owner.Namespace || !marks.Adoptable(o, s.run.job.Selector()))
+	}), nil
+}
+
+func (s *store) Names(_ context.Context, kind schema.GroupVersionKind) (sets.Set[string], error) {
+	names := sets.New[string]()
+	if err := s.run.refusal(verbList, jobs.Ref{Kind: kind}); err != nil {
+		return names, err
+	}
+	return names, s.call(func() error {
+		for k := range s.objects {
+			if k.Kind == kind && k.namespace == s.run.job.Owner.Namespace {
+				names.Insert(k.Name)
 			}
 		}
 		return nil
 	})
-	return objects, err
 }
 
 func (s *store) Get(_ context.Context, ref jobs.Ref) (object jobs.Object, err error) {
@@ -78,6 +103,28 @@ func (s *store) Get(_ context.Context, ref jobs.Ref) (object jobs.Object, err er
 func (s *store) Priorities(context.Context) (map[string]int32, error) { return s.opts.Priorities, nil }
 
 func (s *store) PodEvents(context.Context) ([]corev1.Event, error) { return nil, nil }
+
+// PodsOf gives the one pod that stands for all of a batch Job's.
+func (s *store) PodsOf(_ context.Context, job *batchv1.Job) ([]*corev1.Pod, error) {
+	r := s.find(keyOf(job).Ref)
+	if r == nil || r.pod == nil {
+		return nil, nil
+	}
+	pod := new(*r.pod)
+	pod.Name = job.Name + "-0"
+	return []*corev1.Pod{pod}, nil
+}
+
+func (s *store) Warnings(context.Context, jobs.Object) ([]corev1.Event, error) { return nil, nil }
+
+func (s *store) Counted([]policy.Incident) {}
+
+// Fault fails a Stress run on a panic that it did not cause itself.
+func (s *store) Fault(_ context.Context, _ string, err error) {
+	if s.stressed && strings.Contains(err.Error(), "panic in ") && !strings.Contains(err.Error(), errInjected.Error()) {
+		s.violate("%w", err)
+	}
+}
 
 // lock fails unless the version that the pass has is the stored one.
 func (s *store) lock() error {
@@ -111,6 +158,9 @@ func (s *store) Create(_ context.Context, object jobs.Object) error {
 	return s.call(func() error {
 		s.writes++
 		k, job := keyOf(object), s.run.job
+		if err := s.run.refusal(verbCreate, k.Ref); err != nil {
+			return err
+		}
 		if s.objects[k] != nil {
 			return apierrors.NewAlreadyExists(resourceOf(k.Kind), k.Name)
 		}
@@ -122,6 +172,7 @@ func (s *store) Create(_ context.Context, object jobs.Object) error {
 		if kind := job.ChildKind(); k.Kind == kind.Kind && s.run.drafts[k.Name] != nil {
 			child := kind.Read(job, object)
 			r.pod, r.restarts = new(*s.run.drafts[k.Name]), job.Status.Restarts
+			r.suspensions = s.run.suspensions
 			r.pod.Status.Phase = corev1.PodPending
 			r.Replica = jobs.Replica{Role: child.Role, Index: child.Index, Attempt: child.Attempt}
 			r.position = slices.IndexFunc(job.Roles, func(role jobs.Role) bool { return role.Name == child.Role })
@@ -137,6 +188,9 @@ func (s *store) Update(_ context.Context, update jobs.Update) error {
 	return s.call(func() error {
 		s.writes++
 		ref := keyOf(update.Old).Ref
+		if err := s.run.refusal(verbUpdate, ref); err != nil {
+			return err
+		}
 		r := s.find(ref)
 		if r == nil {
 			return notFound(ref)
@@ -176,6 +230,9 @@ func (s *store) updateBatch(r *record, updated *batchv1.Job, statusOnly bool) er
 func (s *store) Delete(_ context.Context, deletion jobs.Deletion) error {
 	return s.call(func() error {
 		s.writes++
+		if err := s.run.refusal(verbDelete, deletion.Ref); err != nil {
+			return err
+		}
 		r := s.find(deletion.Ref)
 		if r == nil {
 			return notFound(deletion.Ref)

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jobkit/jobkit/internal/engine"
+	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/queue"
 	"github.com/jobkit/jobkit/status"
@@ -20,6 +21,9 @@ type StressOptions struct {
 	Cluster Options
 	// FirstSeed and Seeds choose the runs. The default is 100 from seed 0.
 	FirstSeed, Seeds uint64
+	// Shared names variables of your own on which a job's running pods must agree, as they
+	// must on PyTorch's and TensorFlow's addresses.
+	Shared []string
 
 	sabotage func(engine.Store) (engine.Store, func())
 }
@@ -27,11 +31,13 @@ type StressOptions struct {
 // Stress runs valid jobs of distinct names together, once for each seed. It crashes
 // the controller between calls, lags and rewinds each cache, and fails calls that
 // did or did not land. Meanwhile children fail, are preempted and vanish, strangers
-// take their names, and the specs are edited, validly or not.
+// take their names, and the specs are edited, validly or not. Calls are forbidden, plugins
+// fail and panic, objects lose their labels and owners, and finished children are collected.
 //
 // Every write must pass the checks of [Run.Do], and leave other owners' objects alone.
+// A new pod must agree with its peers, and a suspension or a deadline must take effect.
 // Once the faults stop, each job must run or finish, and a further pass must write
-// nothing. A failure has its seed and the shortest timeline that was found for it.
+// nothing. A failure or a panic has its seed and the shortest timeline that was found for it.
 func Stress(t T, opts StressOptions, all ...jobs.Job) {
 	t.Helper()
 	if err := checkJobs(opts.Cluster, all); err != nil {
@@ -99,18 +105,26 @@ func shrink(events []event, fails func([]event) bool) []event {
 
 func play(opts StressOptions, all []jobs.Job, events []event, silent bool) (Timeline, error) {
 	c := NewCluster(opts.Cluster)
-	c.silent, c.chaos = silent, &chaos{cluster: c, sabotage: opts.sabotage}
+	c.silent = silent
+	c.stressed = true
+	c.chaos = &chaos{cluster: c, sabotage: opts.sabotage, shared: slices.Concat(frameworkVariables, opts.Shared)}
 	c.startController(time.Second)
 	w := world{Cluster: c}
-	for _, job := range all {
-		w.specs = append(w.specs, c.Submit(job).job)
-	}
-	for _, e := range events {
-		if w.turn(e); c.violation != nil {
-			return c.timeline, c.violation
+	err := guard.Call(func() error {
+		for _, job := range all {
+			w.specs = append(w.specs, c.Submit(job).job)
 		}
+		for _, e := range events {
+			w.turn(e)
+			if c.violation != nil {
+				return c.violation
+			}
+		}
+		return w.converge()
+	})
+	if panicked, ok := errors.AsType[*guard.Panic](err); ok {
+		err = fmt.Errorf("%w\n%s", err, panicked.Stack)
 	}
-	err := w.converge()
 	return c.timeline, err
 }
 
@@ -121,7 +135,9 @@ func (w *world) converge() error {
 	w.chaos = nil
 	w.dismissStrangers()
 	for i, run := range w.runs {
-		if run.due = true; !run.gone {
+		w.mend(run)
+		run.due = true
+		if !run.gone {
 			_ = editing("restored the spec", func(job *jobs.Job) { restore(job, w.specs[i]) })(run) // it fails only if the job is gone
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
@@ -21,6 +22,7 @@ import (
 	"github.com/jobkit/jobkit/internal/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobset"
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/queue"
 	"github.com/jobkit/jobkit/mpi"
 	"github.com/jobkit/jobkit/pytorch"
@@ -172,6 +174,13 @@ func (b *broken) List(ctx context.Context, kind schema.GroupVersionKind, live bo
 	return b.store.List(ctx, kind, live && b.rule != 6)
 }
 
+func (b *broken) Get(ctx context.Context, ref jobs.Ref) (jobs.Object, error) {
+	if b.rule == 6 {
+		return nil, notFound(ref)
+	}
+	return b.store.Get(ctx, ref)
+}
+
 type recorder struct{ failure string }
 
 func (*recorder) Helper() {}
@@ -220,6 +229,54 @@ func TestStressNamesItsMisuse(t *testing.T) {
 		var r recorder
 		if Stress(&r, StressOptions{}, all...); !strings.Contains(r.failure, want) {
 			t.Errorf("want %q, got %q", want, r.failure)
+		}
+	}
+}
+
+func TestStressFindsPeersThatDisagree(t *testing.T) {
+	job := NewJob(Specs{"Worker": Replicas(3, jobs.RestartExitCode)}, jobs.RunPolicy{})
+	for _, agrees := range []bool{false, true} {
+		job.Plugins = []jobs.Plugin{jobs.PluginFunc(func(t jobs.Topology) (jobs.Wiring, error) {
+			_, peer := t.Peer()
+			return jobs.Wiring{Edit: func(d jobs.Draft) {
+				jobs.AddEnv(d.Main(), jobs.Env("SIZE", fmt.Sprint(t.Job.Role("Worker").Replicas)))
+				if agrees {
+					pods.CopyEnv(d.Main(), peer, "SIZE")
+				}
+			}}, nil
+		})}
+		var r recorder
+		Stress(&r, StressOptions{Seeds: 300, Shared: []string{"SIZE"}}, job)
+		if (r.failure == "") != agrees || (!agrees && !strings.Contains(r.failure, "and its peer")) {
+			t.Errorf("with agreement %t, got %q", agrees, r.failure)
+		}
+	}
+}
+
+// deaf is a store whose deletes do nothing.
+type deaf struct{ engine.Store }
+
+func (deaf) Delete(context.Context, jobs.Deletion) error { return nil }
+
+func TestStressFindsAJobThatDoesNotStop(t *testing.T) {
+	var r recorder
+	sabotage := func(s engine.Store) (engine.Store, func()) { return deaf{s}, func() {} }
+	Stress(&r, StressOptions{sabotage: sabotage}, scenarios()["replica restarts"].jobs...)
+	if !strings.Contains(r.failure, "runs on, though its job is") {
+		t.Errorf("got %q", r.failure)
+	}
+}
+
+func TestStressPrintsTheSeedOfAPanic(t *testing.T) {
+	inPlugin := NewJob(Specs{"Worker": Replicas(2, jobs.RestartExitCode)}, jobs.RunPolicy{})
+	inPlugin.Overrides.Backoff = func(int32) time.Duration { panic("boom") }
+	inStore := func(engine.Store) (engine.Store, func()) { panic("boom") }
+	var first, second recorder
+	Stress(&first, StressOptions{}, inPlugin)
+	Stress(&second, StressOptions{sabotage: inStore}, scenarios()["replica restarts"].jobs...)
+	for _, r := range []recorder{first, second} {
+		if !regexp.MustCompile(`^seed \d+: panic in .*stress_test.go.*boom`).MatchString(r.failure) {
+			t.Errorf("got %q", r.failure)
 		}
 	}
 }

@@ -6,7 +6,9 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/jobkit/jobkit/jobs"
@@ -28,13 +30,15 @@ func pick(number *uint32, n int) int {
 }
 
 func (w *world) turn(e event) {
-	switch n := pick(&e.what, 20); {
+	switch n := pick(&e.what, 23); {
 	case n < 8:
 		w.pass(e)
 	case n < 12:
 		w.moveCache(e)
-	default:
+	case n < 20:
 		w.disturb(e)
+	default:
+		w.mishap(e)
 	}
 }
 
@@ -146,7 +150,7 @@ func (w *world) harm(run *Run, e event) {
 
 func (w *world) edit(run *Run, spec jobs.Job, e event) Step {
 	largest := slices.MaxFunc(spec.Roles, func(a, b jobs.Role) int { return int(a.Replicas - b.Replicas) })
-	switch n := pick(&e.b, 8); {
+	switch n := pick(&e.b, 10); {
 	case n < 3 && run.job.Policy.Suspend:
 		return Resume()
 	case n < 2:
@@ -157,8 +161,19 @@ func (w *world) edit(run *Run, spec jobs.Job, e event) Step {
 		return Scale(largest.Name, -1)
 	case n < 6:
 		return editing("spoiled the spec", func(job *jobs.Job) { job.Policy.CleanPodPolicy = "Everything" })
+	case n < 8:
+		return editing("changed the ports", func(job *jobs.Job) { changePorts(job, int32(1024+pick(&e.c, 1000))) })
 	}
 	return editing("restored the spec", func(job *jobs.Job) { restore(job, spec) })
+}
+
+// changePorts gives each role's first container another number for the ports that the frameworks look for.
+func changePorts(job *jobs.Job, number int32) {
+	for i := range job.Roles {
+		template := job.Roles[i].Template.DeepCopy()
+		template.Spec.Containers[0].Ports = []corev1.ContainerPort{{Name: "pytorchjob-port", ContainerPort: number}, {Name: "tfjob-port", ContainerPort: number + 1}}
+		job.Roles[i].Template = template
+	}
 }
 
 // intrude gives a child's name and labels to an object of another owner, or takes all such away.
@@ -175,6 +190,7 @@ func (w *world) intrude(run *Run, e event) {
 	stranger.SetName(job.ChildName(role.Name, int32(pick(&e.c, int(max(role.Replicas, 1))))))
 	stranger.SetLabels(job.RoleSelector(role.Name))
 	stranger.SetUID(w.newUID())
+	stranger.SetOwnerReferences([]metav1.OwnerReference{jobs.Owner{Kind: job.Owner.Kind, Name: "stranger", UID: "uid-stranger"}.Reference()})
 	if w.objects[keyOf(stranger)] == nil {
 		w.note(run, "a stranger takes the name "+stranger.GetName())
 		w.strangers = append(w.strangers, &record{})

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -106,10 +108,22 @@ func (c *Cluster) noteStatus(run *Run, next status.Job) {
 	}
 	for _, wait := range [...]status.State{status.Reconciling, status.Stalled} {
 		was, is := stored.Condition(wait), next.Condition(wait)
-		if is.Reason != "" && is.Reason != status.ReasonStarting && is.Message != was.Message {
+		if is.Reason != "" && is.Message != was.Message && !isRoutine(was, is, next) {
 			c.note(run, fmt.Sprintf("%s (%s): %s", wait, is.Reason, is.Message))
 		}
 	}
+}
+
+// isRoutine reports whether a wait is only children that come and go in the ordinary way.
+func isRoutine(was, is metav1.Condition, s status.Job) bool {
+	if is.Reason != status.ReasonDraining {
+		return is.Reason == status.ReasonStarting
+	}
+	restarts := false
+	for _, role := range s.ReplicaStatuses {
+		restarts = restarts || (role.Draining && !s.Is(status.Suspended))
+	}
+	return !restarts || was.Reason == is.Reason
 }
 
 func describeGrant(grant *status.Grant) string {

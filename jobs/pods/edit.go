@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/text"
+	"github.com/jobkit/jobkit/internal/variables"
 )
 
 // Main returns the container of that name, or the first if none has it. It returns nil
@@ -75,5 +76,21 @@ func AddPort(container *corev1.Container, name string, number int32) {
 	same := func(port corev1.ContainerPort) bool { return port.Name == name || port.ContainerPort == number }
 	if container != nil && !slices.ContainsFunc(container.Ports, same) {
 		container.Ports = append(slices.Clip(container.Ports), corev1.ContainerPort{Name: name, ContainerPort: number})
+	}
+}
+
+// CopyEnv makes a container agree with a running peer's on the named variables. It gets
+// the peer's value of each, and loses those that the peer lacks. A peer that is nil, or has
+// none of them, changes nothing.
+//
+// Use it on a replacement, after [AddEnv], for addresses, ports and sizes: the spec or the
+// operator may have changed since its peers started.
+func CopyEnv(container, peer *corev1.Container, names ...string) {
+	named := func(v corev1.EnvVar) bool { return slices.Contains(names, v.Name) }
+	if container == nil || peer == nil || !slices.ContainsFunc(peer.Env, named) {
+		return
+	}
+	for _, name := range names {
+		variables.Set(container, name, variables.Find(peer, name))
 	}
 }

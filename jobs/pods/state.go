@@ -3,10 +3,13 @@ package pods
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/text"
 )
@@ -101,4 +104,22 @@ func containerStatuses(pod *corev1.Pod) iter.Seq[*corev1.ContainerStatus] {
 			}
 		}
 	}
+}
+
+// Terminating says what an object that is being deleted waits for: a finalizer, or the end
+// of a pod's grace period. It is empty for an object that is not being deleted.
+func Terminating(object metav1.Object) string {
+	end := object.GetDeletionTimestamp()
+	finalizers := slices.DeleteFunc(slices.Clone(object.GetFinalizers()), func(name string) bool { return name == metav1.FinalizerDeleteDependents })
+	switch {
+	case end == nil:
+		return ""
+	case len(finalizers) > 0:
+		return "it is held by the finalizer " + strings.Join(finalizers, ", ") + ", which its controller or you must remove"
+	case len(object.GetFinalizers()) > 0:
+		return "it is terminating, once the objects that it owns have gone"
+	case ptr.Deref(object.GetDeletionGracePeriodSeconds(), 0) > 0:
+		return "it is terminating, and its terminationGracePeriodSeconds end at " + end.UTC().Format(time.RFC3339)
+	}
+	return "it is terminating"
 }

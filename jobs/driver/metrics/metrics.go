@@ -1,6 +1,8 @@
-// Package metrics has the Prometheus counters of Kubeflow's training operator and
-// of JobSet. Register one with a registry, and give a driver its Count function as
-// OnTransition.
+// Package metrics has Prometheus collectors for a driver.
+//
+// [Jobs] says how jobs of any kind are doing. Register it with a registry, and give each
+// driver its Observe method as OnPass. [Training] and [JobSet] are the counters of Kubeflow's
+// training operator and of JobSet, whose Count is a driver's OnTransition.
 package metrics
 
 import (

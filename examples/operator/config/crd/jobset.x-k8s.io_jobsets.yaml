@@ -1,4 +1,3 @@
----
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
 metadata:
@@ -27,59 +26,105 @@ spec:
     - jsonPath: .spec.suspend
       name: Suspended
       type: string
+    - jsonPath: .status.lifecycle.summary.ready
+      name: Ready
+      type: string
+    - jsonPath: .status.lifecycle.summary.reason
+      name: Reason
+      type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
       type: date
+    - jsonPath: .status.lifecycle.summary.message
+      name: Message
+      priority: 1
+      type: string
     name: v1alpha2
     schema:
       openAPIV3Schema:
+        description: JobSet is a group of batch Jobs.
         properties:
           apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
             type: string
           kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
             type: string
           metadata:
             type: object
           spec:
+            description: Spec is the spec of a JobSet.
             properties:
               coordinator:
+                description: Coordinator picks a pod whose address every Job and pod
+                  is labelled with.
                 properties:
                   jobIndex:
+                    description: JobIndex is the Job's index there.
                     format: int32
                     type: integer
                   podIndex:
+                    description: PodIndex is the pod's completion index.
                     format: int32
                     type: integer
                   replicatedJob:
+                    description: ReplicatedJob names the group that the Job is in.
                     type: string
                 required:
                 - replicatedJob
                 type: object
               failurePolicy:
+                description: FailurePolicy is that the first failed Job fails the
+                  set, if unset.
                 properties:
                   maxRestarts:
+                    description: MaxRestarts is how many counted restarts there may
+                      be, of the set and of single Jobs together.
                     format: int32
                     type: integer
                   restartStrategy:
+                    description: RestartStrategy is Recreate if unset.
                     type: string
                   rules:
+                    description: Rules are tried in order.
                     items:
+                      description: |-
+                        FailureRule picks an action for the failed Jobs that match all of its lists. An
+                        empty list matches anything.
                       properties:
                         action:
+                          description: Action is what to do.
                           type: string
                         name:
+                          description: Name shows in the set's status when the rule
+                            matches.
                           type: string
                         onJobFailureMessagePatterns:
+                          description: OnJobFailureMessagePatterns matches a Job whose
+                            message any of these RE2 expressions finds.
                           items:
                             type: string
                           type: array
                           x-kubernetes-list-type: atomic
                         onJobFailureReasons:
+                          description: OnJobFailureReasons matches a Job that failed
+                            for any of these reasons.
                           items:
                             type: string
                           type: array
                           x-kubernetes-list-type: atomic
                         targetReplicatedJobs:
+                          description: TargetReplicatedJobs matches a Job of any of
+                            these.
                           items:
                             type: string
                           type: array
@@ -91,25 +136,40 @@ spec:
                     x-kubernetes-list-type: atomic
                 type: object
               managedBy:
+                description: ManagedBy names the controller in charge. Every other
+                  one leaves the set alone.
                 type: string
               network:
+                description: Network configures the set's headless Service.
                 properties:
                   enableDNSHostnames:
+                    description: EnableDNSHostnames makes the Service and gives pods
+                      its subdomain. It is true if unset.
                     type: boolean
                   publishNotReadyAddresses:
+                    description: PublishNotReadyAddresses is true if unset.
                     type: boolean
                   subdomain:
+                    description: Subdomain names the Service. It is the set's name
+                      if unset.
                     type: string
                 type: object
               replicatedJobs:
+                description: ReplicatedJobs are the groups of Jobs.
                 items:
+                  description: ReplicatedJob is a group of Jobs that share a template.
                   properties:
                     dependsOn:
+                      description: DependsOn lists earlier replicated jobs that this
+                        one waits for.
                       items:
+                        description: DependsOn is a replicated job to wait for.
                         properties:
                           name:
+                            description: Name is the replicated job's.
                             type: string
                           status:
+                            description: Status is what it must have reached.
                             type: string
                         required:
                         - name
@@ -118,13 +178,19 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     groupName:
+                      description: GroupName gathers replicated jobs for the group
+                        labels. It is "default" if unset.
                       type: string
                     name:
+                      description: Name is unique in the set.
                       type: string
                     replicas:
+                      description: Replicas is the number of Jobs. It is 1 if unset.
                       format: int32
                       type: integer
                     template:
+                      description: Template defaults to completionMode Indexed and
+                        restartPolicy OnFailure.
                       properties:
                         metadata:
                           properties:
@@ -4292,17 +4358,23 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               startupPolicy:
+                description: StartupPolicy is that all start at once, if unset.
                 properties:
                   startupPolicyOrder:
+                    description: Order must be set.
                     type: string
                 required:
                 - startupPolicyOrder
                 type: object
               successPolicy:
+                description: SuccessPolicy is that all Jobs complete, if unset.
                 properties:
                   operator:
+                    description: Operator says how many.
                     type: string
                   targetReplicatedJobs:
+                    description: TargetReplicatedJobs are those whose Jobs count.
+                      None means all.
                     items:
                       type: string
                     type: array
@@ -4311,11 +4383,16 @@ spec:
                 - operator
                 type: object
               suspend:
+                description: Suspend suspends every Job in place.
                 type: boolean
               ttlSecondsAfterFinished:
+                description: TTLSecondsAfterFinished deletes the set this long after
+                  it finishes.
                 format: int32
                 type: integer
               volumeClaimPolicies:
+                description: VolumeClaimPolicies is not supported. It is here so that
+                  it is refused, not dropped.
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
@@ -4323,32 +4400,57 @@ spec:
                 x-kubernetes-list-type: atomic
             type: object
           status:
+            description: Status is the status of a JobSet. All but Lifecycle is derived
+              from Lifecycle.
             properties:
               conditions:
+                description: |-
+                  Conditions are Completed, Failed, Suspended, StartupPolicyInProgress,
+                  StartupPolicyCompleted, Reconciling and Stalled. Others are kept.
                 items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
                   properties:
                     lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                       format: date-time
                       type: string
                     message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
                       maxLength: 32768
                       type: string
                     observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
                       format: int64
                       minimum: 0
                       type: integer
                     reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
                       maxLength: 1024
                       minLength: 1
                       pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
                       type: string
                     status:
+                      description: status of the condition, one of True, False, Unknown.
                       enum:
                       - "True"
                       - "False"
                       - Unknown
                       type: string
                     type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
                       maxLength: 316
                       pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
                       type: string
@@ -4364,37 +4466,64 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               lifecycle:
+                description: Lifecycle is the controller's memory. A set that another
+                  controller began has none.
                 properties:
                   childKind:
+                    description: ChildKind is what the replicas run as, such as "v1/Pod".
                     type: string
                   completionTime:
+                    description: CompletionTime is when the job's outcome was recorded.
                     format: date-time
                     type: string
                   conditions:
+                    description: Conditions has the job's current state last. Conditions
+                      of other types are kept.
                     items:
+                      description: Condition contains details for one aspect of the
+                        current state of this API Resource.
                       properties:
                         lastTransitionTime:
+                          description: |-
+                            lastTransitionTime is the last time the condition transitioned from one status to another.
+                            This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
                           format: date-time
                           type: string
                         message:
+                          description: |-
+                            message is a human readable message indicating details about the transition.
+                            This may be an empty string.
                           maxLength: 32768
                           type: string
                         observedGeneration:
+                          description: |-
+                            observedGeneration represents the .metadata.generation that the condition was set based upon.
+                            For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                            with respect to the current state of the instance.
                           format: int64
                           minimum: 0
                           type: integer
                         reason:
+                          description: |-
+                            reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                            Producers of specific condition types may define expected values and meanings for this field,
+                            and whether the values are considered a guaranteed API.
+                            The value should be a CamelCase string.
+                            This field may not be empty.
                           maxLength: 1024
                           minLength: 1
                           pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
                           type: string
                         status:
+                          description: status of the condition, one of True, False,
+                            Unknown.
                           enum:
                           - "True"
                           - "False"
                           - Unknown
                           type: string
                         type:
+                          description: type of condition in CamelCase or in foo.example.com/CamelCase.
                           maxLength: 316
                           pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
                           type: string
@@ -4410,37 +4539,70 @@ spec:
                     - type
                     x-kubernetes-list-type: map
                   disruptions:
+                    description: Disruptions counts the incidents that were not the
+                      program's fault. It never falls.
                     format: int32
                     type: integer
                   failures:
+                    description: Failures counts the incidents charged to the backoff
+                      limit. It never falls.
                     format: int32
                     type: integer
+                  generated:
+                    description: |-
+                      Generated lists the supporting objects with random content that the job has had, such
+                      as "Secret/run-ssh". One of these is not made again under running children.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   grant:
+                    description: Grant is the job's place in a cluster-wide queue.
+                      Only the queue writes it.
                     properties:
                       admitTime:
+                        description: AdmitTime is when it was given room. It is unset
+                          while the job waits.
                         format: date-time
                         type: string
                       changeTime:
+                        description: ChangeTime is when its placements last changed.
                         format: date-time
                         type: string
                       enqueueTime:
+                        description: EnqueueTime is when the job joined the queue.
                         format: date-time
                         type: string
                       finishTime:
+                        description: FinishTime is when the job, having finished,
+                          gave up its place.
                         format: date-time
                         type: string
                       message:
+                        description: Message goes with that reason.
                         type: string
                       placements:
+                        description: Placements are the replicas that may run, and
+                          where.
                         items:
+                          description: Placement puts some of a role's replicas on
+                            a node.
                           properties:
                             device:
+                              description: Device names the GPU that they share, if
+                                they ask for a fraction of one.
                               type: string
                             indexes:
+                              description: |-
+                                Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                                The methods read damaged text up to the damage, which [Check] reports.
                               type: string
                             node:
+                              description: Node is empty for replicas that have finished,
+                                and so hold no room.
                               type: string
                             role:
+                              description: Role and Indexes say which replicas.
                               type: string
                           required:
                           - indexes
@@ -4449,17 +4611,25 @@ spec:
                         type: array
                         x-kubernetes-list-type: atomic
                       reason:
+                        description: Reason says why the job waits.
                         type: string
                     required:
                     - enqueueTime
                     type: object
                   lastFailure:
+                    description: |-
+                      LastFailure is the latest failure of a replica, or crash of a container. It stays
+                      when the job recovers.
                     properties:
                       message:
+                        description: Message names the replica, its container, its
+                          exit code and the cause.
                         type: string
                       node:
+                        description: Node is where it ran, if that is known.
                         type: string
                       time:
+                        description: Time is when it happened.
                         format: date-time
                         type: string
                     required:
@@ -4467,25 +4637,44 @@ spec:
                     - time
                     type: object
                   observedGeneration:
+                    description: ObservedGeneration is the generation of the spec
+                      that this status answers.
                     format: int64
                     type: integer
                   peerLostTime:
+                    description: |-
+                      PeerLostTime is when the job last lost a replica that its others depend on. Their
+                      crashes soon after are part of that disruption. Starting the job anew clears it.
                     format: date-time
                     type: string
                   replicaStatuses:
                     additionalProperties:
+                      description: Replicas is the status of one role.
                       properties:
                         active:
+                          description: Active counts the children that hold resources,
+                            terminating ones included.
                           format: int32
                           type: integer
                         createdIndexes:
+                          description: CreatedIndexes have had their current child
+                            seen, and have not finished.
                           type: string
                         delayed:
+                          description: Delayed lists the indexes whose replacement
+                            waits.
                           items:
+                            description: Delayed groups the indexes that are replaced
+                              at the same time.
                             properties:
                               indexes:
+                                description: |-
+                                  Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                                  The methods read damaged text up to the damage, which [Check] reports.
                                 type: string
                               until:
+                                description: Until is when the children of Indexes
+                                  may be made.
                                 format: date-time
                                 type: string
                             required:
@@ -4495,24 +4684,65 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                         draining:
+                          description: Draining is set while a restarted role waits
+                            for the old attempt to go.
                           type: boolean
                         failed:
+                          description: Failed counts every child that was seen to
+                            fail, charged or not. It never falls.
                           format: int32
                           type: integer
                         failedIndexes:
+                          description: FailedIndexes failed and were not replaced,
+                            because the job had ended.
                           type: string
                         indexes:
+                          description: Indexes is the role's members, if they are
+                            not simply the lowest indexes.
                           type: string
-                        ready:
-                          format: int32
-                          type: integer
-                        retired:
+                        priorRestarts:
+                          description: |-
+                            PriorRestarts are the container restarts that the role's pods had when the job was taken
+                            over from another operator. They are not held against the backoff limit.
                           items:
+                            description: ContainerRestarts groups the indexes whose
+                              pods had the same number of container restarts.
                             properties:
                               count:
+                                description: Count is how many restarts each had.
                                 format: int32
                                 type: integer
                               indexes:
+                                description: Indexes are the pods' indexes.
+                                type: string
+                            required:
+                            - count
+                            - indexes
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        ready:
+                          description: Ready counts the children of the current attempt
+                            that are ready.
+                          format: int32
+                          type: integer
+                        retired:
+                          description: |-
+                            Retired says how many children each index has retired on its own. That
+                            number plus [Job.Restarts] is the index's attempt.
+                          items:
+                            description: Retired groups the indexes that have retired
+                              the same number of children.
+                            properties:
+                              count:
+                                description: Count is how many children each of Indexes
+                                  has retired.
+                                format: int32
+                                type: integer
+                              indexes:
+                                description: |-
+                                  Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                                  The methods read damaged text up to the damage, which [Check] reports.
                                 type: string
                             required:
                             - count
@@ -4521,21 +4751,38 @@ spec:
                           type: array
                           x-kubernetes-list-type: atomic
                         selector:
+                          description: Selector selects the role's pods, for the scale
+                            subresource.
                           type: string
                         started:
+                          description: Started is set once the role's place in the
+                            start order has come.
                           type: boolean
                         streak:
+                          description: |-
+                            Streak sets how long the role's replacements wait. If a CRD lacks this field, the
+                            job's streak does.
                           properties:
                             lastTime:
+                              description: LastTime is when the last was dealt with.
                               format: date-time
                               type: string
                             retired:
+                              description: Retired says how many children each index
+                                has retired for these incidents.
                               items:
+                                description: Retired groups the indexes that have
+                                  retired the same number of children.
                                 properties:
                                   count:
+                                    description: Count is how many children each of
+                                      Indexes has retired.
                                     format: int32
                                     type: integer
                                   indexes:
+                                    description: |-
+                                      Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                                      The methods read damaged text up to the damage, which [Check] reports.
                                     type: string
                                 required:
                                 - count
@@ -4547,40 +4794,63 @@ spec:
                           - lastTime
                           type: object
                         succeeded:
+                          description: Succeeded is the size of SucceededIndexes.
                           format: int32
                           type: integer
                         succeededIndexes:
+                          description: SucceededIndexes have finished and are not
+                            run again.
                           type: string
                         suspended:
+                          description: Suspended counts the children that are suspended
+                            in place.
                           format: int32
                           type: integer
                         terminating:
+                          description: Terminating counts the active children that
+                            are being deleted.
                           format: int32
                           type: integer
                       type: object
+                    description: ReplicaStatuses has an entry for each role that has,
+                      or has had, replicas.
                     type: object
                   resourceKinds:
+                    description: |-
+                      ResourceKinds lists the kinds of supporting object that the job may own,
+                      such as "v1/ConfigMap". A kind is listed before its first object is made.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
                   restarts:
+                    description: Restarts counts restarts of the whole job. It never
+                      falls.
                     format: int32
                     type: integer
                   runningTime:
+                    description: RunningTime is when the job first became Running.
+                      Suspension clears it.
                     format: date-time
                     type: string
                   servicePerReplica:
+                    description: ServicePerReplica is set if the pods address each
+                      other by a Service each.
                     type: boolean
                   startTime:
+                    description: StartTime is when the job could first create children.
+                      Suspension clears it.
                     format: date-time
                     type: string
                   streak:
+                    description: Streak is the latest run of incidents, of any role.
                     properties:
                       lastTime:
+                        description: LastTime is when the last did.
                         format: date-time
                         type: string
                       length:
+                        description: Length counts the passes that dealt with one.
                         format: int32
                         type: integer
                     required:
@@ -4588,46 +4858,94 @@ spec:
                     - length
                     type: object
                   subdomain:
+                    description: Subdomain is the Service through which the job's
+                      pods address each other.
                     type: string
+                  summary:
+                    description: Summary is for the columns of kubectl get. Nothing
+                      is decided on it.
+                    properties:
+                      message:
+                        description: Message is the beginning of the message that
+                          goes with that reason.
+                        type: string
+                      ready:
+                        description: Ready is the replicas that are ready, out of
+                          those that the job wants, such as "3/4".
+                        type: string
+                      reason:
+                        description: Reason says why the job waits, restarts or has
+                          failed. It is empty if all is well.
+                        type: string
+                      restarts:
+                        description: |-
+                          Restarts is how often the job has recovered from an incident, and the kubelet has
+                          restarted one of its current containers.
+                        format: int32
+                        type: integer
+                    required:
+                    - ready
+                    - restarts
+                    type: object
                   warnings:
+                    description: Warnings are the warnings that apply to the spec.
+                      Each was an event once.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
                 type: object
               observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status answers.
                 format: int64
                 type: integer
               replicatedJobsStatus:
+                description: ReplicatedJobsStatus is in the order of the spec.
                 items:
+                  description: ReplicatedJobStatus counts the Jobs of one replicated
+                    job.
                   properties:
                     active:
+                      description: Active counts those that have pods, terminating
+                        ones included.
                       format: int32
                       type: integer
                     failed:
+                      description: Failed counts those that failed and were not replaced.
                       format: int32
                       type: integer
                     jobRestarts:
+                      description: |-
+                        JobRestarts is how often each index has been restarted alone. It is left out
+                        if none has, or if there are more than 1,024 replicas.
                       items:
                         format: int32
                         type: integer
                       type: array
                       x-kubernetes-list-type: atomic
                     jobRestartsCountTowardsMax:
+                      description: JobRestartsCountTowardsMax is how many of those
+                        were charged to maxRestarts.
                       items:
                         format: int32
                         type: integer
                       type: array
                       x-kubernetes-list-type: atomic
                     name:
+                      description: Name is the replicated job's.
                       type: string
                     ready:
+                      description: Ready counts the Jobs of the current attempt whose
+                        pods are all ready or done.
                       format: int32
                       type: integer
                     succeeded:
+                      description: Succeeded counts those that have completed.
                       format: int32
                       type: integer
                     suspended:
+                      description: Suspended counts those that are suspended.
                       format: int32
                       type: integer
                   required:
@@ -4644,12 +4962,17 @@ spec:
                 x-kubernetes-list-type: map
               restarts:
                 default: 0
+                description: Restarts counts restarts of the whole set.
                 format: int32
                 type: integer
               restartsCountTowardsMax:
+                description: RestartsCountTowardsMax counts those of them that were
+                  charged to maxRestarts.
                 format: int32
                 type: integer
               terminalState:
+                description: TerminalState is "Completed" or "Failed" once the set
+                  has finished.
                 type: string
             type: object
         required:

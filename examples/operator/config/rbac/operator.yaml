@@ -1,5 +1,6 @@
 # What the operator needs for its four kinds. It reads a kind only once a job uses
-# it, so the rules of any feature that you do not use can be removed.
+# it, so the rules of any feature that you do not use can be removed. Adopting
+# an object takes patch, and where owner references are policed, delete too.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -24,7 +25,7 @@ rules:
 # Every job.
 - {apiGroups: [""], resources: [pods, services], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
-# Telling a kill by the kubelet from a success, and saying why a pod does not start.
+# Telling a kill by the kubelet from a success, and saying why a pod does not start or is not made.
 - {apiGroups: [""], resources: [events], verbs: [list]}
 # JobSet. Resuming clears a Job's start time.
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
@@ -32,13 +33,13 @@ rules:
 # Elastic PyTorch with metrics.
 - {apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [get, list, watch, create, patch, delete]}
 # MPI, and TensorFlow with a large cluster.
-- {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, patch]}
+- {apiGroups: [""], resources: [configmaps], verbs: [get, list, watch, create, patch, delete]}
 # MPI over exec. The operator never uses pods/exec, but can grant only what it has.
-- {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, patch]}
-- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, list, watch, create, patch]}
+- {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [pods/exec], verbs: [create]}
 # MPI over ssh.
-- {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create]}
+- {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
 # forceDeleteAfterSeconds.
 - {apiGroups: [""], resources: [nodes], verbs: [get]}
 # --gang-scheduler-name.

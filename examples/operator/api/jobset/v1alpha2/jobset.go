@@ -32,7 +32,10 @@ func AddToScheme(scheme *runtime.Scheme) {
 // +kubebuilder:printcolumn:name=Restarts,type=string,JSONPath=`.status.restarts`
 // +kubebuilder:printcolumn:name=Completed,type=string,JSONPath=`.status.conditions[?(@.type=="Completed")].status`
 // +kubebuilder:printcolumn:name=Suspended,type=string,JSONPath=`.spec.suspend`
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.lifecycle.summary.ready`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.lifecycle.summary.reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.lifecycle.summary.message`
 type JobSet struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`

@@ -1,0 +1,128 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jobkit/jobkit/internal/marks"
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// fewNames is the most objects of a kind that are read one by one without first asking which exist.
+const fewNames = 8
+
+// lookByName reads what a decision would take for lost. A list goes by label, and so misses
+// an object that has only lost its labels.
+func (o *observer) lookByName(ctx context.Context) {
+	owner := o.job.Owner.UID
+	trial := o.snapshot
+	trial.Live = false
+	plan, _ := jobs.Decide(o.job, trial) // the pass itself reports any error
+	vanished := o.sightings.vanished(owner)
+
+	byKind := map[schema.GroupVersionKind]sets.Set[string]{}
+	for _, ref := range slices.Concat(plan.Missing, vanished) {
+		if byKind[ref.Kind] == nil {
+			byKind[ref.Kind] = sets.New[string]()
+		}
+		byKind[ref.Kind].Insert(ref.Name)
+	}
+	if isStopping(o.job, o.snapshot.Now) {
+		kind := o.job.ChildKind().Kind
+		byKind[kind] = byKind[kind].Union(o.unlistedReplicas(ctx))
+	}
+
+	hidden := sets.New[jobs.Ref]()
+	for _, kind := range slices.SortedFunc(maps.Keys(byKind), compareKinds) {
+		for _, object := range o.getAll(ctx, kind, byKind[kind]) {
+			if o.take(object) && !marks.Has(object, o.job.Selector()) {
+				hidden.Insert(refOf(object))
+			}
+		}
+	}
+	for _, ref := range vanished {
+		if !hidden.Has(ref) && o.snapshot.Unreadable[ref.Kind] == nil {
+			o.sightings.settle(owner, ref)
+		}
+	}
+	for ref := range hidden {
+		if ref.Kind == o.job.ChildKind().Kind {
+			o.sightings.addVanished(owner, ref)
+		}
+	}
+}
+
+// isStopping reports whether this pass suspends a job that has started, or ends it at its
+// deadline. No child may be overlooked then, not even one that status has never seen.
+func isStopping(job jobs.Job, now time.Time) bool {
+	past, _ := jobs.PastDeadline(job.Policy, job.Status, now)
+	return past || (job.Policy.Suspend && job.Status.StartTime != nil && !job.Status.Finished())
+}
+
+// unlistedReplicas names the objects that are named as the job's children are, and that the snapshot lacks.
+func (o *observer) unlistedReplicas(ctx context.Context) sets.Set[string] {
+	kind := o.job.ChildKind().Kind
+	names, err := o.store.Names(ctx, kind)
+	if !isNotInstalled(err) {
+		o.note(kind, err)
+	}
+	unlisted := names.Difference(o.childNames())
+	for name := range unlisted {
+		role, _, named := o.job.ParseChildName(name)
+		if _, had := o.job.Status.ReplicaStatuses[role]; !named || !had {
+			unlisted.Delete(name)
+		}
+	}
+	return unlisted
+}
+
+func isNotInstalled(err error) bool { return meta.IsNoMatchError(err) || apierrors.IsNotFound(err) }
+
+// getAll reads those of the named objects that exist.
+func (o *observer) getAll(ctx context.Context, kind schema.GroupVersionKind, names sets.Set[string]) []jobs.Object {
+	if names.Len() > fewNames {
+		existing, err := o.store.Names(ctx, kind)
+		if !isNotInstalled(err) {
+			o.note(kind, err)
+		}
+		names = names.Intersection(existing)
+	}
+	var objects []jobs.Object
+	for _, name := range sets.List(names) {
+		object, err := o.store.Get(ctx, jobs.Ref{Kind: kind, Name: name})
+		if err == nil {
+			objects = append(objects, object)
+		} else if !isNotInstalled(err) {
+			o.note(kind, err)
+			break
+		}
+	}
+	return objects
+}
+
+// take puts an object in the snapshot, in place of any of its name, if it is the job's.
+func (o *observer) take(object jobs.Object) (taken bool) {
+	job := &o.job
+	if refOf(object).Kind != job.ChildKind().Kind {
+		taken = job.Owner.Controls(object) || marks.Adoptable(object, job.Selector())
+		if taken {
+			o.snapshot.Objects = append(o.snapshot.Objects, object)
+		}
+		return taken
+	}
+	if !job.Claims(object) {
+		return false
+	}
+	child := readChild(job, object)
+	child.Unmarked = child.Unmarked || !job.Owner.Controls(object) || !marks.Has(object, job.Selector())
+	sameName := func(other jobs.Child) bool { return other.Object.GetName() == object.GetName() }
+	o.snapshot.Children = append(slices.DeleteFunc(o.snapshot.Children, sameName), child)
+	return true
+}

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jobkit/jobkit/internal/guard"
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// readChild describes a child. One on which its kind's Read panics is damaged.
+func readChild(job *jobs.Job, object jobs.Object) (child jobs.Child) {
+	if err := guard.Do(func() { child = job.ChildKind().Read(*job, object) }); err != nil {
+		child = jobs.Child{Object: object, Active: true, Deleting: object.GetDeletionTimestamp() != nil, Damage: "reading it ended in a " + err.Error()}
+		child.Role, child.Index, _ = job.ParseChildName(object.GetName())
+	}
+	return child
+}
+
+// readChildren lists the children that the job claims, and those that have gone with a result.
+func (o *observer) readChildren(ctx context.Context) {
+	kind := o.job.ChildKind().Kind
+	objects := o.list(ctx, kind, o.snapshot.Live)
+	children := make([]jobs.Child, 0, len(objects))
+	for _, object := range objects {
+		controlled := o.job.Owner.Controls(object)
+		if controlled || o.job.Claims(object) {
+			child := readChild(&o.job, object)
+			child.Unmarked = child.Unmarked || !controlled
+			children = append(children, child)
+		}
+	}
+	o.snapshot.Children = children
+	if o.snapshot.Unreadable[kind] != nil {
+		return
+	}
+	if o.snapshot.Live {
+		o.addAbsent(o.notYetGoneFromCache(ctx))
+	}
+
+	ended := o.sightings.unrecorded(&o.job)
+	slices.SortFunc(ended, func(a, b jobs.Child) int { return cmp.Compare(b.Attempt, a.Attempt) })
+	for i := range ended {
+		ended[i].Gone = true
+		ended[i].Ended = true
+	}
+	o.addAbsent(ended)
+}
+
+// notYetGoneFromCache lists the current children that the cache has and a live list lacks. The
+// watch is still to show how each ended, so none may be called lost yet.
+func (o *observer) notYetGoneFromCache(ctx context.Context) []jobs.Child {
+	cached, _ := o.store.List(ctx, o.job.ChildKind().Kind, false) // without a cache, no watch will show anything
+	listed := o.childNames()
+	var children []jobs.Child
+	for _, object := range cached {
+		if listed.Has(object.GetName()) || !o.job.Owner.Controls(object) {
+			continue
+		}
+		child := readChild(&o.job, object)
+		if !child.Unmarked && child.Attempt >= o.job.Status.Attempt(child.Role, child.Index) {
+			children = append(children, child)
+		}
+	}
+	return children
+}
+
+// addAbsent adds the children whose names the snapshot lacks.
+func (o *observer) addAbsent(children []jobs.Child) {
+	if len(children) == 0 {
+		return
+	}
+	listed := o.childNames()
+	for _, child := range children {
+		if name := child.Object.GetName(); !listed.Has(name) {
+			listed.Insert(name)
+			o.snapshot.Children = append(o.snapshot.Children, child)
+		}
+	}
+}
+
+func (o *observer) childNames() sets.Set[string] {
+	names := make(sets.Set[string], len(o.snapshot.Children))
+	for i := range o.snapshot.Children {
+		names.Insert(o.snapshot.Children[i].Object.GetName())
+	}
+	return names
+}

@@ -1,0 +1,208 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jobkit/jobkit/expectations"
+	"github.com/jobkit/jobkit/internal/guard"
+	"github.com/jobkit/jobkit/internal/marks"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
+)
+
+// A writer makes the writes that follow the status.
+type writer struct {
+	*Engine
+	memo  *memo
+	store Store
+	job   jobs.Job
+}
+
+// act makes every write that depends on none that has failed. It returns the errors in the
+// plan's order, and whether a write lost a race.
+func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, raced bool) {
+	errs := inBatches(ctx, w.opts.Parallel, plan.Delete, w.delete, isOutage)
+
+	ensureErrs, unavailable, withoutService := w.ensureAll(ctx, plan.Ensure)
+	errs = append(errs, ensureErrs...)
+
+	updateErrs := inBatches(ctx, w.opts.Parallel, plan.Update, w.update, isOutage)
+	errs = append(errs, updateErrs...)
+	for i, err := range updateErrs {
+		// An update that should succeed in a moment is worth the wait. One that is refused is not.
+		supports := refOf(plan.Update[i].Old).Kind != w.job.ChildKind().Kind
+		unavailable = unavailable || (err != nil && supports && !isRefusal(err) && w.memo.refusals < patientWrites)
+	}
+
+	if !unavailable {
+		lacksService := func(child jobs.Object) bool { return withoutService.Has(child.GetName()) }
+		errs = append(errs, w.createAll(ctx, slices.DeleteFunc(slices.Clone(plan.Create), lacksService))...)
+	}
+	if plan.DeleteJob {
+		errs = append(errs, w.failed("deleting", w.job.Owner.Kind.Kind, w.job.Owner.Name, w.store.DeleteJob(ctx)))
+	}
+
+	raced = slices.Contains(errs, errRace)
+	return slices.DeleteFunc(errs, func(err error) bool { return err == nil || errors.Is(err, errRace) }), raced
+}
+
+// ensureAll makes supporting objects. It reports whether one that every child needs is
+// missing, and names the replicas whose own Service is.
+func (w writer) ensureAll(ctx context.Context, resources []jobs.Resource) (errs []error, unavailable bool, withoutService sets.Set[string]) {
+	withoutService = sets.New[string]()
+	// One kind may need another, as a RoleBinding needs its Role. So only those of a kind go at once.
+	for _, run := range runsOf(resources, func(r jobs.Resource) schema.GroupVersionKind { return refOf(r.Object).Kind }) {
+		runErrs := inBatches(ctx, w.opts.Parallel, run, w.ensure, isSharedByCreates)
+		errs = append(errs, runErrs...)
+		for i, resource := range run {
+			switch ref := refOf(resource.Object); {
+			case resource.Optional || (i < len(runErrs) && runErrs[i] == nil):
+			case w.isReplicaService(ref):
+				withoutService.Insert(ref.Name)
+			default:
+				unavailable = true
+			}
+		}
+		if unavailable {
+			break
+		}
+	}
+	return errs, unavailable, withoutService
+}
+
+func (w writer) isReplicaService(ref jobs.Ref) bool {
+	role, _, named := w.job.ParseChildName(ref.Name)
+	return ref.Kind == serviceKind && named && w.job.Role(role).Name != ""
+}
+
+// createAll makes children role by role, because one role's template may be refused and not another's.
+func (w writer) createAll(ctx context.Context, children []jobs.Object) []error {
+	roleOf := func(child jobs.Object) string {
+		role, _, _ := w.job.ParseChildName(child.GetName())
+		return role
+	}
+	refused := map[string]int{}
+	var errs []error
+	for _, run := range runsOf(children, roleOf) {
+		// The others take turns, or a few that are always refused would keep the rest from being
+		// tried. The first stays first, so that status keeps to one message.
+		slices.SortStableFunc(run[1:], func(a, b jobs.Object) int {
+			return cmp.Compare(w.memo.refused[a.GetName()], w.memo.refused[b.GetName()])
+		})
+		runErrs := inBatches(ctx, w.opts.Parallel, run, w.create, isSharedByCreates)
+		errs = append(errs, runErrs...)
+		for i, child := range run {
+			if i < len(runErrs) && runErrs[i] != nil {
+				refused[child.GetName()] = w.memo.refusals + 1
+			} else if i >= len(runErrs) {
+				refused[child.GetName()] = w.memo.refused[child.GetName()]
+			}
+		}
+	}
+	w.memo.refused = refused
+	return errs
+}
+
+func (w writer) delete(ctx context.Context, deletion jobs.Deletion) error {
+	write := expectations.Delete(deletion.UID)
+	w.inFlight.Expect(w.job.Owner.UID, write)
+	err := w.store.Delete(ctx, deletion)
+	if err != nil {
+		w.inFlight.Release(w.job.Owner.UID, write)
+	}
+	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
+		return nil // it has gone, or has a successor
+	}
+	return w.failed("deleting", deletion.Kind.Kind, deletion.Name, err)
+}
+
+func (w writer) ensure(ctx context.Context, resource jobs.Resource) error {
+	object := resource.Object
+	if resource.Generate != nil {
+		object = object.DeepCopyObject().(jobs.Object)
+		if err := guard.Call(func() error { return resource.Generate(object, w.opts.Random) }); err != nil {
+			return fmt.Errorf("%w %s %s/%s: %w", errGenerating, refOf(resource.Object).Kind.Kind, w.job.Owner.Namespace, resource.Object.GetName(), err)
+		}
+	}
+	return w.create(ctx, object)
+}
+
+func (w writer) update(ctx context.Context, update jobs.Update) error {
+	ref := refOf(update.Old)
+	return w.failed("updating", ref.Kind.Kind, ref.Name, w.store.Update(ctx, update))
+}
+
+func (w writer) create(ctx context.Context, object jobs.Object) error {
+	ref, write := refOf(object), creationOf(object)
+	w.inFlight.Expect(w.job.Owner.UID, write)
+	err := w.store.Create(ctx, object)
+	if err != nil {
+		w.inFlight.Release(w.job.Owner.UID, write)
+	}
+	if apierrors.IsAlreadyExists(err) {
+		return w.meet(ctx, ref)
+	}
+	if err != nil {
+		return fmt.Errorf("creating %s %s/%s: %w", ref.Kind.Kind, w.job.Owner.Namespace, ref.Name, err)
+	}
+	return nil
+}
+
+// meet deals with an object that has a name we wanted. If it is ours, the cache is behind,
+// or cannot see it for want of our labels. If it has those and no controller, it is adopted.
+func (w writer) meet(ctx context.Context, ref jobs.Ref) error {
+	existing, err := w.store.Get(ctx, ref)
+	if err != nil {
+		return w.failed("reading", ref.Kind.Kind, ref.Name, err)
+	}
+	owner, selector := w.job.Owner, w.job.Selector()
+	isChild := ref.Kind == w.job.ChildKind().Kind
+	ours := owner.Controls(existing)
+	switch {
+	case ours && marks.Has(existing, selector):
+		return nil
+	case isChild && w.job.Claims(existing):
+		// The next pass finds it by name, and marks it once it has read what else it lacks.
+		w.sightings.addVanished(owner.UID, ref)
+		return errRace
+	case !ours && existing.GetDeletionTimestamp() != nil:
+		return fmt.Errorf("%w %s %s/%s to go, which is not this job's: %s", errTerminating, ref.Kind.Kind, owner.Namespace, ref.Name, pods.Terminating(existing))
+	case !ours && !marks.Adoptable(existing, selector):
+		return fmt.Errorf("%s %s/%s %w: %s", ref.Kind.Kind, owner.Namespace, ref.Name, errNameTaken, nameTakenAdvice(existing, selector))
+	}
+	marked := existing.DeepCopyObject().(jobs.Object)
+	marks.Restore(marked, selector, owner.Reference())
+	return w.update(ctx, jobs.Update{Old: existing, New: marked})
+}
+
+func nameTakenAdvice(existing jobs.Object, selector map[string]string) string {
+	if other := metav1.GetControllerOfNoCopy(existing); other != nil {
+		return fmt.Sprintf("it belongs to %s %s with the UID %s; wait for it to go, or give the job another name", other.Kind, other.Name, other.UID)
+	}
+	return fmt.Sprintf("to have it adopted, label it %s; or else remove it, or give the job another name", labels.Set(selector))
+}
+
+// failed says what was attempted on what, if there is an error.
+func (w writer) failed(doing, kind, name string, err error) error {
+	switch {
+	case err == nil:
+		return nil
+	case apierrors.IsConflict(err) || apierrors.IsNotFound(err):
+		return errRace
+	}
+	return fmt.Errorf("%s %s %s/%s: %w", doing, kind, w.job.Owner.Namespace, name, err)
+}
+
+func refOf(object jobs.Object) jobs.Ref {
+	return jobs.Ref{Kind: object.GetObjectKind().GroupVersionKind(), Name: object.GetName()}
+}

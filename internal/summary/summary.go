@@ -1,0 +1,26 @@
+// Package summary keeps the reason in a status's summary in step with its conditions.
+package summary
+
+import (
+	"github.com/jobkit/jobkit/internal/text"
+	"github.com/jobkit/jobkit/status"
+)
+
+// longest is as much of a message as suits a column.
+const longest = 200
+
+// Explain returns the status with the most pressing reason in its summary, if it has one.
+func Explain(s status.Job) status.Job {
+	if s.Summary == nil {
+		return s
+	}
+	s.Summary = &status.Summary{Ready: s.Summary.Ready, Restarts: s.Summary.Restarts}
+	for _, state := range [...]status.State{status.Failed, status.Stalled, status.Reconciling, status.Restarting} {
+		if s.Is(state) {
+			s.Summary.Reason = s.Condition(state).Reason
+			s.Summary.Message = text.Clip(s.Condition(state).Message, longest)
+			break
+		}
+	}
+	return s
+}

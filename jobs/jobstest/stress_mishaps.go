@@ -1,0 +1,148 @@
+package jobstest
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jobkit/jobkit/internal/kinds"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
+)
+
+// mishap is something that a cluster's other users, its policies or a faulty plugin do to a job.
+func (w *world) mishap(e event) {
+	run := w.runs[pick(&e.a, len(w.runs))]
+	switch n := pick(&e.what, 12); {
+	case run.gone:
+	case n < 3:
+		_ = Forbid(w.banFor(run, e))(run) // the verb is a known one
+	case n < 4:
+		w.breakPlugin(run, e)
+	case n < 6:
+		w.mend(run)
+	case n < 9:
+		w.strip(run, e)
+	case n < 10:
+		w.collect(run, e)
+	default:
+		w.checkStops(run, e)
+	}
+}
+
+func (w *world) banFor(run *Run, e event) (verb, target string) {
+	verb = [...]string{verbList, verbCreate, verbUpdate, verbDelete}[pick(&e.b, 4)]
+	if verb != verbList && pick(&e.b, 2) == 0 {
+		role := run.job.Roles[pick(&e.c, len(run.job.Roles))]
+		return verb, run.short(run.job.ChildName(role.Name, int32(pick(&e.c, int(max(role.Replicas, 1))))))
+	}
+	targets := []string{run.job.ChildKind().Kind.Kind, "Service"}
+	for _, name := range run.job.Status.ResourceKinds {
+		if kind, ok := kinds.Parse(name); ok {
+			targets = append(targets, kind.Kind)
+		}
+	}
+	return verb, targets[pick(&e.c, len(targets))]
+}
+
+func (w *world) breakPlugin(run *Run, e event) {
+	how := pick(&e.b, 3)
+	w.note(run, [...]string{"a plugin fails", "a plugin panics", "a plugin's Edit panics"}[how])
+	run.breakage = jobs.PluginFunc(func(jobs.Topology) (jobs.Wiring, error) {
+		switch how {
+		case 0:
+			return jobs.Wiring{}, errInjected
+		case 1:
+			panic(errInjected)
+		}
+		return jobs.Wiring{Edit: func(jobs.Draft) { panic(errInjected) }}, nil
+	})
+}
+
+// mend ends a job's bans and its plugin's failure.
+func (w *world) mend(run *Run) {
+	if run.breakage != nil {
+		w.note(run, "the plugin is mended")
+	}
+	run.breakage = nil
+	_ = Allow()(run) // it cannot fail
+}
+
+// strip takes a label or the owner off one of a job's objects. It leaves one of the two, for
+// an object with neither is nobody's.
+func (w *world) strip(run *Run, e event) {
+	refs := slices.SortedFunc(maps.Keys(run.records), compareRefs)
+	if len(refs) == 0 {
+		return
+	}
+	r := run.records[refs[pick(&e.b, len(refs))]]
+	if !run.job.Owner.Controls(r.object) {
+		return
+	}
+	if pick(&e.c, 3) == 0 && !r.unlabelled {
+		w.orphan(r)
+		return
+	}
+	keys := slices.Sorted(maps.Keys(r.object.GetLabels()))
+	if len(keys) > 0 {
+		w.unlabel(r, keys[pick(&e.c, len(keys))])
+	}
+}
+
+// collect has a child succeed and be collected at once.
+func (w *world) collect(run *Run, e event) {
+	if awaited := run.Awaited(); len(awaited) > 0 {
+		name := awaited[pick(&e.b, len(awaited))]
+		_ = Together(Exit(name, 0), Remove(name))(run) // the child runs
+	}
+}
+
+// checkStops suspends a job, or lets its deadline pass, and wants that to take effect
+// whatever faults the job is under.
+func (w *world) checkStops(run *Run, e event) {
+	byDeadline := pick(&e.b, 4) == 0
+	if byDeadline {
+		_ = editing("set a deadline", func(job *jobs.Job) { job.Policy.ActiveDeadlineSeconds = new(int64(1)) })(run) // the job exists
+	} else {
+		_ = Suspend()(run)
+	}
+	w.chaos.strike = nil
+	const passes = 4
+	for range passes {
+		w.chaos.catchUp()
+		w.note(run, "every cache catches up, and there is a pass")
+		if err := w.reconcile(run, run.version); err != nil {
+			w.violate("a pass failed: %w", err)
+		}
+		w.clock.now = w.clock.now.Add(time.Second)
+	}
+
+	s := run.Status()
+	stalled := s.Condition(status.Stalled)
+	switch {
+	case run.gone || (s.Finished() && s.Condition(status.Failed).Reason != status.ReasonDeadlineExceeded):
+	case !byDeadline || run.job.Policy.Suspend || s.Finished():
+		if !s.Is(status.Suspended) && !s.Finished() && s.Is(status.Created) {
+			w.violate("a suspension did not take effect")
+		}
+		w.checkStopped(run)
+	case s.StartTime != nil && w.clock.now.Sub(s.StartTime.Time) > 2*time.Second,
+		stalled.Reason == status.ReasonInvalidSpec && w.clock.now.Sub(stalled.LastTransitionTime.Time) > 2*time.Second:
+		w.violate("a deadline did not take effect")
+	}
+}
+
+// checkStopped wants no child to run on, unless the call that would stop it is forbidden.
+func (w *world) checkStopped(run *Run) {
+	for _, r := range run.children() {
+		ref := keyOf(r.object).Ref
+		verb := verbDelete
+		if run.job.ChildKind().Suspend != nil && !run.Status().Finished() && !retired(run.Status(), r.Replica) {
+			verb = verbUpdate
+		}
+		forbidden := run.refusal(verb, ref) != nil || run.refusal(verbList, jobs.Ref{Kind: ref.Kind}) != nil
+		if (r.running() || r.startable()) && !forbidden && run.job.Claims(r.object) {
+			w.violate("%s runs on, though its job is %s", ref.Name, run.Status().State())
+		}
+	}
+}
