@@ -48,7 +48,7 @@ fuzz: ## Fuzz each target for FUZZTIME.
 	for package in ./internal/indexset ./jobs ./mpi ./examples/simulate; do go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) $$package || exit; done
 
 stress: ## Run the fault simulation for a million runs.
-	go test ./jobs/jobstest -run 'TestStress$$' -seeds 84000 -timeout 0
+	GOGC=1600 go test ./jobs/jobstest -run 'TestStress$$' -seeds 84000 -timeout 0
 
 vet: ## Type-check all code.
 	go vet -tags $(TAGS) ./...

@@ -1,6 +1,7 @@
 package jobkit_test
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -31,6 +32,7 @@ var importable = []string{
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured", "k8s.io/apimachinery/pkg/runtime/schema", "k8s.io/apimachinery/pkg/util/validation/field",
 	"sigs.k8s.io/controller-runtime ctrl", module + "/examples/operator/api/kubeflow/v1", module + "/examples/operator/api/jobset/v1alpha2",
 	"k8s.io/apimachinery/pkg/runtime", "sigs.k8s.io/controller-runtime/pkg/client", module + "/jobs/pods", module + "/jobs/policy",
+	"github.com/prometheus/client_golang/prometheus", module + "/jobs/driver/metrics",
 	module + "/expectations", module + "/gang", module + "/jobs", module + "/jobs/admission", module + "/jobs/driver", module + "/jobs/jobset",
 	module + "/jobs/jobstest", module + "/jobs/queue", module + "/mpi", module + "/pytorch", module + "/status", module + "/tensorflow",
 }
@@ -76,6 +78,19 @@ func TestLinksInTheDocsLead(t *testing.T) {
 			if _, err := os.Stat(filepath.Join(filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)
 			}
+		}
+	}
+}
+
+func TestTroubleshootingHasEachReason(t *testing.T) {
+	page, pageErr := os.ReadFile("docs/troubleshooting.md")
+	source, sourceErr := os.ReadFile("status/reasons.go")
+	if err := errors.Join(pageErr, sourceErr); err != nil {
+		t.Fatal(err)
+	}
+	for _, match := range regexp.MustCompile(`(?m)^\tReason(\w+) =`).FindAllSubmatch(source, -1) {
+		if !bytes.Contains(page, fmt.Appendf(nil, "`%s`", match[1])) {
+			t.Errorf("%s is missing", match[1])
 		}
 	}
 }

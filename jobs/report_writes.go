@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobkit/jobkit/internal/guard"
 )
@@ -49,7 +50,11 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 		deletion.Force = true
 		plan.Delete = append(plan.Delete, deletion)
 	}
-	for _, object := range afford(writes, slices.Concat(work.deleteObjects, work.deleteAgain)) {
+	for _, object := range afford(writes, work.deleteAgain) {
+		// Any other propagation would give it a finalizer.
+		plan.Delete = append(plan.Delete, Deletion{Ref: refOf(object), UID: object.GetUID(), Propagation: metav1.DeletePropagationBackground})
+	}
+	for _, object := range afford(writes, work.deleteObjects) {
 		plan.Delete = append(plan.Delete, Deletion{Ref: refOf(object), UID: object.GetUID()})
 	}
 	for _, at := range afford(writes, work.ensureServices) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
 )
 
 // fewNames is the most objects of a kind that are read one by one without first asking which exist.
@@ -34,7 +35,8 @@ func (o *observer) lookByName(ctx context.Context) {
 		}
 		byKind[ref.Kind].Insert(ref.Name)
 	}
-	if isStopping(o.job, o.snapshot.Now) {
+	stopping := o.memo.isStopping(o.job, o.snapshot.Now)
+	if stopping {
 		kind := o.job.ChildKind().Kind
 		byKind[kind] = byKind[kind].Union(o.unlistedReplicas(ctx))
 	}
@@ -52,6 +54,7 @@ func (o *observer) lookByName(ctx context.Context) {
 			o.sightings.settle(owner, ref)
 		}
 	}
+	o.memo.searched = o.memo.searched || (stopping && len(o.snapshot.Unreadable) == 0)
 	for ref := range hidden {
 		if ref.Kind == o.job.ChildKind().Kind {
 			o.sightings.addVanished(owner, ref)
@@ -60,10 +63,13 @@ func (o *observer) lookByName(ctx context.Context) {
 }
 
 // isStopping reports whether this pass suspends a job that has started, or ends it at its
-// deadline. No child may be overlooked then, not even one that status has never seen.
-func isStopping(job jobs.Job, now time.Time) bool {
-	past, _ := jobs.PastDeadline(job.Policy, job.Status, now)
-	return past || (job.Policy.Suspend && job.Status.StartTime != nil && !job.Status.Finished())
+// deadline, or takes up such work from an earlier controller. No child may be overlooked
+// then, not even one that status has never seen.
+func (m *memo) isStopping(job jobs.Job, now time.Time) bool {
+	s := job.Status
+	past, _ := jobs.PastDeadline(job.Policy, s, now)
+	takenUp := !m.searched && (s.Is(status.Suspended) || s.Is(status.Failed)) && s.Total().Active > 0
+	return past || takenUp || (job.Policy.Suspend && s.StartTime != nil && !s.Finished())
 }
 
 // unlistedReplicas names the objects that are named as the job's children are, and that the snapshot lacks.

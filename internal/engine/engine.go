@@ -91,6 +91,8 @@ type memo struct {
 	heldSince time.Time
 	// refusals counts the passes in a row in which a write failed, and failedReads those in which a read did.
 	refusals, failedReads int
+	// searched is set once the children of a job that stops have been looked for by name.
+	searched bool
 	// unwritable is set once the user has been told that the status cannot be written.
 	unwritable bool
 	// refused has, for each object whose create has failed, the pass in which it last did.

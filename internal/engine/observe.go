@@ -37,7 +37,7 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 	}
 	memo := e.memo(job.Owner.UID)
 	now := e.opts.Clock.Now()
-	live = live || len(e.sightings.vanished(job.Owner.UID)) > 0 || isStopping(job, now)
+	live = live || len(e.sightings.vanished(job.Owner.UID)) > 0 || memo.isStopping(job, now)
 	memo.inFlight = nil
 	memo.unwatched = false
 	if !live {

@@ -134,7 +134,11 @@ func (c *Cluster) checkOwner(run *Run, r *record) {
 func (c *Cluster) checkDelete(run *Run, r *record) {
 	c.checkOwner(run, r)
 	s := run.job.Status
-	if r.pod != nil && r.object.GetDeletionTimestamp() == nil && !s.Finished() && !retired(s, r.Replica) {
+	if r.pod == nil || r.object.GetDeletionTimestamp() != nil || s.Finished() || retired(s, r.Replica) {
+		return
+	}
+	// A suspension also stops a child that is no replica, and so has no attempt to retire.
+	if isStray := run.job.ChildKind().Read(run.job, r.object).Role == ""; !isStray || !s.Is(status.Suspended) {
 		c.violate("%s was deleted before status had retired it", r.object.GetName())
 	}
 }

@@ -1,6 +1,7 @@
 package jobstest
 
 import (
+	"slices"
 	"strconv"
 	"time"
 
@@ -136,6 +137,7 @@ func (c *Cluster) delete(r *record) {
 			pod.Generation++
 		} else {
 			object.SetDeletionTimestamp(new(wholeSeconds(c.clock.now)))
+			object.SetFinalizers(append(slices.Clip(object.GetFinalizers()), metav1.FinalizerDeleteDependents))
 		}
 		r.run.terminating++
 		c.put(r, object)
