@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/jobkit/jobkit/internal/guard"
@@ -17,15 +18,19 @@ import (
 // unmarkedRecheck is how often a child that lacks its marks is looked at. No watch may report on it.
 const unmarkedRecheck = 10 * time.Second
 
-// unmarkedChildren lists the children that lack their owner or a label, and are not on their way out.
-func unmarkedChildren(state *jobState) []*Child {
-	var children []*Child
+// listMarkings lists the updates that give children their owner and their labels back.
+func listMarkings(state *jobState) []Update {
+	var updates []Update
 	for _, slot := range state.slotsWhere(func(slot *ledger.Slot) bool { return slot.Child().Troubled }) {
-		if child := state.child(slot); child.Unmarked && !child.Gone && child.Object != nil {
-			children = append(children, child)
+		child := state.child(slot)
+		if !child.Unmarked || child.Gone || child.Object == nil {
+			continue
+		}
+		if update := markAgain(state, child); !equality.Semantic.DeepEqual(update.Old, update.New) {
+			updates = append(updates, update)
 		}
 	}
-	return children
+	return updates
 }
 
 // markAgain is the update that adopts a child, and gives it the labels of ours that it lacks.

@@ -60,13 +60,21 @@ func report(work *workList) (Plan, error) {
 
 // needsLiveRead reports whether a plan rests on something that a cache may have wrong.
 func needsLiveRead(work *workList, plan Plan) bool {
-	if work.needsLiveRead || len(work.resources.lost) > 0 || len(work.unmarked) > 0 {
+	if work.needsLiveRead || len(work.resources.lost) > 0 || len(work.markings) > 0 {
 		return true
 	}
-	// After an edit, new pods get new values only if they have no peer. A cache may not show one yet.
+	// After an edit, new pods get new values only if they have no peer. A cache may lack a
+	// peer, or show one that has gone, unless status vouches for it.
 	job := work.seen.job
-	mayHaveUnseenPeers := len(plan.Create) > 0 && job.Owner.Generation > 1 && job.Status.StartTime != nil
-	return mayHaveUnseenPeers && !work.ledger.Any(func(slot *ledger.Slot) bool { return hasWantedChild(slot) && work.child(slot).isPeer() })
+	if len(plan.Create) == 0 || job.Owner.Generation <= 1 || job.Status.StartTime == nil {
+		return false
+	}
+	for at, slot := range work.slotsWhere(hasWantedChild) {
+		if slot.Created() && work.child(slot).isPeer() && job.isListed(work.roles[at.role].Name, at.index) {
+			return false
+		}
+	}
+	return true
 }
 
 // nextTimer is the time until the next deadline, replacement, forced deletion or plugin's
@@ -84,7 +92,7 @@ func nextTimer(work *workList, final *jobState) time.Duration {
 		next = limits.Sooner(next, nextForceCheck(work.seen))
 	}
 	next = limits.Sooner(next, limits.Sooner(work.untilCleanUp, work.untilHalfDeleted))
-	if len(work.unmarked) > 0 {
+	if len(work.markings) > 0 {
 		next = limits.Sooner(next, unmarkedRecheck)
 	}
 	if may.start {

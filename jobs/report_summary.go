@@ -17,7 +17,7 @@ func withDispensable(work *workList, stored, next status.Job) status.Job {
 		return next
 	}
 	if work.listsResources {
-		next.Generated = work.resources.generated
+		next.MadeOnce = work.resources.generated
 	}
 	next.Summary = summaryOfJob(work, next)
 	return summary.Explain(next)

@@ -65,10 +65,11 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 	for _, child := range afford(writes, work.suspendInPlace) {
 		suspendErr = cmp.Or(suspendErr, guard.Do(func() { plan.Update = append(plan.Update, kind.Suspend(child.Object)) }))
 	}
-	for _, child := range afford(writes, work.unmarked) {
+	for _, update := range afford(writes, work.markings) {
 		// Its other write would meet a conflict, or leave nothing to mark.
-		if !slices.Contains(work.suspendInPlace, child) && !slices.Contains(work.deleteChildren, child) {
-			plan.Update = append(plan.Update, markAgain(&work.jobState, child))
+		same := func(child *Child) bool { return child.Object == update.Old }
+		if !slices.ContainsFunc(work.suspendInPlace, same) && !slices.ContainsFunc(work.deleteChildren, same) {
+			plan.Update = append(plan.Update, update)
 		}
 	}
 	plan.Update = append(plan.Update, afford(writes, work.resources.update)...)

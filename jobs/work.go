@@ -18,8 +18,8 @@ type workList struct {
 	deleteObjects  []Object
 	// deleteAgain are the children and supporting objects that are half deleted.
 	deleteAgain []Object
-	// unmarked are the children that get their owner or their labels back.
-	unmarked []*Child
+	// markings give children their owner or their labels back.
+	markings []Update
 	// ensureServices are the replicas whose own Service is missing.
 	ensureServices []place
 	resources      resourceWork
@@ -76,7 +76,7 @@ func listWork(wired wiredState) *workList {
 	}
 
 	work.deleteChildren = slices.DeleteFunc(work.deleteChildren, func(child *Child) bool { return child.Deleting || child.Gone })
-	work.unmarked = unmarkedChildren(state)
+	work.markings = listMarkings(state)
 	work.deleteObjects = slices.DeleteFunc(work.deleteObjects, func(object Object) bool {
 		return object.GetDeletionTimestamp() != nil || !seen.job.Owner.Controls(object)
 	})

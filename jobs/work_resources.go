@@ -72,7 +72,7 @@ func listResourceWork(wired *wiredState, wanted []Resource) resourceWork {
 		stored := owned[ref]
 		unreadable := wired.seen.snapshot.Unreadable[ref.Kind] != nil
 		lost := stored == nil && !unreadable && resource.Generate != nil && listed && isInUse(wired, ref)
-		if resource.Generate != nil && (stored != nil || lost || (unreadable && slices.Contains(job.Status.Generated, nameOf(ref)))) {
+		if resource.Generate != nil && (stored != nil || lost || (unreadable && slices.Contains(job.Status.MadeOnce, nameOf(ref)))) {
 			work.generated = append(work.generated, nameOf(ref))
 		}
 		var err error
@@ -112,7 +112,7 @@ func isInUse(wired *wiredState, ref Ref) bool {
 	if wired.job.Status.Total().Active == 0 {
 		return false
 	}
-	if slices.Contains(wired.job.Status.Generated, nameOf(ref)) {
+	if slices.Contains(wired.job.Status.MadeOnce, nameOf(ref)) {
 		return true
 	}
 	return slices.ContainsFunc(wired.children, func(child Child) bool {

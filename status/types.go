@@ -49,10 +49,10 @@ type Job struct {
 	// +listType=atomic
 	Warnings []string `json:"warnings,omitempty"`
 
-	// Generated lists the supporting objects with random content that the job has had, such
+	// MadeOnce lists the supporting objects with random content that the job has had, such
 	// as "Secret/run-ssh". One of these is not made again under running children.
 	// +listType=atomic
-	Generated []string `json:"generated,omitempty"`
+	MadeOnce []string `json:"madeOnce,omitempty"`
 	// Summary is for the columns of kubectl get. Nothing is decided on it.
 	Summary *Summary `json:"summary,omitempty"`
 

@@ -141,8 +141,8 @@ func (in *Job) DeepCopyInto(out *Job) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
-	if in.Generated != nil {
-		in, out := &in.Generated, &out.Generated
+	if in.MadeOnce != nil {
+		in, out := &in.MadeOnce, &out.MadeOnce
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}

@@ -29,7 +29,7 @@ func (o *observer) lookByName(ctx context.Context) {
 	vanished := o.sightings.vanished(owner)
 
 	byKind := map[schema.GroupVersionKind]sets.Set[string]{}
-	for _, ref := range slices.Concat(plan.Missing, vanished) {
+	for _, ref := range slices.Concat(plan.Missing, vanished, o.doubted) {
 		if byKind[ref.Kind] == nil {
 			byKind[ref.Kind] = sets.New[string]()
 		}

@@ -62,7 +62,9 @@ func (o *observer) notYetGoneFromCache(ctx context.Context) []jobs.Child {
 		}
 		child := readChild(&o.job, object)
 		if !child.Unmarked && child.Attempt >= o.job.Status.Attempt(child.Role, child.Index) {
+			child.Pod = nil // it is no peer for a new pod
 			children = append(children, child)
+			o.doubted = append(o.doubted, refOf(object))
 		}
 	}
 	return children

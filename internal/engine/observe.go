@@ -70,6 +70,8 @@ type observer struct {
 	store    Store
 	job      jobs.Job
 	snapshot jobs.Snapshot
+	// doubted are the children that only the cache has. They may have lost their labels.
+	doubted []jobs.Ref
 }
 
 // note records that a kind could not be read, if there is an error.

@@ -61,7 +61,7 @@ func essentials(s status.Job) status.Job {
 	s.Conditions = nil
 	s.LastFailure = nil
 	s.PeerLostTime = nil
-	s.Generated = nil
+	s.MadeOnce = nil
 	s.Summary = nil
 	s.ReplicaStatuses = maps.Clone(s.ReplicaStatuses)
 	for name, role := range s.ReplicaStatuses {

@@ -59,7 +59,9 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 		c.checkSuccesses(run, next)
 	}
 	if next.Is(status.Suspended) && !stored.Is(status.Suspended) {
-		run.suspensions++
+		for _, r := range run.children() {
+			r.retiredBySuspension = run.job.ChildKind().Suspend == nil && retired(next, r.Replica)
+		}
 	}
 	failures, disruptions := next.Failures-stored.Failures, next.Disruptions-stored.Disruptions
 	for _, retiring := range [...]bool{true, false} {
@@ -119,7 +121,7 @@ func (c *Cluster) checkPeers(run *Run, made *record) {
 			c.violate("%s and %s are both alive for one index", other.object.GetName(), made.object.GetName())
 		} else if other.restarts < made.restarts && !run.job.Policy.OverlapAttempts {
 			c.violate("%s was made before %s of the old attempt had gone", made.object.GetName(), other.object.GetName())
-		} else if other.suspensions < made.suspensions && retired(run.job.Status, other.Replica) && !run.job.Policy.OverlapAttempts {
+		} else if other.retiredBySuspension && run.job.Claims(other.object) && !run.job.Policy.OverlapAttempts {
 			c.violate("%s was made before %s from before the suspension had gone", made.object.GetName(), other.object.GetName())
 		}
 	}

@@ -42,9 +42,9 @@ type record struct {
 	// position is the role's place in the job, and restarts the job's count when the child was made.
 	position int
 	restarts int32
-	// suspensions is how often the job had been suspended by then.
-	suspensions int32
-	fault       *fault
+	// retiredBySuspension is set if a resumed job must wait for it to go.
+	retiredBySuspension bool
+	fault               *fault
 	// exitedByItself is set if its containers exited before anybody deleted it, and preempted if they had not.
 	exitedByItself, preempted bool
 }

@@ -53,7 +53,6 @@ type Run struct {
 	wakesAt     time.Time
 	linger      bool
 	terminating int
-	suspensions int32
 	// ending is set if a child's phase may be behind its containers.
 	ending bool
 }

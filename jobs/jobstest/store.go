@@ -172,7 +172,6 @@ func (s *store) Create(_ context.Context, object jobs.Object) error {
 		if kind := job.ChildKind(); k.Kind == kind.Kind && s.run.drafts[k.Name] != nil {
 			child := kind.Read(job, object)
 			r.pod, r.restarts = new(*s.run.drafts[k.Name]), job.Status.Restarts
-			r.suspensions = s.run.suspensions
 			r.pod.Status.Phase = corev1.PodPending
 			r.Replica = jobs.Replica{Role: child.Role, Index: child.Index, Attempt: child.Attempt}
 			r.position = slices.IndexFunc(job.Roles, func(role jobs.Role) bool { return role.Name == child.Role })

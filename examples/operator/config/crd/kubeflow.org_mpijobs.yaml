@@ -4350,14 +4350,6 @@ spec:
                   limit. It never falls.
                 format: int32
                 type: integer
-              generated:
-                description: |-
-                  Generated lists the supporting objects with random content that the job has had, such
-                  as "Secret/run-ssh". One of these is not made again under running children.
-                items:
-                  type: string
-                type: array
-                x-kubernetes-list-type: atomic
               grant:
                 description: Grant is the job's place in a cluster-wide queue. Only
                   the queue writes it.
@@ -4436,6 +4428,14 @@ spec:
                 - message
                 - time
                 type: object
+              madeOnce:
+                description: |-
+                  MadeOnce lists the supporting objects with random content that the job has had, such
+                  as "Secret/run-ssh". One of these is not made again under running children.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
                   this status answers.
