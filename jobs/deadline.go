@@ -102,7 +102,7 @@ func passedDeadline(state *jobState) *policy.Fatal {
 		startup = &policy.Fatal{Time: s.StartTime.Add(limit), Reason: status.ReasonStartupDeadlineExceeded, Message: message}
 	}
 	if past, _ := pastInvalidLimit(state); past && active == nil && startup == nil {
-		message := "the job was admitted and cannot run: " + s.Condition(status.Stalled).Message
+		message := "the job has been invalid for too long: " + s.Condition(status.Stalled).Message
 		return &policy.Fatal{Time: state.now, Reason: status.ReasonInvalidSpec, Message: message}
 	}
 	return earlier(active, startup)

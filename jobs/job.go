@@ -38,8 +38,8 @@ type Job struct {
 	// Errors are the mistakes found while describing the job. [Validate] reports them.
 	Errors field.ErrorList
 
-	// InvalidLimit, if set, fails a job whose spec has been invalid for this long while it is
-	// not suspended and has no active child. A queue manager such as Kueue holds a job's quota
+	// InvalidLimit, if set, fails a job that is invalid, is not suspended and has no active
+	// child, once this long has passed since it stalled. A queue manager such as Kueue holds a job's quota
 	// until the job finishes, so set it for the jobs that one admits.
 	InvalidLimit time.Duration
 

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/jobkit/jobkit/internal/names"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -54,9 +55,13 @@ func (t Topology) Ready(role string) []int32 {
 // pod must get the addresses, ports and sizes that this one has, whatever the spec says by
 // now: see [pods.CopyEnv]. The container is nil at a whole start, when new values may begin.
 //
-// It is the first replica that has not ended, by role and then by index. Neither result may be changed.
-func (t Topology) Peer() (Child, *corev1.Container) {
+// It is the first replica that has not ended and is not terminating, by role and then by
+// index. If your plugin wires only some roles, name them. Neither result may be changed.
+func (t Topology) Peer(roles ...string) (Child, *corev1.Container) {
 	for i := range t.Job.Roles {
+		if !names.Selects(roles, t.Job.Roles[i].Name) {
+			continue
+		}
 		var first *Child
 		for j := range t.Children {
 			child := &t.Children[j]

@@ -70,7 +70,7 @@ func identify(job *Job, child *Child, pod *corev1.Pod) {
 	labelled, isNumber := indexset.Number(indexLabel, maxReplicas)
 	labelAgrees := labelled == index && (isNumber || findRole(job.Roles, role).Unindexed)
 	// A random suffix can look like an index, as in JOB-worker-24567.
-	if !named || (!labelAgrees && !job.hasHad(role, index)) {
+	if !named || (!labelAgrees && !job.hasHad(role, index) && (hasIndex || !job.hasMade(pod))) {
 		child.Damage = "its name is not a replica's"
 		return
 	}
@@ -100,6 +100,12 @@ func identify(job *Job, child *Child, pod *corev1.Pod) {
 	if child.Attempt, readable = indexset.Number(attempt, limits.Count); !readable {
 		damaged(labelAttempt, attempt)
 	}
+}
+
+// hasMade reports whether a pod is from this package, and so has the name that it was given.
+func (j *Job) hasMade(pod *corev1.Pod) bool {
+	_, hasAttempt := labelValue(pod.Labels, j.LabelPrefix, labelAttempt)
+	return hasAttempt && pod.GenerateName == ""
 }
 
 // hasMarked reports whether a pod has a controller and the job's labels, without allocating.

@@ -31,7 +31,10 @@ func wire(next nextState) wiredState {
 	switch {
 	case next.mode.may().followSpec && !seen.readsFailed():
 		wired.wirings, wired.mistakes, wired.pluginErr = runPlugins(topologyOf(&next.jobState, seen.snapshot))
-		wired.jobState = withOutdatedRetired(next.jobState, wired.wirings)
+		if err := guard.Do(func() { wired.jobState = withOutdatedRetired(next.jobState, wired.wirings) }); err != nil {
+			wired.wirings = nil
+			wired.pluginErr = err
+		}
 	case seen.mode.may().followSpec && !seen.readsFailed():
 		// The job has just finished. That outcome stands only if the plugins accept the spec.
 		_, wired.mistakes, _ = runPlugins(topologyOf(&seen.jobState, seen.snapshot))

@@ -27,10 +27,3 @@ func (s *Spec) likeRunning(t jobs.Topology) *Spec {
 	}
 	return &spec
 }
-
-// runningWorker is the pod of the first worker that has not ended, or nil.
-func runningWorker(t jobs.Topology) *corev1.Pod {
-	t.Job.Roles = []jobs.Role{t.Job.Role(Worker)}
-	worker, _ := t.Peer()
-	return worker.Pod
-}

@@ -29,7 +29,7 @@ type plugin struct {
 
 func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	job := t.Job
-	running := runningWorker(t)
+	running, _ := t.Peer(Worker)
 	p.spec = p.spec.likeRunning(t)
 	worker := job.Role(Worker)
 	setup := p.setupOf(job)
@@ -43,8 +43,8 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	}
 
 	var workerSpec *corev1.PodSpec
-	if running != nil {
-		workerSpec = &running.Spec // the launcher dials the port on which the workers listen now
+	if running.Pod != nil {
+		workerSpec = &running.Pod.Spec // the launcher dials the port on which the workers listen now
 	} else if worker.Replicas > 0 {
 		workerSpec = &worker.Template.Spec
 	}

@@ -16,7 +16,9 @@ func Explain(s status.Job) status.Job {
 	}
 	s.Summary = &status.Summary{Ready: s.Summary.Ready, Restarts: s.Summary.Restarts}
 	for _, state := range [...]status.State{status.Failed, status.Stalled, status.Reconciling, status.Restarting} {
-		if s.Is(state) {
+		// That a replacement is starting says less than why there is one.
+		routine := s.Condition(state).Reason == status.ReasonStarting && s.Is(status.Restarting)
+		if s.Is(state) && !routine {
 			s.Summary.Reason = s.Condition(state).Reason
 			s.Summary.Message = text.Clip(s.Condition(state).Message, longest)
 			break

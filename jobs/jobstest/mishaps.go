@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -20,16 +21,25 @@ const (
 	verbDelete = "delete"
 )
 
+// kindName matches a kind, and not its plural.
+var kindName = regexp.MustCompile(`^[A-Z]\w*([^s]|ss|Endpoints)$`)
+
 // A ban is a call that the API server refuses.
 type ban struct{ verb, target string }
 
-// Forbid has the API server refuse the job's controller a call, as a policy or a missing
-// permission does, until [Allow]. The verb is "list", "create", "update" or "delete". The
-// target is a kind, such as "ConfigMap", or for a write it may be a child.
+// Forbid has the API server refuse the job's controller a call, as a policy does,
+// until [Allow]. The verb is "list", "create", "update" or "delete". The
+// target is a kind, such as "ConfigMap", or for a write it may be a child, such as "worker-1".
+// To forbid a call before the job's first pass, call the step on what [Cluster.Submit] returns.
 func Forbid(verb, target string) Step {
 	return func(run *Run) error {
 		if verbs := []string{verbList, verbCreate, verbUpdate, verbDelete}; !slices.Contains(verbs, verb) {
 			return fmt.Errorf("the verb %q must be one of %q", verb, verbs)
+		}
+		_, _, isChild := run.job.ParseChildName(run.job.Owner.Name + "-" + target)
+		isChild = isChild && verb != verbList && !strings.HasPrefix(target, run.job.Owner.Name+"-")
+		if isKind := kindName.MatchString(target); !isKind && !isChild {
+			return fmt.Errorf(`the target %q must be a kind, such as "Pod", or for a write a child, such as "worker-1"`, target)
 		}
 		run.cluster.note(run, "forbidden to "+verb+" "+target)
 		run.bans = append(run.bans, ban{verb, target})
@@ -86,7 +96,8 @@ func (c *Cluster) unlabel(r *record, key string) (had bool) {
 	return true
 }
 
-// Orphan takes a child's owner reference away, as a restore from a backup does.
+// Orphan takes a child's owner reference away, as a restore from a backup does. One that
+// has lost the job's labels too is nobody's, and so is lost.
 func Orphan(child string) Step {
 	return func(run *Run) error {
 		r, err := run.child(child)

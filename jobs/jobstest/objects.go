@@ -86,6 +86,9 @@ func (c *Cluster) put(r *record, object jobs.Object) {
 	if r.run != nil {
 		r.run.records[k.Ref] = r
 		r.unlabelled = !marks.Has(object, r.run.selector)
+		if r.unlabelled && r.pod != nil && len(object.GetOwnerReferences()) == 0 {
+			r.suffer().disrupted = true
+		}
 	}
 
 	// A watch goes by label, and a job hears only of what it owns.

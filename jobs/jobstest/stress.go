@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/jobkit/jobkit/internal/engine"
 	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/jobs"
@@ -40,7 +42,7 @@ type StressOptions struct {
 // nothing. A failure or a panic has its seed and the shortest timeline that was found for it.
 func Stress(t T, opts StressOptions, all ...jobs.Job) {
 	t.Helper()
-	if err := checkJobs(opts.Cluster, all); err != nil {
+	if err := cmp.Or(checkJobs(opts.Cluster, all), checkShared(opts, all)); err != nil {
 		t.Fatalf("%v", err)
 		return
 	}
@@ -70,6 +72,28 @@ func checkJobs(opts Options, all []jobs.Job) error {
 		}
 	}
 	return c.violation
+}
+
+// checkShared refuses a variable that no pod gets, on which all would agree.
+func checkShared(opts StressOptions, all []jobs.Job) error {
+	unseen := sets.New(opts.Shared...)
+	c := NewCluster(opts.Cluster)
+	for _, job := range all {
+		if unseen.Len() == 0 {
+			break
+		}
+		run := c.Submit(job)
+		if err := run.Do(startAll); err != nil {
+			return err
+		}
+		for _, r := range run.children() {
+			unseen = unseen.Difference(sets.KeySet(worldOf(run, r, opts.Shared)))
+		}
+	}
+	if unseen.Len() > 0 {
+		return fmt.Errorf("no pod of a running job has the Shared variables %q", sets.List(unseen))
+	}
+	return nil
 }
 
 // An event is one turn of a run. Its numbers choose among whatever exists at the

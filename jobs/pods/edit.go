@@ -84,7 +84,9 @@ func AddPort(container *corev1.Container, name string, number int32) {
 // none of them, changes nothing.
 //
 // Use it on a replacement, after [AddEnv], for addresses, ports and sizes: the spec or the
-// operator may have changed since its peers started.
+// operator may have changed since its peers started. It replaces a template's own value too.
+// A pod that a scale-up adds gets the old size like any other, so leave the size out for
+// such a pod if your program cannot refuse it.
 func CopyEnv(container, peer *corev1.Container, names ...string) {
 	named := func(v corev1.EnvVar) bool { return slices.Contains(names, v.Name) }
 	if container == nil || peer == nil || !slices.ContainsFunc(peer.Env, named) {
