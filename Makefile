@@ -5,7 +5,7 @@ GET := CACHE='$(CACHE)' internal/tools/get
 MODULE := github.com/jobkit/jobkit
 TAGS := e2e,consumer
 CRD := crd:generateEmbeddedObjectMeta=true
-GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd examples/primitives/crd
+GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd examples/primitives/crd examples/platform/crd
 FUZZTIME ?= 30s
 # The property tests' seed. With 0, each run draws a new one.
 export RAPID_SEED ?= 1
@@ -23,7 +23,7 @@ e2e: cluster-program ## Run real frameworks, Kueue and Volcano on a real cluster
 	$(GET) cluster
 	$(GET) frameworks
 	$(GET) schedulers
-	go build -o $(BIN)/ ./examples/custom ./examples/primitives/cmd/mpirun-operator
+	go build -o $(BIN)/ ./examples/custom ./examples/platform ./examples/primitives/cmd/mpirun-operator
 	$(CLUSTER) prepare -frameworks
 	go test -tags e2e -count 1 -timeout 40m -parallel 8 -v -run '$(RUN)' -exec '$(CLUSTER) run -schedulers' ./internal/e2e
 
@@ -63,6 +63,7 @@ generate: ## Write the DeepCopy methods and the CRDs.
 	$(BIN)/controller-gen $(CRD) paths=./examples/operator/... output:crd:dir=examples/operator/config/crd
 	$(BIN)/controller-gen $(CRD) paths=./examples/custom output:crd:dir=examples/custom/crd
 	$(BIN)/controller-gen $(CRD) paths=./examples/primitives output:crd:dir=examples/primitives/crd
+	$(BIN)/controller-gen $(CRD) paths=./examples/platform output:crd:dir=examples/platform/crd
 	go run ./examples/trimcrd examples/operator/config/crd/*.yaml examples/*/crd/*.yaml
 
 check-generated: generate ## Fail if that changes anything, or if go.mod is untidy.

@@ -48,7 +48,7 @@ func assess(seen *observation) assessment {
 	}
 	deadline := passedDeadline(&seen.jobState)
 
-	at, rulesHold := policy.Succeeded(seen.job.Policy.SuccessRules, seen.progress()...)
+	at, rulesHold := policy.Succeeded(seen.job.successRules(), seen.progress()...)
 	failedFirst := failure != nil && failure.Time.Before(at)
 	tooLate := deadline != nil && !at.Before(deadline.Time)
 	found.succeeded = rulesHold && !failedFirst && !tooLate && !found.mayUndoSuccess(at)

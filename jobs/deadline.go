@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jobkit/jobkit/internal/ledger"
@@ -43,7 +44,7 @@ func withClock(job Job) status.Job {
 }
 
 func keepsFromStarting(reason string) bool {
-	return reason == status.ReasonInvalidSpec || reason == status.ReasonPluginFailed || reason == status.ReasonUnreadable
+	return slices.Contains([]string{status.ReasonInvalidSpec, status.ReasonPluginFailed, status.ReasonUnreadable, status.ReasonUnresolved}, reason)
 }
 
 // pastInvalidLimit is PastDeadline for [Job.InvalidLimit].
@@ -80,7 +81,12 @@ func upAndRunning(state *jobState) bool {
 	down := func(slot *ledger.Slot) bool {
 		return slot.Created() && (!slot.Child().Ready || !slot.HasValidChild())
 	}
-	return state.ledger.Any((*ledger.Slot).HasStarted) && !state.ledger.Any(down)
+	for at := range state.slotsWhere(down) {
+		if !state.roles[at.role].Optional {
+			return false
+		}
+	}
+	return state.ledger.Any((*ledger.Slot).HasStarted)
 }
 
 // passedDeadline returns the job's failure if a deadline has passed. A deadline of 0

@@ -38,29 +38,39 @@ func Decide(job Job, snapshot Snapshot) (Plan, error) {
 	})
 	if fault != nil {
 		// Nothing that was derived stands. In this mode no plugin or override is called.
-		return report(listWork(wire(transition(assess(observe(job, snapshot, setbacks{fault: fault}))))))
+		return report(listWork(wire(transition(assess(observe(job, snapshot, premises{fault: fault}))))))
 	}
 	return plan, pluginErr
 }
 
-// setbacks are what a run of the stages has found that voids it.
-type setbacks struct {
+// premises are what a run of the stages takes as given, because an earlier run has found it.
+type premises struct {
 	// mistakes are the user's, found by a plugin.
 	mistakes field.ErrorList
 	// fault is the operator's.
 	fault error
+	// mayHold asks the plugins whether a suspension is to wait.
+	mayHold bool
 }
 
-// advance runs the stages up to the plugins. Its error is an override's bad verdict.
+// advance runs the stages up to the plugins, and again if what those say voids the first run.
+// Its error is an override's bad verdict.
 func advance(job Job, snapshot Snapshot) (wiredState, error) {
-	found := assess(observe(job, snapshot, setbacks{}))
-	if err := checkVerdicts(found.incidents); err != nil {
-		return wiredState{}, err
+	given := premises{mayHold: mayBeHeld(job)}
+	for {
+		found := assess(observe(job, snapshot, given))
+		if err := checkVerdicts(found.incidents); err != nil {
+			return wiredState{}, err
+		}
+		next := wire(transition(found))
+		hold, _ := holdOf(&next)
+		switch {
+		case len(next.mistakes) > 0:
+			given = premises{mistakes: next.mistakes}
+		case next.mode == modeHolding && hold == nil:
+			given = premises{}
+		default:
+			return next, nil
+		}
 	}
-	next := wire(transition(found))
-	if len(next.mistakes) > 0 {
-		// A plugin has found the spec invalid, so nothing that was derived from it stands.
-		next = wire(transition(assess(observe(job, snapshot, setbacks{mistakes: next.mistakes}))))
-	}
-	return next, nil
 }

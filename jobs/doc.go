@@ -2,7 +2,8 @@
 //
 // A [Job] is a read-only view of any CRD, and a [Child] is all that policy may know of
 // one of its pods. [Decide] turns a Job and a [Snapshot] into a [Plan], which package
-// driver carries out. A framework joins in through a [Plugin], and a child that is not a
+// driver carries out. A framework joins in through a [Plugin], a health check
+// through a [Monitor], and a child that is not a
 // pod through a [ChildKind].
 //
 // Decide is made of packages pods and policy. Use those directly if you have a CRD and

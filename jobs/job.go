@@ -33,10 +33,15 @@ type Job struct {
 	PolicyPath *field.Path
 	// Plugins wire the job for a framework or scheduler, in order.
 	Plugins []Plugin
+	// Monitors may declare that a replica has failed, before anything is decided.
+	Monitors []Monitor
 	// Status is the status as stored.
 	Status status.Job
 	// Errors are the mistakes found while describing the job. [Validate] reports them.
 	Errors field.ErrorList
+	// Unresolved is why the description is not complete, as when a shared template cannot be
+	// read. The job then stalls, and can still be suspended or pass a deadline.
+	Unresolved error
 
 	// InvalidLimit, if set, fails a job that is invalid, is not suspended and has no active
 	// child, once this long has passed since it stalled. A queue manager such as Kueue holds a job's quota
@@ -56,7 +61,7 @@ type Job struct {
 	// RunAs is the kind of child. The default is a pod.
 	RunAs *ChildKind
 	// Reads names objects in the job's namespace that plugins must see whoever owns
-	// them. Each that the job does not own costs a read from the API server a pass.
+	// them. Package driver watches and caches them.
 	Reads []Ref
 	// EventReasons renames the reasons of events, for a kind that has its own. They
 	// are the kind followed by a state or "Resumed", such as "JobSetRunning"; a
@@ -64,6 +69,9 @@ type Job struct {
 	EventReasons map[string]string
 	// Overrides replaces single decisions.
 	Overrides Overrides
+
+	// realNames has each role's own name, by the one that [ForRoles] has given it.
+	realNames map[string]string
 }
 
 // Overrides replaces decisions that [Decide] makes. A nil field keeps the default.

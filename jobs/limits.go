@@ -41,7 +41,10 @@ func pastRestartLimit(seen *observation) *policy.Fatal {
 	}
 	var worst *Child
 	var restarts int64
-	for _, slot := range seen.slotsWhere(hasTroubledChild) {
+	for at, slot := range seen.slotsWhere(hasTroubledChild) {
+		if seen.roles[at.role].Optional {
+			continue
+		}
 		child := seen.child(slot)
 		restarts += int64(child.Restarts)
 		if worst == nil || child.Restarts > worst.Restarts {

@@ -8,9 +8,11 @@ const (
 	modeRunning mode = iota
 	// modeSuspended is a valid job whose spec asks for suspension.
 	modeSuspended
+	// modeHolding is such a job while a plugin may hold its suspension up.
+	modeHolding
 	// modeInvalid is a job whose spec has a mistake.
 	modeInvalid
-	// modeFaulty is a job on which an override, or other code of the operator's, has failed.
+	// modeFaulty is a job that could not be described, or on which an override has failed.
 	modeFaulty
 	// modeBlind is an unfinished job whose children cannot be read.
 	modeBlind
@@ -46,6 +48,7 @@ func (m mode) may() permissions {
 	return [...]permissions{
 		modeRunning:    {followSpec: true, judge: true, finish: true, start: true, deleteRetired: true, forceDelete: true},
 		modeSuspended:  {followSpec: true, judge: true, finish: true, suspend: true, deleteRetired: true, forceDelete: true},
+		modeHolding:    {followSpec: true, judge: true, finish: true, deleteRetired: true, forceDelete: true},
 		modeInvalid:    {finish: true, suspend: true, deleteRetired: true, forceDelete: true},
 		modeFaulty:     {finish: true, suspend: true, deleteRetired: true, forceDelete: true},
 		modeBlind:      {finish: true, suspend: true},

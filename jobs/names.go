@@ -31,7 +31,7 @@ type Replica struct {
 
 // ChildName is JOB-ROLE-INDEX, or JOB-ROLE for an unindexed role.
 func (j Job) ChildName(role string, index int32) string {
-	name := j.Owner.Name + "-" + strings.ToLower(role)
+	name := j.Owner.Name + "-" + j.inNames(role)
 	if findRole(j.Roles, role).Unindexed {
 		return name
 	}
@@ -74,8 +74,14 @@ func (j Job) RoleSelector(role string) map[string]string {
 		key = j.RunAs.RoleLabel
 	}
 	selector := j.Selector()
-	selector[key] = strings.ToLower(role)
+	selector[key] = j.inNames(role)
 	return selector
+}
+
+// inNames is a role as children's names and labels have it.
+func (j Job) inNames(role string) string {
+	role = strings.ToLower(role)
+	return cmp.Or(j.realNames[role], role)
 }
 
 // roleSelectorText is RoleSelector as a query, or empty for children with labels of their own.

@@ -35,12 +35,12 @@ func NewService(job Job) *corev1.Service {
 	return service
 }
 
-func newReplicaService(job Job, role string, index int32) *corev1.Service {
+func replicaService(job Job, role string, index int32) Resource {
 	service := &corev1.Service{}
 	service.Labels = job.replicaSelector(role, index)
 	job.own(service, serviceKind, job.ChildName(role, index))
 	fillService(service, job.replicaSelector(role, index))
-	return service
+	return Resource{Object: service, Replica: &Replica{Role: role, Index: index}}
 }
 
 func fillService(service *corev1.Service, selector map[string]string) {

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/kinds"
@@ -23,7 +24,10 @@ type observation struct {
 	// mistakes make the mode invalid.
 	mistakes field.ErrorList
 	// fault is the error of the operator's own code that makes the mode faulty.
-	fault error
+	fault     error
+	monitored monitored
+	// stoppedInHold are the positions of the children that have ended during a hold.
+	stoppedInHold sets.Set[int]
 	// damage is why the stored status cannot be trusted, or nil.
 	damage error
 	// scaleDownNeedsLiveRead is set if an index was chosen to go because the snapshot lacks its child.
@@ -32,7 +36,7 @@ type observation struct {
 
 // observe validates the job, loads its ledger, places each child, and picks the mode.
 // What an earlier run of the stages has found has a say in the mode too.
-func observe(job Job, snapshot Snapshot, earlier setbacks) *observation {
+func observe(job Job, snapshot Snapshot, given premises) *observation {
 	seen, edit := load(job, snapshot)
 	seen.damage = cmp.Or(childKindChange(job), seen.damage)
 	switch {
@@ -42,12 +46,15 @@ func observe(job Job, snapshot Snapshot, earlier setbacks) *observation {
 		seen.mode = modeUnreadable
 	case seen.blind():
 		seen.mode = modeBlind
-	case earlier.fault != nil:
+	case given.fault != nil || job.Unresolved != nil:
 		seen.mode = modeFaulty
-		seen.fault = earlier.fault
+		seen.fault = given.fault
 	default:
-		seen.mistakes = append(validateJob(job), earlier.mistakes...)
+		seen.mistakes = append(validateJob(job), given.mistakes...)
 		seen.mode = modeOf(job, seen.mistakes)
+		if seen.mode == modeSuspended && given.mayHold {
+			seen.mode = modeHolding
+		}
 	}
 
 	switch {
@@ -62,6 +69,9 @@ func observe(job Job, snapshot Snapshot, earlier setbacks) *observation {
 		edit.DesireStarted()
 	}
 	edit.RecordObserved()
+	if seen.mode == modeRunning && !seen.readsFailed() {
+		seen.monitored = runMonitors(seen, edit)
+	}
 	return seen
 }
 
@@ -95,7 +105,8 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 		roles = append(roles, Role{Name: edit.Roles()[i].Name()})
 	}
 
-	snapshot.Children = childrenInLightOfEvents(job, snapshot)
+	children, stoppedInHold := withoutResultsInHold(job.Status, childrenInLightOfEvents(job, snapshot))
+	snapshot.Children = withEarlyExitsFailed(job, children)
 	var strays []*Child
 	for i := range snapshot.Children {
 		child := &snapshot.Children[i]
@@ -108,7 +119,7 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 	snapshot.Objects = slices.SortedFunc(slices.Values(snapshot.Objects), compareObjects)
 
 	state := jobState{job: job, roles: roles, ledger: edit.Ledger, children: snapshot.Children, events: snapshot.Events, now: snapshot.Now}
-	return &observation{jobState: state, snapshot: snapshot, kind: job.ChildKind(), strays: strays, damage: damage}, edit
+	return &observation{jobState: state, snapshot: snapshot, kind: job.ChildKind(), strays: strays, stoppedInHold: stoppedInHold, damage: damage}, edit
 }
 
 func summaryOf(child *Child) ledger.Child {

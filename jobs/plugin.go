@@ -5,10 +5,12 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/jobkit/jobkit/internal/names"
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
 )
 
 // A Plugin adds a framework or a scheduler to a job.
@@ -27,7 +29,7 @@ type PluginFunc func(Topology) (Wiring, error)
 // Wire calls f.
 func (f PluginFunc) Wire(t Topology) (Wiring, error) { return f(t) }
 
-// Topology is what a plugin sees of a job.
+// Topology is what a plugin or a monitor sees of a job. None of it may be changed.
 type Topology struct {
 	// Job has the status that this pass has reached, and each role's members as they now are.
 	Job Job
@@ -36,6 +38,11 @@ type Topology struct {
 	// Objects and Priorities are the snapshot's.
 	Objects    []Object
 	Priorities map[string]int32
+	// Now is the time of the pass. It is zero under [Validate].
+	Now time.Time
+	// Incidents are the failures and disruptions that this pass counts, each with its node.
+	// A monitor runs before there are any.
+	Incidents []policy.Incident
 }
 
 // Ready lists a role's indexes that are ready and not terminating, in ascending order.
@@ -95,8 +102,21 @@ type Wiring struct {
 	Resources []Resource
 	// Waits keep children from being made.
 	Waits []Wait
-	// Outdated picks children to replace. That is no failure and no disruption.
+	// Outdated picks children to replace. That is no failure and no disruption, but it is an
+	// event, and an index's repeats back off as they do after those.
 	Outdated func(Child) bool
+	// Annotate gives the annotations that a child which exists already is to have. It is how
+	// to tell a running program of something, through a downward API volume.
+	Annotate func(Child) map[string]string
+	// Hold keeps the children running for a while after the spec asks for suspension.
+	Hold *Hold
+	// Memory is stored in the write that counts this pass's incidents, and later passes find it
+	// in the job's Status.Memory. An empty value removes a key, and keys that are left out stay.
+	// All plugins share 16 KiB.
+	Memory map[string]string
+	// Conditions are put in status, with their time and generation filled in. One with no
+	// Status is removed, and those that are left out stay. They cannot be of package status's types.
+	Conditions []metav1.Condition
 	// Warnings are kept in status, and each is an event once.
 	Warnings []string
 	// Problem is reported as Stalled while the job carries on.
@@ -132,4 +152,14 @@ type Wait struct {
 type Problem struct {
 	// Reason is in CamelCase. Message should not change from pass to pass.
 	Reason, Message string
+}
+
+// Hold delays a suspension, so that a program can save its work. Return it for as long as
+// the job's Policy.Suspend is set and the work is not saved. Meanwhile no child is made,
+// Status.HoldTime says since when, and a child that exits is neither done nor at fault.
+type Hold struct {
+	// Message says what is awaited. It should not change from pass to pass.
+	Message string
+	// Limit is how long after Status.HoldTime the job is suspended anyway.
+	Limit time.Duration
 }

@@ -35,12 +35,12 @@ func report(work *workList) (Plan, error) {
 	plan.Status = withLastCrash(&final, stored, withGenerations(stored, final.job.Status))
 	plan.Status = withDispensable(work, stored, plan.Status)
 	plan.Incidents = work.causes
-	plan.Events = eventsBetween(final.job, stored, plan.Status)
+	plan.Events = append(eventsBetween(final.job, stored, plan.Status), outdatedEvents(work.outdated)...)
 
 	var untilTTL time.Duration
 	plan.DeleteJob, untilTTL = PastTTL(final.job.Policy, plan.Status, final.now)
 	plan.RequeueAfter = limits.Sooner(untilTTL, nextTimer(work, &final))
-	if fault != nil || len(work.seen.snapshot.Unreadable) > 0 {
+	if fault != nil || work.seen.monitored.err != nil || final.job.Unresolved != nil || len(work.seen.snapshot.Unreadable) > 0 {
 		plan.RequeueAfter = limits.Sooner(plan.RequeueAfter, pluginRetry)
 	}
 	// After a restart, the replicas that are left may be enough for the job to be Running.
@@ -102,6 +102,8 @@ func nextTimer(work *workList, final *jobState) time.Duration {
 			next = limits.Sooner(next, at.Sub(final.now))
 		}
 	}
+	_, untilHoldEnds := holdOf(&work.wiredState)
+	next = limits.Sooner(next, limits.Sooner(untilHoldEnds, work.seen.monitored.wait))
 	for _, wiring := range work.wirings {
 		next = limits.Sooner(next, wiring.RequeueAfter)
 	}

@@ -35,6 +35,10 @@ func withConditions(work *workList, s status.Job, hasWrites bool, fault error) s
 		return s.Enter(status.Stalled, status.ReasonDamagedStatus, seen.damage.Error(), seen.now)
 	case modeBlind:
 		return s.Enter(status.Stalled, status.ReasonUnreadable, unreadableMessage(seen), seen.now)
+	case modeFaulty:
+		if err := seen.job.Unresolved; err != nil {
+			return s.Enter(status.Stalled, status.ReasonUnresolved, err.Error(), seen.now)
+		}
 	case modeInvalid:
 		mistakes := seen.mistakes[:min(len(seen.mistakes), maxMistakes)]
 		return s.Enter(status.Stalled, status.ReasonInvalidSpec, mistakes.ToAggregate().Error(), seen.now)
@@ -81,8 +85,7 @@ func withGenerations(stored, next status.Job) status.Job {
 	}
 	next.Conditions = slices.Clone(next.Conditions)
 	for i, condition := range next.Conditions {
-		switch status.State(condition.Type) {
-		case status.Created, status.Running, status.Restarting, status.Suspended, status.Succeeded, status.Failed, status.Reconciling, status.Stalled:
+		if slices.Contains(ownStates, status.State(condition.Type)) {
 			next.Conditions[i].ObservedGeneration = next.ObservedGeneration
 		}
 	}
@@ -101,9 +104,11 @@ func firstProblem(work *workList) *Problem {
 	if len(work.seen.snapshot.Unreadable) > 0 {
 		return &Problem{Reason: status.ReasonUnreadable, Message: unreadableMessage(work.seen)}
 	}
-	if lost := work.resources.lost; len(lost) > 0 {
-		message := fmt.Sprintf("%s %s was deleted while children use it: restore it, or suspend and resume the job", lost[0].Kind.Kind, lost[0].Name)
-		return &Problem{Reason: status.ReasonResourceLost, Message: message}
+	if work.resources.loss != "" {
+		return &Problem{Reason: status.ReasonResourceLost, Message: work.resources.loss}
+	}
+	if err := work.seen.monitored.err; err != nil {
+		return &Problem{Reason: status.ReasonPluginFailed, Message: err.Error()}
 	}
 	for _, wiring := range work.wirings {
 		if wiring.Problem != nil {

@@ -2,6 +2,8 @@ package jobs
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
@@ -13,11 +15,11 @@ import (
 // withDispensable returns the next status with the fields that an older CRD lacks. They change
 // only along with something else, or under such a CRD every pass would write them again.
 func withDispensable(work *workList, stored, next status.Job) status.Job {
-	if stored.Summary == nil && equality.Semantic.DeepEqual(stored, next) {
+	if stored.Summary == nil && !work.resources.mustRecord && equality.Semantic.DeepEqual(stored, next) {
 		return next
 	}
 	if work.listsResources {
-		next.MadeOnce = work.resources.generated
+		next.MadeOnce = slices.Sorted(maps.Keys(work.resources.madeOnce))
 	}
 	next.Summary = summaryOfJob(work, next)
 	return summary.Explain(next)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -16,6 +17,10 @@ import (
 // waitOf is the most pressing thing that a job waits for, or nil. Each message names the
 // object, its node, the cause, and the setting that would end the wait.
 func waitOf(work *workList, s status.Job) *Wait {
+	if hold, _ := holdOf(&work.wiredState); hold != nil {
+		end := s.HoldTime.Add(hold.Limit).UTC().Format(time.RFC3339)
+		return &Wait{Reason: status.ReasonSuspensionHeld, Message: strings.TrimPrefix(hold.Message+"; the job is suspended by "+end, "; ")}
+	}
 	switch {
 	case s.Is(status.Suspended):
 		return waitForSuspension(work)
@@ -36,7 +41,7 @@ func waitOf(work *workList, s status.Job) *Wait {
 
 func waitForPlugin(work *workList) *Wait {
 	for i, role := range work.roles {
-		if wait := work.waitFor(role.Name); wait != nil && work.ledger.Roles()[i].Started() && role.Replicas > 0 {
+		if wait := waitFor(work.wirings, role.Name); wait != nil && work.ledger.Roles()[i].Started() && role.Replicas > 0 {
 			return wait
 		}
 	}

@@ -58,7 +58,7 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 		plan.Delete = append(plan.Delete, Deletion{Ref: refOf(object), UID: object.GetUID()})
 	}
 	for _, at := range afford(writes, work.ensureServices) {
-		plan.Ensure = append(plan.Ensure, Resource{Object: newReplicaService(job, work.roles[at.role].Name, at.index)})
+		plan.Ensure = append(plan.Ensure, replicaService(job, work.roles[at.role].Name, at.index))
 	}
 	plan.Ensure = append(plan.Ensure, afford(writes, work.resources.ensure)...)
 	var suspendErr error
@@ -73,6 +73,9 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 		}
 	}
 	plan.Update = append(plan.Update, afford(writes, work.resources.update)...)
+	if !work.suspended {
+		plan.Update = append(plan.Update, afford(writes, work.annotations)...)
+	}
 
 	for _, at := range work.launch {
 		if writes.left == 0 {

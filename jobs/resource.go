@@ -1,7 +1,10 @@
 package jobs
 
 import (
+	"errors"
+	"fmt"
 	"io"
+	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -12,11 +15,19 @@ import (
 type Resource struct {
 	// Object has its kind and name set. It is made if it is missing.
 	Object Object
-	// Fill, if set, keeps it up to date. It gets a copy of Object or of the stored
+	// Fill, if set, gives it its content. It gets a copy of Object or of the stored
 	// object, in Object's Go type, and sets only the fields that it owns.
 	Fill func(Object)
+	// Policy says what happens once it exists. The default is KeepUpToDate.
+	Policy ResourcePolicy
+	// Retained objects have no owner, and so outlive the job. A later job of the same name
+	// uses them, as any job uses one that is there already.
+	Retained bool
+	// Replica, if set, is the one replica that needs it. Only its Role and Index are read. The
+	// object is deleted when a scale-down takes that index out of the role's reach, unless it is Retained.
+	Replica *Replica
 	// Transient objects go when the job finishes or is suspended, or when no plugin
-	// asks for them. PodGroups and autoscalers always do. Services follow the
+	// asks for them. PodGroups, autoscalers and device claims always do. Services follow the
 	// clean-up policy unless the job has NoDNS, and the rest stay until it is deleted.
 	Transient bool
 	// Optional lets children be made without it, as they can be without an autoscaler.
@@ -25,6 +36,36 @@ type Resource struct {
 	// is random. If such an object goes missing under active children, the job
 	// stalls rather than make a different one.
 	Generate func(object Object, random io.Reader) error
+}
+
+// ResourcePolicy says what happens to a supporting object once it exists.
+type ResourcePolicy string
+
+const (
+	// KeepUpToDate updates it when Fill gives something else, and makes it again if it is deleted.
+	// A field that the API server has defaulted is no difference.
+	KeepUpToDate ResourcePolicy = "KeepUpToDate"
+	// MakeOnce never changes it. If it is deleted the job stalls, since a new one would be
+	// empty. It suits a volume claim.
+	MakeOnce ResourcePolicy = "MakeOnce"
+	// Recreate deletes it and makes it again when Fill gives something else. It suits an
+	// object that cannot be changed, such as a ResourceClaimTemplate.
+	Recreate ResourcePolicy = "Recreate"
+)
+
+// check completes the sentence "resource 1 of a plugin".
+func (r Resource) check() error {
+	switch {
+	case lacksKindOrName(r.Object):
+		return errors.New("needs an object with its kind and name set: use NewResource")
+	case !slices.Contains([]ResourcePolicy{"", KeepUpToDate, MakeOnce, Recreate}, r.Policy):
+		return fmt.Errorf("has the policy %q, which must be KeepUpToDate, MakeOnce or Recreate", r.Policy)
+	case r.Transient && (r.Retained || r.Policy == MakeOnce):
+		return errors.New("cannot be Transient if it is Retained or made once")
+	case r.Retained && r.Policy == Recreate:
+		return errors.New("cannot be Retained if its policy is Recreate: a job deletes only what it owns")
+	}
+	return nil
 }
 
 // NewResource returns a Resource of an empty object of any Go type, with fill as its Fill.

@@ -20,7 +20,8 @@ type Role struct {
 	Name string
 	// Replicas is how many the spec asks for.
 	Replicas int32
-	// MinReplicas is how many must run, and MaxReplicas how many may. Zero means Replicas.
+	// MinReplicas is how many must run, and MaxReplicas how many may: more is a mistake
+	// in the spec. Zero means Replicas.
 	MinReplicas, MaxReplicas int32
 	// Indexes, if not nil, lists the members in ascending order, in place of the
 	// lowest Replicas indexes. A queue sets it.
@@ -34,6 +35,12 @@ type Role struct {
 	MainContainer string
 	// Leader marks index 0 as the replica that the others gather round.
 	Leader bool
+	// Optional replicas are not needed for the job to be Running or to succeed. Unless a
+	// failure rule says otherwise, one that fails is replaced alone, and at no charge.
+	Optional bool
+	// LongRunning replicas serve the others, and have no work to finish. Success does not wait
+	// for them, and any exit is replaced: one with code 0 at no charge.
+	LongRunning bool
 	// Unindexed leaves the index out of the name and labels of a role of one.
 	Unindexed bool
 	// PodsPerReplica is how many pods a child runs at once. Zero means 1.
@@ -108,7 +115,12 @@ func (r Role) Size() int32 {
 }
 
 // Required is how many replicas must be ready or done for the role to be running.
-func (r Role) Required() int32 { return min(cmp.Or(r.MinReplicas, r.Replicas), r.Replicas) }
+func (r Role) Required() int32 {
+	if r.Optional {
+		return 0
+	}
+	return min(cmp.Or(r.MinReplicas, r.Replicas), r.Replicas)
+}
 
 // Span is one more than the highest index that the role can reach.
 func (r Role) Span() int32 {

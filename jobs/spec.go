@@ -94,6 +94,9 @@ type RunPolicy struct {
 	// SidecarGraceSeconds is how long clean-up lets a pod run on after its main container
 	// has ended. It is 60 if unset.
 	SidecarGraceSeconds *int64 `json:"sidecarGraceSeconds,omitempty"`
+	// VolumeClaims are made before the pods that mount them, and stay through restarts and suspension.
+	// +listType=atomic
+	VolumeClaims []VolumeClaim `json:"volumeClaims,omitempty"`
 }
 
 // SchedulingPolicy describes a job to a gang scheduler.

@@ -117,10 +117,10 @@ func (s *jobState) finishTime(slot *ledger.Slot) time.Time {
 	return cmp.Or(s.child(slot).Result.Time, s.now)
 }
 
-// running reports whether every role has enough replicas that are ready or have succeeded.
+// running reports whether every role that is not optional has enough replicas that are ready or have succeeded.
 func (s *jobState) running() bool {
 	for role := range s.roles {
-		if !s.progressOf(role).Running() {
+		if !s.roles[role].Optional && !s.progressOf(role).Running() {
 			return false
 		}
 	}

@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"maps"
 	"time"
 
@@ -33,7 +34,7 @@ func transition(found assessment) nextState {
 	may := seen.mode.may()
 	edit := seen.ledger.Edit()
 	next := nextState{jobState: seen.jobState, seen: seen, causes: found.causes}
-	next.needsLiveRead = seen.scaleDownNeedsLiveRead || found.childLost
+	next.needsLiveRead = seen.scaleDownNeedsLiveRead || found.childLost || seen.monitored.found
 	next.ledger = edit.Ledger
 
 	s := seen.job.Status
@@ -41,6 +42,12 @@ func transition(found assessment) nextState {
 	if may.followSpec {
 		s = accepted(seen, s)
 		edit.RetireUndesired()
+	}
+
+	retireStoppedInHold(edit, seen)
+	s.HoldTime = nil
+	if seen.mode == modeHolding {
+		s.HoldTime = cmp.Or(seen.job.Status.HoldTime, new(wholeSeconds(seen.now)))
 	}
 
 	counts := policy.Charge(countsOf(s), found.causes...)
@@ -57,7 +64,7 @@ func transition(found assessment) nextState {
 		s = restart(edit, found, s)
 		next.restarted = true
 		// The restart may have left alone the replicas that decide success.
-		_, succeeded = policy.Succeeded(seen.job.Policy.SuccessRules, next.progress()...)
+		_, succeeded = policy.Succeeded(seen.job.successRules(), next.progress()...)
 	}
 	if succeeded {
 		s = seen.job.enter(s, status.Succeeded, "has succeeded", seen.now)
@@ -66,6 +73,7 @@ func transition(found assessment) nextState {
 	switch {
 	case s.Finished():
 		next.mode = modeFinished
+		s.HoldTime = nil
 		s = withCompletionTime(s, seen.now)
 		recordEnd(edit, &next.jobState)
 	case may.suspend && seen.job.Policy.Suspend && hasBegun(s, seen.children):

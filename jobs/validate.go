@@ -20,6 +20,9 @@ const (
 // Validate returns the mistakes in a job, its plugins' included. [Decide] finds
 // the same ones, so a webhook is optional.
 func Validate(job Job) field.ErrorList {
+	if job.Unresolved != nil {
+		return field.ErrorList{field.InternalError(field.NewPath("spec"), job.Unresolved)}
+	}
 	if errs := validateJob(job); len(errs) > 0 {
 		return errs
 	}
@@ -41,11 +44,14 @@ func validateJob(job Job) field.ErrorList {
 	var errs field.ErrorList
 	for i, role := range job.Roles {
 		errs = append(errs, validateRole(role, job.Roles[:i])...)
+		if len(job.Plugins) == 0 && len(job.Policy.VolumeClaims) == 0 && role.Template != nil && role.Span() > 0 {
+			errs = append(errs, validateMounts(role, role.Template.Spec.Volumes)...)
+		}
 	}
 	if len(errs) > 0 {
 		return errs
 	}
-	return append(validateNames(job), validatePolicy(job)...)
+	return slices.Concat(validateNames(job), validatePolicy(job), validateNeededRoles(job))
 }
 
 func validateSizes(job Job) field.ErrorList {
@@ -63,6 +69,8 @@ func validateSizes(job Job) field.ErrorList {
 			invalid(role.Replicas, "replicas, and their minimum and maximum, must not be negative")
 		case span+int64(role.Span()) > maxReplicas:
 			invalid(role.Span(), fmt.Sprintf("a job may have at most %d replicas in all", maxReplicas))
+		case role.MaxReplicas > 0 && role.Replicas > role.MaxReplicas:
+			invalid(role.Replicas, fmt.Sprintf("must be at most the role's maximum of %d", role.MaxReplicas))
 		case role.Unindexed && role.Span() > 1:
 			invalid(role.Span(), "must be at most 1")
 		case len(role.Indexes) > 0 && (role.Indexes[0] < 0 || role.Indexes[len(role.Indexes)-1] >= maxReplicas || !slices.IsSorted(role.Indexes)):

@@ -39,6 +39,7 @@ func validatePolicy(job Job) field.ErrorList {
 		check.AtLeast(path.Child("disruptionLimit"), policy.DisruptionLimit, 0),
 		validateScheduling(job, path.Child("schedulingPolicy")),
 		validateStartOrder(job, path.Child("startOrder")),
+		validateVolumeClaims(job, path.Child("volumeClaims")),
 	)
 	if policy.ManagedBy != "" {
 		errs = append(errs, validation.IsDomainPrefixedPath(path.Child("managedBy"), policy.ManagedBy)...)
@@ -107,10 +108,15 @@ func validateFailureRule(job Job, path *field.Path, rule FailureRule) field.Erro
 func validateSuccessRule(job Job, path *field.Path, rule SuccessRule) field.ErrorList {
 	errs := slices.Concat(validateRoleNames(job, path.Child("roles"), rule.Roles),
 		check.AtLeast(path.Child("index"), rule.Index, 0), check.AtLeast(path.Child("atLeast"), rule.AtLeast, 1))
+	for i, name := range rule.Roles {
+		if job.Role(name).LongRunning {
+			errs = append(errs, field.Invalid(path.Child("roles").Index(i), name, "is long-running, and never succeeds"))
+		}
+	}
 	var counted int32
 	for _, role := range job.Roles {
 		switch {
-		case !names.Selects(rule.Roles, role.Name):
+		case !names.Selects(rule.Roles, role.Name) || role.LongRunning || (role.Optional && len(rule.Roles) == 0):
 		case rule.Index == nil:
 			counted += role.Replicas
 		case *rule.Index < role.Replicas:
@@ -139,6 +145,8 @@ func validateStartOrder(job Job, path *field.Path) field.ErrorList {
 			errs = append(errs, field.NotSupported(path.Child("role"), d.Role, roleNames(job.Roles)))
 		case after < 0:
 			errs = append(errs, field.NotSupported(path.Child("after"), d.After, roleNames(job.Roles)))
+		case d.Until == Complete && job.Roles[after].LongRunning:
+			errs = append(errs, field.Invalid(path.Child("until"), d.Until, d.After+" is long-running and never completes: wait until it is Ready"))
 		case role == after || awaits[after]&(1<<role) != 0:
 			errs = append(errs, field.Forbidden(path, fmt.Sprintf("%s waiting for %s closes a cycle: remove one of its steps", d.Role, d.After)))
 		default:

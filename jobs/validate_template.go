@@ -57,7 +57,7 @@ func validateTemplate(path *field.Path, template *corev1.PodTemplateSpec) field.
 	each := func(path *field.Path, list []corev1.Container) {
 		for i := range list {
 			errs = append(errs, validateUniqueName(path.Index(i), list[i].Name, containers)...)
-			errs = append(errs, validateContainer(path.Index(i), &list[i], volumes)...)
+			errs = append(errs, validateContainer(path.Index(i), &list[i])...)
 		}
 	}
 	each(specPath.Child("initContainers"), spec.InitContainers)
@@ -85,7 +85,7 @@ func validateUniqueName(path *field.Path, name string, seen sets.Set[string]) fi
 	return check.Form(path.Child("name"), name, validation.IsDNS1123Label)
 }
 
-func validateContainer(path *field.Path, container *corev1.Container, volumes sets.Set[string]) field.ErrorList {
+func validateContainer(path *field.Path, container *corev1.Container) field.ErrorList {
 	errs := slices.Concat(validatePorts(path.Child("ports"), container.Ports), validateResources(path.Child("resources"), container.Resources))
 	if container.Image == "" || container.Image != strings.TrimSpace(container.Image) {
 		errs = append(errs, field.Invalid(path.Child("image"), container.Image, "must name an image, with no space around it"))
@@ -100,13 +100,47 @@ func validateContainer(path *field.Path, container *corev1.Container, volumes se
 	mounted := sets.New[string]()
 	for i, mount := range container.VolumeMounts {
 		path := path.Child("volumeMounts").Index(i)
-		if !volumes.Has(mount.Name) {
-			errs = append(errs, field.Invalid(path.Child("name"), mount.Name, "must name one of the template's volumes"))
-		}
 		if mount.MountPath == "" || mounted.Has(mount.MountPath) {
 			errs = append(errs, field.Invalid(path.Child("mountPath"), mount.MountPath, "must be a path that no other mount has"))
 		}
 		mounted.Insert(mount.MountPath)
+	}
+	return errs
+}
+
+// validateMounts wants each of a template's mounts to name one of its pod's volumes.
+func validateMounts(role Role, volumes []corev1.Volume) field.ErrorList {
+	var errs field.ErrorList
+	each := func(list string, containers []corev1.Container) {
+		for i := range containers {
+			for j, mount := range containers[i].VolumeMounts {
+				if !slices.ContainsFunc(volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name }) {
+					path := role.templatePath().Child("spec", list).Index(i).Child("volumeMounts").Index(j).Child("name")
+					errs = append(errs, field.Invalid(path, mount.Name, "must name one of the template's volumes, or one that the job adds"))
+				}
+			}
+		}
+	}
+	each("initContainers", role.Template.Spec.InitContainers)
+	each("containers", role.Template.Spec.Containers)
+	return errs
+}
+
+// validateWiredMounts is validateMounts once the plugins have added their volumes. A role
+// that waits is left for later, since a plugin may not know its volumes yet.
+func validateWiredMounts(job Job, wirings []Wiring) field.ErrorList {
+	var errs field.ErrorList
+	for _, role := range job.Roles {
+		if role.Template == nil || role.Span() == 0 || len(validateMounts(role, role.Template.Spec.Volumes)) == 0 || waitFor(wirings, role.Name) != nil {
+			continue
+		}
+		replica := Replica{Role: role.Name}
+		if len(role.Indexes) > 0 {
+			replica.Index = role.Indexes[0]
+		}
+		pod := NewPod(job, replica)
+		applyEdits(job, wirings, Draft{Replica: replica, Pod: pod, MainContainer: role.mainName()})
+		errs = append(errs, validateMounts(role, pod.Spec.Volumes)...)
 	}
 	return errs
 }

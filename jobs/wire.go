@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/guard"
-	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/jobs/policy"
 )
 
 // A wiredState is the fourth stage's result: the next state, with what the plugins ask for.
@@ -22,24 +21,43 @@ type wiredState struct {
 	mistakes field.ErrorList
 	// pluginErr is any other error of a plugin's.
 	pluginErr error
+	// outdated names the children that have been retired at a plugin's request.
+	outdated []string
+	// annotations are the updates that Annotate calls for.
+	annotations []Update
 }
 
-// wire runs the plugins, and retires the children that they call outdated.
+// wire runs the plugins, stores what they have to say, and retires the children that they call outdated.
 func wire(next nextState) wiredState {
 	wired := wiredState{nextState: next}
 	seen := next.seen
 	switch {
-	case next.mode.may().followSpec && !seen.readsFailed():
-		wired.wirings, wired.mistakes, wired.pluginErr = runPlugins(topologyOf(&next.jobState, seen.snapshot))
-		if err := guard.Do(func() { wired.jobState = withOutdatedRetired(next.jobState, wired.wirings) }); err != nil {
-			wired.wirings = nil
-			wired.pluginErr = err
+	case seen.readsFailed():
+	case next.mode.may().followSpec:
+		wired.wirings, wired.mistakes, wired.pluginErr = runPlugins(topologyOf(&next.jobState, seen.snapshot, next.causes))
+		if err := guard.Call(wired.follow); err != nil {
+			wired = wiredState{nextState: next, mistakes: wired.mistakes, pluginErr: err}
 		}
-	case seen.mode.may().followSpec && !seen.readsFailed():
+	case seen.mode.may().followSpec:
 		// The job has just finished. That outcome stands only if the plugins accept the spec.
-		_, wired.mistakes, _ = runPlugins(topologyOf(&seen.jobState, seen.snapshot))
+		var wirings []Wiring
+		wirings, wired.mistakes, _ = runPlugins(topologyOf(&seen.jobState, seen.snapshot, next.causes))
+		if s, err := withPluginStatus(next.job.Status, wirings, next.now); err == nil {
+			wired.job.Status = s
+		}
 	}
 	return wired
+}
+
+// follow does what the wirings ask of the status, and lists the annotations that children lack.
+func (w *wiredState) follow() (err error) {
+	w.job.Status, err = withPluginStatus(w.job.Status, w.wirings, w.now)
+	if err != nil {
+		return err
+	}
+	w.retireOutdated()
+	w.annotations, err = listAnnotations(&w.jobState, w.wirings)
+	return err
 }
 
 // readsFailed reports whether plugins would take an object that they must see for missing.
@@ -51,7 +69,7 @@ func (o *observation) readsFailed() bool {
 // of the latter there are no wirings, since a pod with only some of them would be wrong.
 func runPlugins(t Topology) (wirings []Wiring, mistakes field.ErrorList, err error) {
 	var failures []error
-	for _, plugin := range t.Job.Plugins {
+	for _, plugin := range t.Job.allPlugins() {
 		var wiring Wiring
 		fieldErrs, others := splitErrors(guard.Call(func() (err error) {
 			wiring, err = plugin.Wire(t)
@@ -59,10 +77,17 @@ func runPlugins(t Topology) (wirings []Wiring, mistakes field.ErrorList, err err
 		}))
 		mistakes = append(mistakes, fieldErrs...)
 		failures = append(failures, others...)
-		if i := slices.IndexFunc(wiring.Resources, func(r Resource) bool { return lacksKindOrName(r.Object) }); i >= 0 {
-			failures = append(failures, fmt.Errorf("resource %d of %T needs an object with its kind and name set: use NewResource", i, plugin))
+		for i, resource := range wiring.Resources {
+			if err := resource.check(); err != nil {
+				failures = append(failures, fmt.Errorf("resource %d of %T %w", i, plugin, err))
+			}
 		}
 		wirings = append(wirings, wiring)
+	}
+	if len(failures)+len(mistakes) == 0 && len(wirings) > 0 {
+		if err := guard.Do(func() { mistakes = validateWiredMounts(t.Job, wirings) }); err != nil {
+			failures = append(failures, err)
+		}
 	}
 	if len(failures) > 0 {
 		return nil, mistakes, fmt.Errorf("wiring %s/%s: %w", t.Job.Owner.Namespace, t.Job.Owner.Name, errors.Join(failures...))
@@ -100,9 +125,9 @@ func splitErrors(err error) (mistakes field.ErrorList, others []error) {
 }
 
 // topologyOf is what plugins see of a state.
-func topologyOf(state *jobState, snapshot Snapshot) Topology {
-	t := Topology{Job: state.job, Children: state.children, Objects: snapshot.Objects, Priorities: snapshot.Priorities}
-	if len(t.Job.Plugins) == 0 {
+func topologyOf(state *jobState, snapshot Snapshot, incidents []policy.Incident) Topology {
+	t := Topology{Job: state.job, Children: state.children, Objects: snapshot.Objects, Priorities: snapshot.Priorities, Now: state.now, Incidents: incidents}
+	if len(t.Job.Plugins)+len(t.Job.Monitors)+len(t.Job.Policy.VolumeClaims) == 0 {
 		return t
 	}
 	t.Job.Roles = slices.Clone(state.roles[:len(state.job.Roles)])
@@ -120,27 +145,9 @@ func topologyOf(state *jobState, snapshot Snapshot) Topology {
 	return t
 }
 
-// withOutdatedRetired returns the state with the children retired that a plugin wants made anew.
-func withOutdatedRetired(state jobState, wirings []Wiring) jobState {
-	if !slices.ContainsFunc(wirings, func(wiring Wiring) bool { return wiring.Outdated != nil }) {
-		return state
-	}
-	edit := state.ledger.Edit()
-	unfinished := func(slot *ledger.Slot) bool { return slot.Created() && hasWantedChild(slot) }
-	for at, slot := range state.slotsWhere(unfinished) {
-		outdates := func(wiring Wiring) bool { return wiring.Outdated != nil && wiring.Outdated(*state.child(slot)) }
-		if slices.ContainsFunc(wirings, outdates) {
-			edit.Retire(at.role, at.index, time.Time{})
-		}
-	}
-	state.ledger = edit.Ledger
-	state.job.Status.ReplicaStatuses = edit.Store(state.job.roleSelectorText)
-	return state
-}
-
 // waitFor returns the first of the plugins' waits that holds a role back, or nil.
-func (w *wiredState) waitFor(role string) *Wait {
-	for _, wiring := range w.wirings {
+func waitFor(wirings []Wiring, role string) *Wait {
+	for _, wiring := range wirings {
 		for i := range wiring.Waits {
 			if names.Selects(wiring.Waits[i].Roles, role) {
 				return &wiring.Waits[i]

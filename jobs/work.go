@@ -68,9 +68,15 @@ func listWork(wired wiredState) *workList {
 		if !wired.suspended && seen.snapshot.Unreadable[serviceKind] == nil {
 			work.ensureServices, work.deleteObjects = listReplicaServices(state, seen)
 		}
-		work.deleteObjects = append(work.deleteObjects, transientObjects(seen, wanted)...)
+		work.deleteObjects = slices.Concat(work.deleteObjects, transientObjects(seen, wanted), work.resources.replace)
+		if !wired.suspended {
+			work.deleteObjects = append(work.deleteObjects, objectsOutOfReach(&wired, wanted)...)
+		}
 		work.launch, work.startsClock = childrenToLaunch(&wired, work.resources.unavailable)
 		work.launch = withoutHeldServices(work, work.launch)
+		if held := work.resources.heldChildren; held.Len() > 0 {
+			work.launch = slices.DeleteFunc(work.launch, func(at place) bool { return held.Has(work.childName(at)) })
+		}
 	case wired.suspended:
 		work.deleteObjects = transientObjects(seen, nil)
 	}
@@ -145,7 +151,7 @@ func isStopping(slot *ledger.Slot) bool { return slot.Child().Suspended && slot.
 func mayLaunch(wired *wiredState, role int) bool {
 	name := wired.roles[role].Name
 	if !wired.suspended {
-		return wired.ledger.Roles()[role].Started() && wired.waitFor(name) == nil
+		return wired.mode != modeHolding && wired.ledger.Roles()[role].Started() && waitFor(wired.wirings, name) == nil
 	}
 	waits := func(dependency Dependency) bool { return strings.EqualFold(dependency.Role, name) }
 	return wired.seen.kind.Suspend != nil && !slices.ContainsFunc(wired.job.Policy.StartOrder, waits)

@@ -3,13 +3,9 @@ package jobs
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/internal/containers"
@@ -18,25 +14,28 @@ import (
 	"github.com/jobkit/jobkit/internal/marks"
 )
 
-// annotationTransient follows the job's label prefix. It marks a transient object, so that
-// the object can be deleted when no plugin asks for it any more.
-const annotationTransient = "/transient"
-
 // resourceWork is what a job's supporting objects need.
 type resourceWork struct {
 	ensure []Resource
 	update []Update
+	// replace are the objects that must go so that they can be made with other content.
+	replace []Object
 	// newKinds are the kinds that status must list before their first object is made.
 	newKinds []string
-	// unavailable is set if an object that children need cannot be made now.
-	unavailable bool
-	// lost are the generated objects that have gone from under their children.
+	// unavailable is set if an object that all children need is not to be had now, and
+	// heldChildren names the children that lack one of their own.
+	unavailable  bool
+	heldChildren sets.Set[string]
+	// lost are the objects that have gone and cannot be made again, and loss describes the first.
 	lost []Ref
+	loss string
 	// terminating are the wanted objects that cannot be made again until they have gone.
 	terminating []Ref
-	// generated is what belongs in the status's list of that name.
-	generated []string
-	err       error
+	// madeOnce is what belongs in the status's list of that name, and mustRecord is set if
+	// a loss could not be told without it.
+	madeOnce   sets.Set[string]
+	mustRecord bool
+	err        error
 }
 
 // wantedResources are the job's Service and what its plugins ask for. A suspended job wants
@@ -58,66 +57,121 @@ func wantedResources(wired *wiredState) []Resource {
 
 // listResourceWork compares the wanted objects with those that the job has.
 func listResourceWork(wired *wiredState, wanted []Resource) resourceWork {
-	job, storedKinds := wired.job, wired.job.Status.ResourceKinds
-	owned := ownedObjects(wired.seen)
-	var work resourceWork
+	job, seen := wired.job, wired.seen
+	owned := ownedObjects(seen)
+	all := make(map[Ref]Object, len(seen.snapshot.Objects))
+	for _, object := range seen.snapshot.Objects {
+		all[refOf(object)] = object
+	}
+	recorded := sets.New(job.Status.MadeOnce...)
+	work := resourceWork{heldChildren: sets.New[string](), madeOnce: stillOnRecord(wired, recorded)}
+
 	for _, resource := range wanted {
 		ref := refOf(resource.Object)
 		kind := kinds.Format(ref.Kind)
-		listed := slices.Contains(storedKinds, kind)
+		listed := slices.Contains(job.Status.ResourceKinds, kind)
 		if ref.Kind != serviceKind && !listed && !slices.Contains(work.newKinds, kind) {
 			work.newKinds = append(work.newKinds, kind)
 		}
-
 		stored := owned[ref]
-		unreadable := wired.seen.snapshot.Unreadable[ref.Kind] != nil
-		lost := stored == nil && !unreadable && resource.Generate != nil && listed && isInUse(wired, ref)
-		if resource.Generate != nil && (stored != nil || lost || (unreadable && slices.Contains(job.Status.MadeOnce, nameOf(ref)))) {
-			work.generated = append(work.generated, nameOf(ref))
+		if resource.Retained {
+			stored = all[ref]
 		}
-		var err error
-		available := false
+
+		available, had := false, stored != nil
 		switch {
-		case unreadable:
+		case seen.snapshot.Unreadable[ref.Kind] != nil:
 		case stored != nil && stored.GetDeletionTimestamp() != nil:
 			work.terminating = append(work.terminating, ref)
-		case lost:
-			work.lost = append(work.lost, ref)
+		case stored == nil && listed && cannotBeMadeAgain(wired, resource, recorded.Has(nameOf(ref))):
+			had = true
+			work.lose(job, resource)
 		default:
-			err = guard.Call(func() error { return work.keep(job, resource, stored) })
-			available = err == nil
+			work.err = cmp.Or(work.err, guard.Call(func() (err error) {
+				available, err = work.keep(job, resource, stored)
+				return err
+			}))
 		}
-		work.err = cmp.Or(work.err, err)
-		work.unavailable = work.unavailable || (!available && !resource.Optional)
+		if had && (resource.Generate != nil || resource.Policy == MakeOnce) {
+			work.madeOnce.Insert(nameOf(ref))
+			work.mustRecord = work.mustRecord || resource.Policy == MakeOnce
+		}
+		if !available {
+			work.hold(job, resource)
+		}
 	}
 	return work
 }
 
-// keep lists the write, if any, that makes an object exist as it is wanted. Stored may be nil.
-func (w *resourceWork) keep(job Job, resource Resource, stored Object) error {
+// stillOnRecord leaves out of the record the objects that have gone, unless the pass cannot
+// tell that they have, or whether they are wanted.
+func stillOnRecord(wired *wiredState, recorded sets.Set[string]) sets.Set[string] {
+	if wired.suspended || len(wired.seen.snapshot.Unreadable) > 0 {
+		return recorded.Clone()
+	}
+	kept := sets.New[string]()
+	for _, object := range wired.seen.snapshot.Objects {
+		if name := nameOf(refOf(object)); recorded.Has(name) && object.GetDeletionTimestamp() == nil {
+			kept.Insert(name)
+		}
+	}
+	return kept
+}
+
+// cannotBeMadeAgain reports whether a missing object held something that a new one would not.
+// Random content matters only while children may hold it. If status has not recorded the
+// object, a pod that names it tells of that.
+func cannotBeMadeAgain(wired *wiredState, resource Resource, recorded bool) bool {
+	if resource.Policy == MakeOnce {
+		return recorded
+	}
+	if resource.Generate == nil || wired.job.Status.Total().Active == 0 {
+		return false
+	}
+	ref := refOf(resource.Object)
+	return recorded || slices.ContainsFunc(wired.children, func(child Child) bool {
+		return child.Active && child.Pod != nil && containers.Refers(&child.Pod.Spec, ref.Kind.Kind, ref.Name)
+	})
+}
+
+func (w *resourceWork) lose(job Job, resource Resource) {
+	ref := refOf(resource.Object)
+	w.lost = append(w.lost, ref)
+	loss := fmt.Sprintf("%s %s was deleted while children use it: restore it, or suspend and resume the job", ref.Kind.Kind, ref.Name)
+	if resource.Policy == MakeOnce {
+		loss = fmt.Sprintf("%s %s was deleted, and a new one would be empty: restore it, or make one of that name with the labels %s",
+			ref.Kind.Kind, ref.Name, labels.Set(job.Selector()))
+	}
+	w.loss = cmp.Or(w.loss, loss)
+}
+
+// hold keeps back the children that need an object.
+func (w *resourceWork) hold(job Job, resource Resource) {
+	switch {
+	case resource.Optional:
+	case resource.Replica != nil:
+		w.heldChildren.Insert(job.ChildName(resource.Replica.Role, resource.Replica.Index))
+	default:
+		w.unavailable = true
+	}
+}
+
+// keep lists the write, if any, that makes an object exist as it is wanted. Stored may be
+// nil. It reports whether children can count on the object after that write.
+func (w *resourceWork) keep(job Job, resource Resource, stored Object) (available bool, err error) {
 	if stored == nil {
 		w.ensure = append(w.ensure, filled(job, resource))
-		return nil
+		return true, nil
+	}
+	if resource.Policy == Recreate && job.Owner.Controls(stored) && contentChanged(job, resource, stored) {
+		w.replace = append(w.replace, stored)
+		return false, nil
 	}
 	update, err := updateOf(job, resource, stored)
 	if update != nil {
 		w.update = append(w.update, *update)
 	}
-	return err
-}
-
-// isInUse reports whether active children may hold the content of a generated object. Status
-// lists those that have been seen. If it does not list this one, a pod that names it tells.
-func isInUse(wired *wiredState, ref Ref) bool {
-	if wired.job.Status.Total().Active == 0 {
-		return false
-	}
-	if slices.Contains(wired.job.Status.MadeOnce, nameOf(ref)) {
-		return true
-	}
-	return slices.ContainsFunc(wired.children, func(child Child) bool {
-		return child.Active && child.Pod != nil && containers.Refers(&child.Pod.Spec, ref.Kind.Kind, ref.Name)
-	})
+	return err == nil, err
 }
 
 func nameOf(ref Ref) string { return ref.Kind.Kind + "/" + ref.Name }
@@ -134,77 +188,41 @@ func ownedObjects(seen *observation) map[Ref]Object {
 	return owned
 }
 
-// filled returns the resource with its object as it is to be created.
-func filled(job Job, resource Resource) Resource {
-	ref := refOf(resource.Object)
-	resource.Object = copyOf(resource.Object)
-	if resource.Fill != nil {
-		resource.Fill(resource.Object)
-	}
-	job.own(resource.Object, ref.Kind, ref.Name)
-	if resource.Transient {
-		annotate(resource.Object, job.label(annotationTransient), "true")
-	}
-	return resource
-}
-
-// updateOf returns the change that brings a stored object up to date, or nil if it needs none.
-func updateOf(job Job, resource Resource, stored Object) (*Update, error) {
-	if resource.Fill == nil && job.Owner.Controls(stored) && marks.Has(stored, job.Selector()) {
-		return nil, nil
-	}
-	old, err := convert(stored, resource.Object)
-	if err != nil {
-		return nil, fmt.Errorf("reading %s %s/%s: %w", kindOf(stored).Kind, stored.GetNamespace(), stored.GetName(), err)
-	}
-	updated := copyOf(old)
-	if resource.Fill != nil {
-		resource.Fill(updated)
-	}
-	marks.Restore(updated, job.Selector(), job.Owner.Reference())
-	// The strict comparison is much faster, and nearly always enough.
-	if reflect.DeepEqual(old, updated) || equality.Semantic.DeepEqual(old, updated) {
-		return nil, nil
-	}
-	return &Update{Old: old, New: updated}, nil
-}
-
 // transientObjects are the snapshot's transient objects, except those that are wanted.
 func transientObjects(seen *observation, wanted []Resource) []Object {
-	keep := sets.New[Ref]()
-	for _, resource := range wanted {
-		keep.Insert(refOf(resource.Object))
-	}
+	keep := refsOf(wanted)
 	key := seen.job.label(annotationTransient)
 	var objects []Object
 	for _, object := range seen.snapshot.Objects {
-		// These two kinds count by name, because those that another operator left have no annotation.
+		// These kinds hold resources. They count by name, because those that another operator left have no annotation.
 		kind := kindOf(object).Kind
-		transient := kind == "PodGroup" || kind == "HorizontalPodAutoscaler" || object.GetAnnotations()[key] != ""
-		if transient && !keep.Has(refOf(object)) {
+		holds := kind == "PodGroup" || kind == "HorizontalPodAutoscaler" || kind == "ResourceClaim"
+		madeOnce := holds && slices.Contains(seen.job.Status.MadeOnce, nameOf(refOf(object)))
+		if ((holds && !madeOnce) || object.GetAnnotations()[key] != "") && !keep.Has(refOf(object)) {
 			objects = append(objects, object)
 		}
 	}
 	return objects
 }
 
-// convert gives an object the Go type of another.
-func convert(object, like Object) (Object, error) {
-	if reflect.TypeOf(object) == reflect.TypeOf(like) {
-		return object, nil
+// objectsOutOfReach are the unwanted objects of replicas that their role can no longer have.
+func objectsOutOfReach(wired *wiredState, wanted []Resource) []Object {
+	keep := refsOf(wanted)
+	key := wired.job.label(annotationReplica)
+	var objects []Object
+	for _, object := range wired.seen.snapshot.Objects {
+		role, index, named := wired.job.ParseChildName(object.GetAnnotations()[key])
+		if named && index >= findRole(wired.roles, role).Span() && !keep.Has(refOf(object)) {
+			objects = append(objects, object)
+		}
 	}
-	content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
-	if err != nil {
-		return nil, err
-	}
-	converted := copyOf(like)
-	if u, ok := converted.(runtime.Unstructured); ok {
-		u.SetUnstructuredContent(content)
-		return converted, nil
-	}
-	return converted, runtime.DefaultUnstructuredConverter.FromUnstructured(content, converted)
+	return objects
 }
 
-func annotate(object metav1.Object, key, value string) {
-	object.SetAnnotations(labels.Merge(object.GetAnnotations(), labels.Set{key: value}))
+func refsOf(resources []Resource) sets.Set[Ref] {
+	refs := make(sets.Set[Ref], len(resources))
+	for _, resource := range resources {
+		refs.Insert(refOf(resource.Object))
+	}
+	return refs
 }

@@ -11,7 +11,7 @@ import (
 
 // likeRunning returns the spec with the transport and the keys' folder that the running pods have.
 func (s *Spec) likeRunning(t jobs.Topology) *Spec {
-	peer, main := t.Peer()
+	peer, main := t.Peer(Launcher, Worker)
 	if main == nil {
 		return s
 	}

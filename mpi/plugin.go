@@ -2,6 +2,7 @@ package mpi
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -27,8 +28,21 @@ type plugin struct {
 	deliveryImage string
 }
 
+// Plugin wires the roles Launcher and Worker of any job, and leaves its other roles alone. It
+// reads neither the spec's roles nor its run policy, so give the job its own success rule and
+// start order. For roles with other names, see [jobs.ForRoles].
+func (s *Spec) Plugin(opts Options) jobs.Plugin {
+	return plugin{s.withDefaults(opts), opts.KubectlDeliveryImage}
+}
+
 func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	job := t.Job
+	if job.Role(Launcher).Name == "" {
+		return jobs.Wiring{}, errors.New("MPI needs a role named Launcher: name yours so with jobs.ForRoles")
+	}
+	if errs := p.spec.validate(job); len(errs) > 0 {
+		return jobs.Wiring{}, errs.ToAggregate()
+	}
 	running, _ := t.Peer(Worker)
 	p.spec = p.spec.likeRunning(t)
 	worker := job.Role(Worker)
@@ -51,11 +65,12 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	// Files has checked the setup, and it is given the pod's own names, so neither call can fail.
 	wiring := jobs.Wiring{Edit: func(d jobs.Draft) {
 		own := setup
-		if d.Role == Launcher {
+		switch d.Role {
+		case job.Role(Launcher).Name:
 			own.LauncherContainer = d.Main().Name
 			own.ServiceAccount = cmp.Or(accountOf(&d.Pod.Spec), setup.ServiceAccount)
 			_ = own.WireLauncher(&d.Pod.Spec, workerSpec)
-		} else {
+		case worker.Name:
 			own.WorkerContainer = d.Main().Name
 			_ = own.WireWorker(&d.Pod.Spec)
 		}

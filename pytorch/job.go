@@ -2,8 +2,10 @@ package pytorch
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -21,7 +23,7 @@ const containerName = "pytorch"
 // The job succeeds when its master does; with none, when all workers do, or any if
 // it is elastic.
 func (s *Spec) Job(opts Options) jobs.Job {
-	job := jobs.Job{Policy: s.RunPolicy, Plugins: []jobs.Plugin{plugin{s, opts}}}
+	job := jobs.Job{Policy: s.RunPolicy, Plugins: []jobs.Plugin{s.Plugin(opts)}}
 	job.Roles, job.Errors = jobs.Roles(specsPath, s.ReplicaSpecs,
 		jobs.Role{Name: Master, MainContainer: containerName, RestartPolicy: jobs.RestartOnFailure, Leader: true},
 		jobs.Role{Name: Worker, MainContainer: containerName, RestartPolicy: jobs.RestartOnFailure})
@@ -49,6 +51,10 @@ func (s *Spec) Job(opts Options) jobs.Job {
 	return job
 }
 
+// Plugin wires the roles Master and Worker of any job, and leaves its other roles alone. Of the
+// spec it reads only NprocPerNode and ElasticPolicy. For roles with other names, see [jobs.ForRoles].
+func (s *Spec) Plugin(opts Options) jobs.Plugin { return plugin{s, opts} }
+
 type plugin struct {
 	spec *Spec
 	opts Options
@@ -57,14 +63,23 @@ type plugin struct {
 func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	job, elastic := t.Job, p.spec.ElasticPolicy
 	master, worker := job.Role(Master), job.Role(Worker)
+	if master.Name == "" && worker.Name == "" {
+		return jobs.Wiring{}, errors.New("PyTorch needs a role named Master or Worker: name yours so with jobs.ForRoles")
+	}
+	if errs := p.spec.validate(job); len(errs) > 0 {
+		return jobs.Wiring{}, errs.ToAggregate()
+	}
 	first := worker
 	if master.Replicas > 0 {
 		first = master
 	}
 	world := World{Host: job.Address(first.Name, 0), Port: portOf(first), Size: master.Replicas + worker.Replicas}
 
-	findPeer := sync.OnceValues(t.Peer)
+	findPeer := sync.OnceValues(func() (jobs.Child, *corev1.Container) { return t.Peer(Master, Worker) })
 	wiring := jobs.Wiring{Edit: func(d jobs.Draft) {
+		if d.Role != master.Name && d.Role != worker.Name {
+			return
+		}
 		// Kubeflow declares the default port on a pod that has none, whichever port the master has.
 		pods.AddPort(d.Main(), portName, defaultPort)
 		replica := p.replicaOf(job, world, d)
@@ -128,7 +143,7 @@ func (p plugin) replicaOf(job jobs.Job, world World, d jobs.Draft) Replica {
 		// A scale-down may have left gaps between the indexes, and ranks can have none.
 		replica.Rank = int32(slices.Index(indexes, d.Index))
 	}
-	if d.Role == Worker && masters > 0 {
+	if strings.EqualFold(d.Role, Worker) && masters > 0 {
 		replica.Rank += masters
 		replica.Wait = p.opts
 	}

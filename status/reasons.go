@@ -30,6 +30,8 @@ const (
 	ReasonBackingOff = "BackingOff"
 	// ReasonDraining is a new attempt or a suspension that waits for the old children to go.
 	ReasonDraining = "Draining"
+	// ReasonSuspensionHeld is a suspension that a plugin holds up, as for a checkpoint.
+	ReasonSuspensionHeld = "SuspensionHeld"
 	// ReasonTerminating is an object that must go before another of its name can be made.
 	ReasonTerminating = "Terminating"
 	// ReasonRefused is a write that the API server refused, as for a quota. The
@@ -44,11 +46,13 @@ const (
 	// ReasonPluginFailed is an error or a panic of a plugin's, an override's or the kind of
 	// child's. The fault is the operator's, and not in the spec.
 	ReasonPluginFailed = "PluginFailed"
+	// ReasonUnresolved is a job that refers to something that cannot be had, such as a shared template.
+	ReasonUnresolved = "Unresolved"
 	// ReasonUnreadable is a kind of object that the controller cannot read, as for want of a permission.
 	ReasonUnreadable = "Unreadable"
 	// ReasonNameTaken is an object that has a name we need and is not ours.
 	ReasonNameTaken = "NameTaken"
-	// ReasonResourceLost is a create-once object that was deleted under running children.
+	// ReasonResourceLost is an object that is made only once, and has been deleted.
 	ReasonResourceLost = "ResourceLost"
 	// ReasonDamagedChild is a child whose labels cannot be read.
 	ReasonDamagedChild = "DamagedChild"

@@ -26,6 +26,8 @@ type Job struct {
 	Disruptions int32 `json:"disruptions,omitempty"`
 	// Restarts counts restarts of the whole job. It never falls.
 	Restarts int32 `json:"restarts,omitempty"`
+	// Outdated counts the children that were replaced because a plugin asked for that.
+	Outdated int32 `json:"outdated,omitempty"`
 	// Streak is the latest run of incidents, of any role.
 	Streak *Streak `json:"streak,omitempty"`
 	// LastFailure is the latest failure of a replica, or crash of a container. It stays
@@ -49,10 +51,14 @@ type Job struct {
 	// +listType=atomic
 	Warnings []string `json:"warnings,omitempty"`
 
-	// MadeOnce lists the supporting objects with random content that the job has had, such
-	// as "Secret/run-ssh". One of these is not made again under running children.
+	// MadeOnce lists the supporting objects that the job has had and that cannot simply be
+	// made again, such as "Secret/run-ssh" or a volume claim.
 	// +listType=atomic
 	MadeOnce []string `json:"madeOnce,omitempty"`
+	// Memory is what the job's plugins remember between passes.
+	Memory map[string]string `json:"memory,omitempty"`
+	// HoldTime is when a plugin began to hold up the job's suspension. It is cleared when that ends.
+	HoldTime *metav1.Time `json:"holdTime,omitempty"`
 	// Summary is for the columns of kubectl get. Nothing is decided on it.
 	Summary *Summary `json:"summary,omitempty"`
 

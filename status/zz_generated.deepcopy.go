@@ -146,6 +146,17 @@ func (in *Job) DeepCopyInto(out *Job) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.Memory != nil {
+		in, out := &in.Memory, &out.Memory
+		*out = make(map[string]string, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
+	if in.HoldTime != nil {
+		in, out := &in.HoldTime, &out.HoldTime
+		*out = (*in).DeepCopy()
+	}
 	if in.Summary != nil {
 		in, out := &in.Summary, &out.Summary
 		*out = new(Summary)

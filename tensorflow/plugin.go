@@ -2,6 +2,7 @@ package tensorflow
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"sort"
@@ -19,6 +20,29 @@ import (
 )
 
 var configMapKind = corev1.SchemeGroupVersion.WithKind("ConfigMap")
+
+var roleNames = []string{Chief, Master, PS, Worker, Evaluator}
+
+// Plugin wires the roles of any job that have TensorFlow's names, and leaves its other roles
+// alone. Of the spec it reads only EnableDynamicWorker. For roles with other names, see [jobs.ForRoles].
+func (s *Spec) Plugin() jobs.Plugin {
+	own := plugin{sparse: s.EnableDynamicWorker}
+	return jobs.PluginFunc(func(t jobs.Topology) (jobs.Wiring, error) {
+		roles := map[string]string{}
+		for _, name := range roleNames {
+			if t.Job.Role(name).Name != "" {
+				roles[name] = name
+			}
+		}
+		switch len(roles) {
+		case 0:
+			return jobs.Wiring{}, errors.New("TensorFlow needs a role named Chief, Master, PS, Worker or Evaluator: name yours so with jobs.ForRoles")
+		case len(t.Job.Roles):
+			return own.Wire(t)
+		}
+		return jobs.ForRoles(own, roles).Wire(t)
+	})
+}
 
 type plugin struct{ sparse bool }
 

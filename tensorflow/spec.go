@@ -66,9 +66,9 @@ var (
 // Job describes the spec to package jobs, which leaves its Owner and Status to fill in.
 // The job succeeds when its chief does, and with none as its SuccessPolicy says.
 func (s *Spec) Job() jobs.Job {
-	job := jobs.Job{Plugins: []jobs.Plugin{plugin{sparse: s.EnableDynamicWorker}}}
+	job := jobs.Job{Plugins: []jobs.Plugin{s.Plugin()}}
 	known := make([]jobs.Role, 0, 5)
-	for _, name := range [...]string{Chief, Master, PS, Worker, Evaluator} {
+	for _, name := range roleNames {
 		known = append(known, jobs.Role{Name: name, MainContainer: "tensorflow", RestartPolicy: jobs.RestartNever})
 	}
 	var roleErrs, policyErrs field.ErrorList

@@ -86,11 +86,12 @@ func trimSchema(schema *apiextensionsv1.JSONSchemaProps, embedded bool) {
 	}
 }
 
-// isKubernetesType knows a pod's template, a Job's template and a metric by a field that each has.
+// isKubernetesType knows a pod's template, a Job's template, a metric and a claim by a field that each has.
 func isKubernetesType(schema *apiextensionsv1.JSONSchemaProps) bool {
 	spec := schema.Properties["spec"].Properties
 	_, isPodTemplate := spec["containers"]
 	_, isJobTemplate := spec["completionMode"]
 	_, isMetric := schema.Properties["containerResource"]
-	return isPodTemplate || isJobTemplate || isMetric
+	_, isClaimSpec := schema.Properties["accessModes"]
+	return isPodTemplate || isJobTemplate || isMetric || isClaimSpec
 }

@@ -34,13 +34,13 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 	memo.pace = pace
 	e.mu.Unlock()
 
-	if stalled := plan.Status.Condition(status.Stalled); stalled.Reason == status.ReasonPluginFailed {
+	if stalled := plan.Status.Condition(status.Stalled); stalled.Reason == status.ReasonPluginFailed || stalled.Reason == status.ReasonUnresolved {
 		store.Fault(ctx, stalled.Reason, errors.New(stalled.Message))
 	}
 	plan.Status = withRefusalWarning(plan.Status, job.Status, hasWrites(plan))
 	plan = withoutInFlight(plan, memo.inFlight)
 	untilInquiry := memo.inquiry.wait(e.opts.Clock.Now())
-	if !hasWrites(plan) {
+	if !hasWrites(plan) && !store.HasOwnChanges() {
 		if skip, wait := e.mayHoldBack(memo, job.Status, plan.Status); skip {
 			return soonest(plan.RequeueAfter, wait, untilInquiry), nil
 		}

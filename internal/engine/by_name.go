@@ -54,7 +54,9 @@ func (o *observer) lookByName(ctx context.Context) {
 			o.sightings.settle(owner, ref)
 		}
 	}
-	o.memo.searched = o.memo.searched || (stopping && len(o.snapshot.Unreadable) == 0)
+	if stopping {
+		o.memo.searched = o.snapshot.Unreadable[o.job.ChildKind().Kind] == nil
+	}
 	for ref := range hidden {
 		if ref.Kind == o.job.ChildKind().Kind {
 			o.sightings.addVanished(owner, ref)
@@ -113,15 +115,13 @@ func (o *observer) getAll(ctx context.Context, kind schema.GroupVersionKind, nam
 	return objects
 }
 
-// take puts an object in the snapshot, in place of any of its name, if it is the job's.
+// take puts an object in the snapshot, in place of any of its name, unless it is somebody else's child.
 func (o *observer) take(object jobs.Object) (taken bool) {
 	job := &o.job
 	if refOf(object).Kind != job.ChildKind().Kind {
-		taken = job.Owner.Controls(object) || marks.Adoptable(object, job.Selector())
-		if taken {
-			o.snapshot.Objects = append(o.snapshot.Objects, object)
-		}
-		return taken
+		// Decide knows whether it is the job's: one that is retained has no owner.
+		o.snapshot.Objects = append(o.snapshot.Objects, object)
+		return true
 	}
 	if !job.Claims(object) {
 		return false

@@ -51,6 +51,10 @@ func (r *recorder) Get(_ context.Context, ref jobs.Ref) (jobs.Object, error) {
 	return nil, errors.Join(r.note("get"), apierrors.NewNotFound(schema.GroupResource{}, ref.Name))
 }
 
+func (r *recorder) Read(ctx context.Context, ref jobs.Ref, _ bool) (jobs.Object, error) {
+	return r.Get(ctx, ref)
+}
+
 func (r *recorder) WriteStatus(ctx context.Context, s status.Job) (status.Job, error) {
 	if err := r.refusals["status"]; err != nil {
 		return s, err

@@ -30,6 +30,8 @@ type Store interface {
 	List(ctx context.Context, kind schema.GroupVersionKind, live bool) ([]jobs.Object, error)
 	// Get reads an object live, from the job's namespace if its kind has namespaces.
 	Get(ctx context.Context, ref jobs.Ref) (jobs.Object, error)
+	// Read is Get for an object that the job only reads, which may come from a cache.
+	Read(ctx context.Context, ref jobs.Ref, live bool) (jobs.Object, error)
 	// Names reads, live, the names of all objects of a kind in the job's namespace.
 	Names(ctx context.Context, kind schema.GroupVersionKind) (sets.Set[string], error)
 	// Priorities returns the value of each priority class, and the default under "".
@@ -42,6 +44,10 @@ type Store interface {
 	// Warnings reads, live, the warning events of one object.
 	Warnings(ctx context.Context, object jobs.Object) ([]corev1.Event, error)
 
+	// Report lets the owner of the CRD set status fields of its own, for the next WriteStatus.
+	Report(ctx context.Context, t jobs.Topology)
+	// HasOwnChanges reports whether such fields differ from what is stored.
+	HasOwnChanges() bool
 	// WriteStatus fails with a conflict if the job has changed since it was read or
 	// last written through this Store. It returns the status as it was stored.
 	WriteStatus(ctx context.Context, s status.Job) (status.Job, error)
@@ -91,7 +97,7 @@ type memo struct {
 	heldSince time.Time
 	// refusals counts the passes in a row in which a write failed, and failedReads those in which a read did.
 	refusals, failedReads int
-	// searched is set once the children of a job that stops have been looked for by name.
+	// searched is unset while the children of a job that has stopped are still to be looked for by name.
 	searched bool
 	// unwritable is set once the user has been told that the status cannot be written.
 	unwritable bool
@@ -121,11 +127,13 @@ func (e *Engine) Reconcile(ctx context.Context, store Store, job jobs.Job) (time
 		return 0, nil
 	}
 	plan := jobs.Plan{NeedLive: true}
+	var snapshot jobs.Snapshot
 	for _, live := range [...]bool{false, true} {
 		if !plan.NeedLive {
 			break
 		}
-		snapshot, err := e.Observe(ctx, store, job, live)
+		var err error
+		snapshot, err = e.Observe(ctx, store, job, live)
 		if err != nil {
 			return 0, err
 		}
@@ -135,6 +143,9 @@ func (e *Engine) Reconcile(ctx context.Context, store Store, job jobs.Job) (time
 			return 0, err
 		}
 	}
+	decided := job
+	decided.Status = plan.Status
+	store.Report(ctx, jobs.Topology{Job: decided, Children: snapshot.Children, Objects: snapshot.Objects, Now: snapshot.Now, Incidents: plan.Incidents})
 	return e.Apply(ctx, store, job, plan)
 }
 

@@ -78,6 +78,10 @@ func (b *bench) Create(context.Context, jobs.Object) error {
 
 func (b *bench) Delete(context.Context, jobs.Deletion) error { return nil }
 
+func (b *bench) Report(context.Context, jobs.Topology) {}
+
+func (b *bench) HasOwnChanges() bool { return false }
+
 func (b *bench) Counted([]policy.Incident) {}
 
 func (b *bench) Fault(_ context.Context, reason string, _ error) { b.faults = append(b.faults, reason) }

@@ -37,6 +37,9 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 	}
 	memo := e.memo(job.Owner.UID)
 	now := e.opts.Clock.Now()
+	if !job.Status.Is(status.Suspended) && !job.Status.Finished() {
+		memo.searched = true
+	}
 	live = live || len(e.sightings.vanished(job.Owner.UID)) > 0 || memo.isStopping(job, now)
 	memo.inFlight = nil
 	memo.unwatched = false
@@ -166,10 +169,10 @@ func (o *observer) readSupportingObjects(ctx context.Context) {
 		if job.Status.Finished() || len(job.Errors) > 0 || (jobs.Topology{Objects: all}).Object(ref.Kind, ref.Name) != nil {
 			continue
 		}
-		object, err := o.store.Get(ctx, ref)
+		object, err := o.store.Read(ctx, ref, o.snapshot.Live)
 		if err == nil {
 			all = append(all, object)
-		} else if !apierrors.IsNotFound(err) {
+		} else if !isNotInstalled(err) {
 			o.note(ref.Kind, err)
 		}
 	}

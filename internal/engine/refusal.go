@@ -59,6 +59,9 @@ func refusalOf(err error) (r refusal, answered bool) {
 		r.message += ": install its CRD"
 	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err):
 		r.lasts = true
+		if strings.HasPrefix(r.message, "updating") && strings.Contains(r.message, "immutable") {
+			r.message += ": the operator must give it the policy Recreate or MakeOnce"
+		}
 	case apierrors.IsNotFound(err), apierrors.IsMethodNotSupported(err):
 	case apierrors.IsForbidden(err) && lacksPermission.MatchString(r.message):
 		r.message += ": grant the controller that permission"

@@ -62,6 +62,7 @@ func essentials(s status.Job) status.Job {
 	s.LastFailure = nil
 	s.PeerLostTime = nil
 	s.MadeOnce = nil
+	s.Outdated = 0
 	s.Summary = nil
 	s.ReplicaStatuses = maps.Clone(s.ReplicaStatuses)
 	for name, role := range s.ReplicaStatuses {
@@ -113,7 +114,7 @@ func withoutCounts(s status.Job) status.Job {
 	s.Conditions = slices.Clone(s.Conditions)
 	for i, condition := range s.Conditions {
 		switch condition.Reason {
-		case status.ReasonStarting, status.ReasonDraining, status.ReasonPluginFailed:
+		case status.ReasonStarting, status.ReasonDraining, status.ReasonPluginFailed, status.ReasonUnresolved:
 			s.Conditions[i].Message = ""
 		}
 	}

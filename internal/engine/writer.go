@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -33,7 +34,7 @@ type writer struct {
 func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, raced bool) {
 	errs := inBatches(ctx, w.opts.Parallel, plan.Delete, w.delete, isOutage)
 
-	ensureErrs, unavailable, withoutService := w.ensureAll(ctx, plan.Ensure)
+	ensureErrs, unavailable, held := w.ensureAll(ctx, plan.Ensure)
 	errs = append(errs, ensureErrs...)
 
 	updateErrs := inBatches(ctx, w.opts.Parallel, plan.Update, w.update, isOutage)
@@ -45,8 +46,8 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, race
 	}
 
 	if !unavailable {
-		lacksService := func(child jobs.Object) bool { return withoutService.Has(child.GetName()) }
-		errs = append(errs, w.createAll(ctx, slices.DeleteFunc(slices.Clone(plan.Create), lacksService))...)
+		isHeld := func(child jobs.Object) bool { return held.Has(child.GetName()) }
+		errs = append(errs, w.createAll(ctx, slices.DeleteFunc(slices.Clone(plan.Create), isHeld))...)
 	}
 	if plan.DeleteJob {
 		errs = append(errs, w.failed("deleting", w.job.Owner.Kind.Kind, w.job.Owner.Name, w.store.DeleteJob(ctx)))
@@ -57,18 +58,18 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, race
 }
 
 // ensureAll makes supporting objects. It reports whether one that every child needs is
-// missing, and names the replicas whose own Service is.
-func (w writer) ensureAll(ctx context.Context, resources []jobs.Resource) (errs []error, unavailable bool, withoutService sets.Set[string]) {
-	withoutService = sets.New[string]()
+// missing, and names the children that lack one of their own.
+func (w writer) ensureAll(ctx context.Context, resources []jobs.Resource) (errs []error, unavailable bool, held sets.Set[string]) {
+	held = sets.New[string]()
 	// One kind may need another, as a RoleBinding needs its Role. So only those of a kind go at once.
 	for _, run := range runsOf(resources, func(r jobs.Resource) schema.GroupVersionKind { return refOf(r.Object).Kind }) {
 		runErrs := inBatches(ctx, w.opts.Parallel, run, w.ensure, isSharedByCreates)
 		errs = append(errs, runErrs...)
 		for i, resource := range run {
-			switch ref := refOf(resource.Object); {
+			switch {
 			case resource.Optional || (i < len(runErrs) && runErrs[i] == nil):
-			case w.isReplicaService(ref):
-				withoutService.Insert(ref.Name)
+			case resource.Replica != nil:
+				held.Insert(w.job.ChildName(resource.Replica.Role, resource.Replica.Index))
 			default:
 				unavailable = true
 			}
@@ -77,12 +78,7 @@ func (w writer) ensureAll(ctx context.Context, resources []jobs.Resource) (errs 
 			break
 		}
 	}
-	return errs, unavailable, withoutService
-}
-
-func (w writer) isReplicaService(ref jobs.Ref) bool {
-	role, _, named := w.job.ParseChildName(ref.Name)
-	return ref.Kind == serviceKind && named && w.job.Role(role).Name != ""
+	return errs, unavailable, held
 }
 
 // createAll makes children role by role, because one role's template may be refused and not another's.
@@ -150,7 +146,7 @@ func (w writer) create(ctx context.Context, object jobs.Object) error {
 		w.inFlight.Release(w.job.Owner.UID, write)
 	}
 	if apierrors.IsAlreadyExists(err) {
-		return w.meet(ctx, ref)
+		return w.meet(ctx, ref, len(object.GetOwnerReferences()) == 0)
 	}
 	if err != nil {
 		return fmt.Errorf("creating %s %s/%s: %w", ref.Kind.Kind, w.job.Owner.Namespace, ref.Name, err)
@@ -160,7 +156,7 @@ func (w writer) create(ctx context.Context, object jobs.Object) error {
 
 // meet deals with an object that has a name we wanted. If it is ours, the cache is behind,
 // or cannot see it for want of our labels. If it has those and no controller, it is adopted.
-func (w writer) meet(ctx context.Context, ref jobs.Ref) error {
+func (w writer) meet(ctx context.Context, ref jobs.Ref, retained bool) error {
 	existing, err := w.store.Get(ctx, ref)
 	if err != nil {
 		return w.failed("reading", ref.Kind.Kind, ref.Name, err)
@@ -177,6 +173,14 @@ func (w writer) meet(ctx context.Context, ref jobs.Ref) error {
 		return errRace
 	case !ours && existing.GetDeletionTimestamp() != nil:
 		return fmt.Errorf("%w %s %s/%s to go, which is not this job's: %s", errTerminating, ref.Kind.Kind, owner.Namespace, ref.Name, pods.Terminating(existing))
+	case retained:
+		// Its labels bring it into the cache. Another job that shares it keeps its own there.
+		labelled := existing.DeepCopyObject().(jobs.Object)
+		labelled.SetLabels(labels.Merge(selector, existing.GetLabels()))
+		if maps.Equal(labelled.GetLabels(), existing.GetLabels()) {
+			return nil
+		}
+		return w.update(ctx, jobs.Update{Old: existing, New: labelled})
 	case !ours && !marks.Adoptable(existing, selector):
 		return fmt.Errorf("%s %s/%s %w: %s", ref.Kind.Kind, owner.Namespace, ref.Name, errNameTaken, nameTakenAdvice(existing, selector))
 	}

@@ -61,6 +61,9 @@ func (e Editor) Place(roleName string, index int32, position int, child Child) b
 	return true
 }
 
+// Revise replaces the summary of an index's child.
+func (e Editor) Revise(role int, index int32, child Child) { e.slot(role, index).child = child }
+
 // Desire marks the indexes of a role that should have a child.
 func (e Editor) Desire(role int, indexes iter.Seq[int32]) {
 	for index := range indexes {

@@ -31,10 +31,10 @@ func Run(tb testing.TB, env []string, command ...string) (kill func()) {
 	return kill
 }
 
-// RunControllers starts the Job controller and the garbage collector.
+// RunControllers starts the Job controller, the garbage collector, and those of device and volume claims.
 func (c *Cluster) RunControllers(tb testing.TB) {
 	tb.Helper()
-	c.runComponent(tb, "kube-controller-manager", "--controllers=job,garbagecollector")
+	c.runComponent(tb, "kube-controller-manager", "--controllers=job,garbagecollector,resource-claim-controller,persistentvolume-binder-controller")
 }
 
 // RunScheduler starts kube-scheduler.

@@ -36,10 +36,10 @@ func PodSets(job jobs.Job) []PodSet {
 	return sets
 }
 
-// PodsReady reports whether every replica is ready or done.
+// PodsReady reports whether every replica that is not optional is ready or done.
 func PodsReady(job jobs.Job) bool {
 	for _, role := range job.Roles {
-		if r := job.Status.ReplicaStatuses[role.Name]; r.Ready+r.Succeeded < role.Size() {
+		if r := job.Status.ReplicaStatuses[role.Name]; !role.Optional && r.Ready+r.Succeeded < role.Size() {
 			return false
 		}
 	}

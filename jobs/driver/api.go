@@ -65,6 +65,12 @@ func (a *api) newList(kind schema.GroupVersionKind) client.ObjectList {
 	return list
 }
 
+func metadataList(kind schema.GroupVersionKind) *metav1.PartialObjectMetadataList {
+	list := &metav1.PartialObjectMetadataList{}
+	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	return list
+}
+
 // stub names an object in a call whose answer does not matter.
 func stub(kind schema.GroupVersionKind, namespace, name string) *metav1.PartialObjectMetadata {
 	object := &metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name}}

@@ -3,16 +3,15 @@ package driver
 import (
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	kjson "k8s.io/apimachinery/pkg/util/json"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	"github.com/jobkit/jobkit/internal/decode"
 )
 
 // A decoded is one version of a job, in its Go type.
@@ -48,14 +47,10 @@ func (l *latest[T]) succeeds(object T) bool {
 	return ok && known.object.GetUID() != object.GetUID()
 }
 
-// longExponent finds numbers such as 1e-99999999, which take minutes to read as a
-// quantity. Spoiled, they fail to decode only where a quantity is expected.
-var longExponent = regexp.MustCompile(`("\s*[+-]?[0-9.]*[eE][+-]?)[0-9]{4,}`)
-
 // decode returns the typed form of a job, or of a later version of it. It must not be changed.
 func (d *Driver[T]) decode(raw *unstructured.Unstructured) (decoded[T], error) {
 	if known, ok := d.latest.get(client.ObjectKeyFromObject(raw)); ok && known.object.GetUID() == raw.GetUID() {
-		if order, err := resourceversion.CompareResourceVersion(known.object.GetResourceVersion(), raw.GetResourceVersion()); err == nil && order >= 0 {
+		if isAtLeast(known.object.GetResourceVersion(), raw.GetResourceVersion()) {
 			return known, nil
 		}
 	}
@@ -82,11 +77,8 @@ func salvage[T client.Object](raw *unstructured.Unstructured) (decoded[T], error
 func unmarshal[T client.Object](content map[string]any) (T, error) {
 	object := empty[T]()
 	data, err := json.Marshal(content)
-	if err == nil && longExponent.Match(data) {
-		err = kjson.Unmarshal(longExponent.ReplaceAll(data, []byte("$1!")), empty[T]())
-	}
 	if err == nil {
-		err = kjson.Unmarshal(data, object)
+		err = decode.Leniently(data, object)
 	}
 	object.SetManagedFields(nil)
 	return object, err

@@ -9,11 +9,13 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"reflect"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -30,60 +32,10 @@ import (
 
 	"github.com/jobkit/jobkit/internal/engine"
 	"github.com/jobkit/jobkit/internal/guard"
+	"github.com/jobkit/jobkit/internal/objects"
 	"github.com/jobkit/jobkit/jobs"
-	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/jobs/queue"
-	"github.com/jobkit/jobkit/status"
 )
-
-// Config describes a CRD to a driver. T is a pointer to its type, which must be in
-// the manager's scheme and have the status subresource.
-type Config[T client.Object] struct {
-	// Name is the controller's, in managedBy and in events: "example.com/trainrun".
-	Name string
-	// Describe returns the view of an object, with its stored status. It must not
-	// change the object. The driver fills in Owner and Controller.
-	Describe func(T) jobs.Job
-	// SetStatus puts a status in an object, where Describe finds it.
-	SetStatus func(T, status.Job)
-
-	// Namespace limits the driver's caches. Set it if the manager's cache has one.
-	Namespace string
-	// Workers is how many jobs are reconciled at once. The default is 40.
-	Workers int
-	// Queue, if set, admits and places the jobs, together with those of its other drivers.
-	Queue *Queue
-	// OnTransition, if set, hears of each transition after it has been stored, so at
-	// most once. It is called from many goroutines. Package metrics has some.
-	OnTransition func(Transition)
-	// OnPass, if set, hears of each pass over a job, and of the job's deletion. It is called
-	// from many goroutines. Package metrics has one.
-	OnPass func(Pass)
-}
-
-// Transition is a job entering a state, or being deleted.
-type Transition struct {
-	// Owner is the job.
-	Owner jobs.Owner
-	// State is the state that it entered, unless Deleted is set.
-	State status.State
-	// Deleted is set once the job is gone.
-	Deleted bool
-}
-
-// Pass is what one pass over a job found and did. It must not be changed.
-type Pass struct {
-	// Owner is the job.
-	Owner jobs.Owner
-	// Before and After are its stored status when the pass began and ended.
-	Before, After status.Job
-	// Incidents are the failures and disruptions that the pass has counted. Each is told at most once.
-	Incidents []policy.Incident
-	// Faults has the reason of each thing that went wrong, such as "Refused". Each is logged too.
-	Faults []string
-	// Released is set, with only Owner beside it, if the job has gone or is another controller's.
-	Released bool
-}
 
 // A Driver observes jobs of one kind and carries out plans for them. Make only one
 // pass over a job at a time, as a controller-runtime controller does.
@@ -95,10 +47,12 @@ type Driver[T client.Object] struct {
 	engine   *engine.Engine
 	api      *api
 	watches  *watches
+	reads    *reads
 	latest   latest[T]
 }
 
 // New returns a Driver for a reconciler of your own, whose controller must watch [Driver.Source].
+// The Config's Report, Finalize and Watches are for [Register], and are not used.
 func New[T client.Object](mgr manager.Manager, config Config[T]) (*Driver[T], error) {
 	if config.Describe == nil || config.SetStatus == nil || reflect.TypeFor[T]().Kind() != reflect.Pointer {
 		return nil, errors.New("driver.Config needs Describe and SetStatus, and a pointer to a struct as its type")
@@ -118,6 +72,7 @@ func New[T client.Object](mgr manager.Manager, config Config[T]) (*Driver[T], er
 		config: config, kind: kind, manager: mgr, api: api, recorder: mgr.GetEventRecorder(config.Name),
 		engine:  engine.New(engine.Options{Clock: clock.RealClock{}, Random: rand.Reader, Parallel: true, HoldBack: time.Second}),
 		watches: &watches{api: api, namespace: config.Namespace},
+		reads:   newReads(api, config.Namespace),
 	}
 	if config.Queue != nil {
 		err = config.Queue.add(mgr, d)
@@ -128,21 +83,40 @@ func New[T client.Object](mgr manager.Manager, config Config[T]) (*Driver[T], er
 // Source asks for a pass over a job when one of its children or supporting objects changes.
 func (d *Driver[T]) Source() source.Source {
 	return source.Func(func(ctx context.Context, requests workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-		d.watches.begin(ctx, func(object jobs.Object, gone bool) {
-			owner := controllerOf(object)
-			if schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == d.kind.GroupKind() {
-				job := types.NamespacedName{Namespace: object.GetNamespace(), Name: owner.Name}
-				requests.AddAfter(reconcile.Request{NamespacedName: job}, d.engine.Saw(owner.UID, object, gone))
+		d.reads.begin(ctx, func(job types.NamespacedName, after time.Duration) {
+			requests.AddAfter(reconcile.Request{NamespacedName: job}, after)
+		})
+		d.watches.begin(ctx, func(selector string, object jobs.Object, gone bool) {
+			if job, uid, found := d.jobOf(selector, object); found {
+				requests.AddAfter(reconcile.Request{NamespacedName: job}, d.engine.Saw(uid, object, gone))
 			}
 		})
 		return nil
 	})
 }
 
+// jobOf finds the job of an object that a selector has matched. One with no controller, such
+// as a retained claim, belongs to the job that its label names.
+func (d *Driver[T]) jobOf(selector string, object jobs.Object) (job types.NamespacedName, uid types.UID, found bool) {
+	job.Namespace = object.GetNamespace()
+	if owner := controllerOf(object); owner.UID != "" {
+		job.Name = owner.Name
+		return job, owner.UID, schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == d.kind.GroupKind()
+	}
+	for term := range strings.SplitSeq(selector, ",") {
+		job.Name = cmp.Or(job.Name, object.GetLabels()[term]) // only the job's name is selected by its key alone
+	}
+	known, found := d.latest.get(job)
+	if found {
+		uid = known.object.GetUID()
+	}
+	return job, uid, found
+}
+
 // Observe describes an object and takes a snapshot of it, from the caches or, after
 // a plan that says NeedLive, from the API server.
 func (d *Driver[T]) Observe(ctx context.Context, object T, live bool) (jobs.Job, jobs.Snapshot, error) {
-	s := d.storeFor(object)
+	s := d.storeFor(ctx, object)
 	if s.fault != nil {
 		return s.job, jobs.Snapshot{}, s.fault
 	}
@@ -153,9 +127,10 @@ func (d *Driver[T]) Observe(ctx context.Context, object T, live bool) (jobs.Job,
 
 // Apply carries out a plan that was decided on the last snapshot of the object. If
 // the object has changed since it was read, it does nothing and asks to be called
-// again. A refusal by the API server goes into the job's status, and is no error.
+// again. A refusal by the API server goes into the job's status, and is no error. Status
+// fields of your own that you have set in the object are stored in the same write.
 func (d *Driver[T]) Apply(ctx context.Context, object T, plan jobs.Plan) (reconcile.Result, error) {
-	s := d.storeFor(object)
+	s := d.storeFor(ctx, object)
 	if s.fault != nil {
 		return reconcile.Result{}, s.fault
 	}
@@ -166,6 +141,7 @@ func (d *Driver[T]) Apply(ctx context.Context, object T, plan jobs.Plan) (reconc
 
 // Forget frees what the driver remembers of a job. Call it once the job is gone.
 func (d *Driver[T]) Forget(job types.NamespacedName) {
+	d.reads.forget(job)
 	if gone, known := d.latest.remove(job); known {
 		owner := jobs.OwnerOf(d.kind, gone.object)
 		d.engine.Forget(owner.UID)
@@ -186,31 +162,66 @@ func (d *Driver[T]) reportPass(pass Pass) {
 	}
 }
 
-// describe is the job as the queue sees it. The error is a panic in the Config's function.
-func (d *Driver[T]) describe(object T) (job jobs.Job, err error) {
-	err = guard.Do(func() { job = d.config.Describe(object) })
+// describe is the job as the queue sees it. The error is a panic in the Config's Describe.
+func (d *Driver[T]) describe(ctx context.Context, object T) (job jobs.Job, err error) {
+	err = guard.Do(func() { job = d.config.View(object, jobs.OwnerOf(d.kind, object), d.getFor(ctx, object)) })
 	job.Owner = jobs.OwnerOf(d.kind, object)
 	job.Controller = d.config.Name
 	return job, err
 }
 
-func (d *Driver[T]) storeFor(object T) *store[T] {
-	return d.storeForDecoded(decoded[T]{object: object})
+func (d *Driver[T]) getFor(ctx context.Context, object T) Get {
+	return func(key types.NamespacedName, into jobs.Object) error {
+		kind, err := apiutil.GVKForObject(into, d.manager.GetScheme())
+		if err != nil {
+			return err
+		}
+		read, err := d.reads.get(ctx, client.ObjectKeyFromObject(object), readKey{kind, key}, false)
+		if err != nil {
+			return err
+		}
+		return objects.CopyInto(into, read)
+	}
 }
 
-func (d *Driver[T]) storeForDecoded(version decoded[T]) *store[T] {
+// storeFor is for an object of the caller's, whose status may have changes of the caller's own.
+func (d *Driver[T]) storeFor(ctx context.Context, object T) *store[T] {
+	s := d.storeForDecoded(ctx, decoded[T]{object: d.asStored(ctx, object)}, object)
+	s.draft = object
+	return s
+}
+
+// asStored returns the caller's version of a job as the API server has it. If no cache has that
+// version, it is taken to be the object as it is now.
+func (d *Driver[T]) asStored(ctx context.Context, object T) T {
+	key := client.ObjectKeyFromObject(object)
+	if known, ok := d.latest.get(key); ok && known.object.GetUID() == object.GetUID() && known.object.GetResourceVersion() == object.GetResourceVersion() {
+		return known.object
+	}
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	cached := empty[T]()
+	if err := d.manager.GetCache().Get(ctx, key, cached); err == nil && cached.GetResourceVersion() == object.GetResourceVersion() {
+		return cached
+	}
+	return object.DeepCopyObject().(T)
+}
+
+func (d *Driver[T]) storeForDecoded(ctx context.Context, version decoded[T], described T) *store[T] {
 	if d.latest.succeeds(version.object) {
 		d.Forget(client.ObjectKeyFromObject(version.object))
 	}
 	d.latest.put(version)
-	job, fault := d.describe(version.object)
+	job, fault := d.describe(ctx, described)
 	if len(version.mistakes) > 0 {
-		job.Errors = version.mistakes // any others may only follow from the fields that were left out
+		// Any other errors may only follow from the fields that were left out.
+		job.Errors = version.mistakes
+		job.Unresolved = nil
 	}
 	if d.config.Queue != nil {
 		job = queue.Granted(job)
 	}
-	return &store[T]{Driver: d, decoded: version, job: job, fault: fault, pass: Pass{Owner: job.Owner, Before: job.Status, After: job.Status}}
+	return &store[T]{Driver: d, decoded: version, draft: version.object, job: job, fault: fault, pass: Pass{Owner: job.Owner, Before: job.Status, After: job.Status}}
 }
 
 func empty[T client.Object]() T { return reflect.New(reflect.TypeFor[T]().Elem()).Interface().(T) }

@@ -63,7 +63,7 @@ func NewQueue(mgr manager.Manager, opts queue.Options) (*Queue, error) {
 		return nil, fmt.Errorf("registering the queue: %w", err)
 	}
 	return q, q.controller.Watch(source.Func(func(ctx context.Context, requests workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-		q.watches.begin(ctx, func(jobs.Object, bool) { requests.AddAfter(reconcile.Request{}, gathering) })
+		q.watches.begin(ctx, func(string, jobs.Object, bool) { requests.AddAfter(reconcile.Request{}, gathering) })
 		return nil
 	}))
 }
@@ -169,14 +169,14 @@ func (d *Driver[T]) queued(ctx context.Context, live bool) ([]queuedJob, error) 
 		if err != nil || len(version.mistakes) > 0 {
 			continue
 		}
-		job, err := d.describe(version.object)
-		if err != nil {
+		job, err := d.describe(ctx, version.object)
+		if err != nil || job.Unresolved != nil {
 			continue
 		}
 		queued = append(queued, queuedJob{job, func(ctx context.Context, grant *status.Grant) error {
 			next := job.Status
 			next.Grant = grant
-			_, err := d.writeStatus(ctx, version, next)
+			_, err := d.writeStatus(ctx, version, version.object, next)
 			return err
 		}})
 	}

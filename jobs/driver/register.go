@@ -27,12 +27,15 @@ func Register[T client.Object](mgr manager.Manager, config Config[T]) error {
 	}
 	// Jobs are watched unstructured and decoded one by one: a typed watch would stop
 	// for all of them at the first that cannot be decoded.
-	err = builder.ControllerManagedBy(mgr).
+	watching := builder.ControllerManagedBy(mgr).
 		Named(strings.ToLower(d.kind.Kind + "." + d.kind.Group)).
 		For(d.prototype()).
-		WatchesRawSource(d.Source()).
 		WithOptions(controller.Options{MaxConcurrentReconciles: cmp.Or(config.Workers, 40), RateLimiter: retries()}).
-		Complete(reconcile.Func(d.reconcile))
+		WatchesRawSource(d.Source())
+	for _, source := range config.Watches {
+		watching = watching.WatchesRawSource(source)
+	}
+	err = watching.Complete(reconcile.Func(d.reconcile))
 	if err != nil {
 		return fmt.Errorf("registering a controller for %s: %w", d.kind.Kind, err)
 	}
@@ -68,11 +71,17 @@ func (d *Driver[T]) reconcile(ctx context.Context, request reconcile.Request) (r
 		d.latest.put(version)
 		return reconcile.Result{}, d.stallUndescribed(ctx, raw, status.ReasonDamagedStatus, fmt.Errorf("the job cannot be decoded: %w", err))
 	}
-	s := d.storeForDecoded(version)
+	s := d.storeForDecoded(ctx, version, version.object)
+	if raw.GetDeletionTimestamp() != nil {
+		return s.finalize(ctx)
+	}
 	if s.fault != nil {
 		return reconcile.Result{}, d.stallUndescribed(ctx, raw, status.ReasonPluginFailed, fmt.Errorf("describing the job: %w", s.fault))
 	}
 	defer s.reportPass()
+	if added, err := s.addFinalizer(ctx); added || err != nil {
+		return reconcile.Result{}, err // the change brings the next pass
+	}
 	wait, err := d.engine.Reconcile(ctx, s, s.job)
 	return reconcile.Result{RequeueAfter: wait}, err
 }

@@ -11,8 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
@@ -20,7 +20,6 @@ import (
 	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/policy"
-	"github.com/jobkit/jobkit/status"
 )
 
 // A store is the engine's way to the API server, for one pass over one job.
@@ -28,7 +27,9 @@ type store[T client.Object] struct {
 	*Driver[T]
 	// decoded is the version that the pass read, or has since written.
 	decoded[T]
-	job jobs.Job
+	// draft is that version with any changes to status fields of the caller's own.
+	draft T
+	job   jobs.Job
 	// fault is why the job could not be described, or nil.
 	fault error
 	pass  Pass
@@ -36,7 +37,7 @@ type store[T client.Object] struct {
 
 func (s *store[T]) reportPass() {
 	if !s.job.Managed() {
-		s.pass = Pass{Owner: s.job.Owner, Released: true}
+		s.pass = Pass{Owner: s.job.Owner, Faults: s.pass.Faults, Released: true}
 	}
 	s.Driver.reportPass(s.pass)
 }
@@ -74,8 +75,7 @@ func (s *store[T]) List(ctx context.Context, kind schema.GroupVersionKind, live 
 }
 
 func (s *store[T]) Names(ctx context.Context, kind schema.GroupVersionKind) (sets.Set[string], error) {
-	list := &metav1.PartialObjectMetadataList{}
-	list.SetGroupVersionKind(kind.GroupVersion().WithKind(kind.Kind + "List"))
+	list := metadataList(kind)
 	err := s.api.List(ctx, list, client.InNamespace(s.job.Owner.Namespace))
 	names := make(sets.Set[string], len(list.Items))
 	for i := range list.Items {
@@ -101,6 +101,11 @@ func (s *store[T]) Get(ctx context.Context, ref jobs.Ref) (jobs.Object, error) {
 	object := s.api.newObject(ref.Kind)
 	err := s.api.Get(ctx, client.ObjectKey{Namespace: s.job.Owner.Namespace, Name: ref.Name}, object)
 	return tidy(object, ref.Kind), err
+}
+
+func (s *store[T]) Read(ctx context.Context, ref jobs.Ref, live bool) (jobs.Object, error) {
+	key := readKey{ref.Kind, types.NamespacedName{Namespace: s.job.Owner.Namespace, Name: ref.Name}}
+	return s.reads.get(ctx, client.ObjectKeyFromObject(s.object), key, live)
 }
 
 func (s *store[T]) Priorities(ctx context.Context) (map[string]int32, error) {
@@ -140,66 +145,6 @@ func (s *store[T]) Warnings(ctx context.Context, object jobs.Object) ([]corev1.E
 	about := client.MatchingFields{"involvedObject.uid": string(object.GetUID()), "type": corev1.EventTypeWarning}
 	err := s.api.List(ctx, &list, client.InNamespace(object.GetNamespace()), about)
 	return list.Items, err
-}
-
-func (s *store[T]) WriteStatus(ctx context.Context, next status.Job) (status.Job, error) {
-	stored, err := s.writeStatus(ctx, s.decoded, next)
-	if apierrors.IsNotFound(err) && s.exists(ctx) {
-		s.Emit(jobs.Event{Warning: true, Reason: status.ReasonRefused, Message: errNoSubresource.Error()})
-		err = errNoSubresource
-	}
-	if err != nil {
-		return status.Job{}, err
-	}
-	s.decoded = stored
-	s.latest.put(stored)
-	described := s.config.Describe(stored.object).Status
-	s.pass.After = described
-	if described.ObservedGeneration != next.ObservedGeneration && !s.describesStatus(next) {
-		return described, errors.New("driver.Config.Describe does not return the status that SetStatus stores: set the job's Status there")
-	}
-	return described, nil
-}
-
-var errNoSubresource = errors.New("the CRD has no status subresource: mark its type with +kubebuilder:subresource:status, and install it again")
-
-// exists reports whether the API server is known to have the job still.
-func (s *store[T]) exists(ctx context.Context) bool {
-	live, err := s.Get(ctx, jobs.Ref{Kind: s.kind, Name: s.job.Owner.Name})
-	return err == nil && live.GetUID() == s.job.Owner.UID
-}
-
-// describesStatus tells a mistake in the Config from a CRD that drops fields.
-func (s *store[T]) describesStatus(next status.Job) bool {
-	probe := s.object.DeepCopyObject().(T)
-	s.config.SetStatus(probe, next)
-	return s.config.Describe(probe).Status.ObservedGeneration == next.ObservedGeneration
-}
-
-// writeStatus returns the job as the server has it afterwards.
-func (d *Driver[T]) writeStatus(ctx context.Context, version decoded[T], next status.Job) (decoded[T], error) {
-	object := version.object
-	updated := object.DeepCopyObject().(T)
-	d.config.SetStatus(updated, next)
-	patch, err := lockedPatch(object, updated)
-	if err != nil {
-		return version, err
-	}
-
-	var stored client.Object = empty[T]()
-	if len(version.mistakes) > 0 {
-		stored = d.prototype() // the answer could not be decoded either
-	}
-	stored.SetNamespace(object.GetNamespace())
-	stored.SetName(object.GetName())
-	if err := d.manager.GetClient().Status().Patch(ctx, stored, patch); err != nil {
-		return version, err
-	}
-	if raw, isRaw := stored.(*unstructured.Unstructured); isRaw {
-		return salvage[T](raw)
-	}
-	stored.SetManagedFields(nil)
-	return decoded[T]{object: stored.(T)}, nil
 }
 
 func (s *store[T]) Create(ctx context.Context, object jobs.Object) error {

@@ -39,11 +39,13 @@ func ownerKey(namespace string, controller types.UID) string {
 type watches struct {
 	api       *api
 	namespace string
+	// versionsOnly keeps nothing of an object but its name, UID and version.
+	versionsOnly bool
 
 	mu sync.Mutex
 	// run starts an informer for the life of the controller.
 	run     func(cache.Controller)
-	changed func(object jobs.Object, gone bool)
+	changed func(selector string, object jobs.Object, gone bool)
 	all     map[watchKey]*informer
 }
 
@@ -82,7 +84,7 @@ func (i *informer) synced(context.Context) (bool, error) {
 }
 
 // begin lets informers start. They call changed once their store shows the change.
-func (w *watches) begin(ctx context.Context, changed func(object jobs.Object, gone bool)) {
+func (w *watches) begin(ctx context.Context, changed func(selector string, object jobs.Object, gone bool)) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.run = func(controller cache.Controller) { go controller.RunWithContext(ctx) }
@@ -144,13 +146,13 @@ func (w *watches) start(ctx context.Context, inf *informer, key watchKey) error 
 	}
 	source := &cache.ListWatch{
 		ListWithContextFunc: func(ctx context.Context, raw metav1.ListOptions) (runtime.Object, error) {
-			list := w.api.newList(key.kind)
+			list := w.newList(key.kind)
 			err := w.api.List(ctx, list, options(raw))
 			inf.record(err, false)
 			return list, err
 		},
 		WatchFuncWithContext: func(ctx context.Context, raw metav1.ListOptions) (watch.Interface, error) {
-			opened, err := w.api.Watch(ctx, w.api.newList(key.kind), options(raw))
+			opened, err := w.api.Watch(ctx, w.newList(key.kind), options(raw))
 			inf.record(err, true)
 			return opened, err
 		},
@@ -162,7 +164,8 @@ func (w *watches) start(ctx context.Context, inf *informer, key watchKey) error 
 
 	inf.refusal.Store(nil)
 	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
-		ListerWatcher: source, ObjectType: w.api.newObject(key.kind), Handler: handler(w.changed),
+		ListerWatcher: source, ObjectType: w.newObject(key.kind),
+		Handler: handler(func(object jobs.Object, gone bool) { w.changed(key.selector, object, gone) }),
 		Indexers: cache.Indexers{ownerIndex: func(object any) ([]string, error) {
 			indexed := object.(jobs.Object)
 			return []string{ownerKey(indexed.GetNamespace(), controllerOf(indexed).UID)}, nil
@@ -171,12 +174,29 @@ func (w *watches) start(ctx context.Context, inf *informer, key watchKey) error 
 			if object, ok := object.(jobs.Object); ok {
 				tidy(object, key.kind)
 			}
+			if partial, ok := object.(*metav1.PartialObjectMetadata); ok {
+				partial.ObjectMeta = metav1.ObjectMeta{Namespace: partial.Namespace, Name: partial.Name, UID: partial.UID, ResourceVersion: partial.ResourceVersion}
+			}
 			return object, nil
 		},
 	})
 	inf.store, inf.controller = store.(cache.Indexer), controller
 	w.run(controller)
 	return nil
+}
+
+func (w *watches) newObject(kind schema.GroupVersionKind) client.Object {
+	if w.versionsOnly {
+		return &metav1.PartialObjectMetadata{}
+	}
+	return w.api.newObject(kind)
+}
+
+func (w *watches) newList(kind schema.GroupVersionKind) client.ObjectList {
+	if w.versionsOnly {
+		return metadataList(kind)
+	}
+	return w.api.newList(kind)
 }
 
 // handler adapts a function to an informer's untyped events.

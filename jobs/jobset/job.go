@@ -41,6 +41,9 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 			Template: &replicated.Template.Spec.Template, Path: path, TemplatePath: path.Child("template", "spec", "template"),
 		})
 	}
+	claims, claimErrs := s.volumeClaims(job.Roles)
+	job.Policy.VolumeClaims = claims
+	job.Errors = append(job.Errors, claimErrs...)
 	if subdomain := set.subdomain(); subdomain != "" {
 		job.Reads = []jobs.Ref{{Kind: serviceKind, Name: subdomain}}
 		job.Plugins = append(job.Plugins, jobs.PluginFunc(set.wireService))

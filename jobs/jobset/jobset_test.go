@@ -145,8 +145,8 @@ func TestSomebodyElsesService(t *testing.T) {
 
 func TestValidation(t *testing.T) {
 	for want, edit := range map[string]func(*jobset.Spec){
-		"spec.volumeClaimPolicies": func(s *jobset.Spec) { s.VolumeClaimPolicies = []runtime.RawExtension{{}} },
-		`"InPlaceRestart"`:         func(s *jobset.Spec) { s.FailurePolicy = &jobset.FailurePolicy{RestartStrategy: "InPlaceRestart"} },
+		"spec.volumeClaimPolicies[0]": func(s *jobset.Spec) { s.VolumeClaimPolicies = []runtime.RawExtension{{Raw: []byte(`{"template":[]}`)}} },
+		`"InPlaceRestart"`:            func(s *jobset.Spec) { s.FailurePolicy = &jobset.FailurePolicy{RestartStrategy: "InPlaceRestart"} },
 		"rules[0].action": func(s *jobset.Spec) {
 			s.FailurePolicy = &jobset.FailurePolicy{Rules: []jobset.FailureRule{{Action: "Retry"}}}
 		},

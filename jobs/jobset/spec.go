@@ -36,7 +36,9 @@ type Spec struct {
 	ManagedBy string `json:"managedBy,omitempty"`
 	// TTLSecondsAfterFinished deletes the set this long after it finishes.
 	TTLSecondsAfterFinished *int32 `json:"ttlSecondsAfterFinished,omitempty"`
-	// VolumeClaimPolicies is not supported. It is here so that it is refused, not dropped.
+	// VolumeClaimPolicies are claims that the set's pods share. Each has templates, which are
+	// PersistentVolumeClaims, and a retentionPolicy whose whenDeleted is Delete, the default, or
+	// Retain. A claim is named TEMPLATE-SET, and pods that mount the template's name get it.
 	// +listType=atomic
 	VolumeClaimPolicies []runtime.RawExtension `json:"volumeClaimPolicies,omitempty"`
 }

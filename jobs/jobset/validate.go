@@ -36,9 +36,6 @@ func (s set) validate() field.ErrorList {
 	if subdomain := s.subdomain(); subdomain != "" {
 		errs = append(errs, check.Form(specPath.Child("network", "subdomain"), subdomain, validation.IsDNS1035Label)...)
 	}
-	if len(s.VolumeClaimPolicies) > 0 {
-		errs = append(errs, field.Forbidden(specPath.Child("volumeClaimPolicies"), "is not supported: make the claims beforehand, and name them in the templates"))
-	}
 	return errs
 }
 

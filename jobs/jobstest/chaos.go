@@ -102,11 +102,9 @@ func (ch *chaos) cached(kind schema.GroupVersionKind) []jobs.Object {
 func (ch *chaos) move(c *cache, to int) {
 	to = min(max(to, 0), len(c.changes))
 	for _, change := range c.changes[min(c.seen, to):to] {
-		if change.object != nil {
-			for _, owner := range change.object.GetOwnerReferences() {
-				ch.cluster.engine.Saw(owner.UID, change.object, change.gone)
-				ch.cluster.noteShown(change)
-			}
+		if change.object != nil && change.record.run != nil {
+			ch.cluster.engine.Saw(change.record.run.job.Owner.UID, change.object, change.gone)
+			ch.cluster.noteShown(change)
 		}
 	}
 	c.seen = to

@@ -30,7 +30,9 @@ import (
 type Options struct {
 	// Queue, if set, has package queue place every job on Nodes.
 	Queue *queue.Options
-	// Nodes are the nodes that exist. Any other is dead.
+	// Nodes are the nodes that exist. Any other is dead. A pod gets the first that its affinity
+	// allows. With none, each pod gets a node of its
+	// own, named node-1, node-2 and so on.
 	Nodes []*corev1.Node
 	// Priorities is the value of each priority class.
 	Priorities map[string]int32
@@ -42,11 +44,12 @@ type Options struct {
 // A Cluster is an API server, a controller and kubelets in memory. Its pods do
 // nothing until a [Step] has them. It is not safe for concurrent use.
 type Cluster struct {
-	opts    Options
-	clock   virtualClock
-	engine  *engine.Engine
-	runs    []*Run
-	objects map[key]*record
+	opts      Options
+	clock     virtualClock
+	engine    *engine.Engine
+	runs      []*Run
+	objects   map[key]*record
+	placement placement
 	// revision numbers every write, as etcd does.
 	revision int64
 	// writes counts the controller's calls that could change something.
@@ -108,9 +111,14 @@ func (c *Cluster) Submit(job jobs.Job) *Run {
 	}
 	owner.UID = c.newUID()
 	owner.Created = c.clock.now.Add(time.Duration(len(c.runs))) // keeps the order of submission
-	run := &Run{cluster: c, selector: job.Selector(), records: map[jobs.Ref]*record{}, drafts: map[string]*corev1.Pod{}}
+	run := &Run{cluster: c, records: map[jobs.Ref]*record{}, drafts: map[string]*corev1.Pod{}}
+	first := &version{job: job}
+	if b := bindingOf(job); b != nil {
+		first = run.bind(b, job.Owner)
+	}
 	c.runs = append(c.runs, run)
-	run.store(job)
+	run.publish(first)
+	c.inheritRetained(run)
 	return run
 }
 

@@ -27,6 +27,19 @@ func (r *record) suffer() *fault {
 	return r.fault
 }
 
+// witnessed makes each of a monitor's findings a fault, which may be charged once.
+func (r *Run) witnessed(monitor jobs.Monitor) jobs.MonitorFunc {
+	return func(t jobs.Topology) (jobs.Findings, error) {
+		findings, err := monitor.Check(t)
+		for _, finding := range findings.Failed {
+			if child, err := r.child(r.short(r.job.ChildName(finding.Role, finding.Index))); err == nil {
+				child.suffer().disrupted = child.suffer().disrupted || finding.Disruption
+			}
+		}
+		return findings, err
+	}
+}
+
 // noteShown records that the controller has no excuse for calling a collected child lost.
 func (c *Cluster) noteShown(change change) {
 	r := change.record
@@ -98,7 +111,7 @@ func (c *Cluster) checkSuccesses(run *Run, next status.Job) {
 func (c *Cluster) checkCreate(run *Run, r *record) {
 	s, name := run.job.Status, r.object.GetName()
 	switch {
-	case !run.job.Owner.Controls(r.object):
+	case !run.job.Owner.Controls(r.object) && (r.pod != nil || len(r.object.GetOwnerReferences()) > 0):
 		c.violate("%s was made without its owner", name)
 	case s.Finished():
 		c.violate("%s was made for a finished job", name)

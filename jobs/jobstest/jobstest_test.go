@@ -36,7 +36,7 @@ func Example() {
 	//      0s  started worker-0, worker-1
 	//      0s  Running
 	//      0s  exit 137 of worker-1
-	//      0s  Restarting (RestartReplica): j-worker-1 failed: container main exited with code 137 (Error) on node node
+	//      0s  Restarting (RestartReplica): j-worker-1 failed: container main exited with code 137 (Error) on node node-2
 	//      0s  deleted worker-1
 	//      0s  created worker-1 (attempt 1)
 }

@@ -37,7 +37,8 @@ type record struct {
 	stored     bool
 
 	// The rest is for children. The pod stands for whatever the child runs.
-	pod *corev1.Pod
+	pod  *corev1.Pod
+	node string
 	jobs.Replica
 	// position is the role's place in the job, and restarts the job's count when the child was made.
 	position int
@@ -104,6 +105,7 @@ func (c *Cluster) remove(r *record) {
 	c.revision++
 	k := keyOf(r.object)
 	delete(c.objects, k)
+	c.placement.release(r)
 	if r.run != nil {
 		delete(r.run.records, k.Ref)
 		if r.object.GetDeletionTimestamp() != nil {
@@ -120,7 +122,7 @@ func (c *Cluster) changed(r *record, object jobs.Object, gone bool) {
 	switch {
 	case c.chaos != nil:
 		c.chaos.objectChanged(r, object, gone)
-	case r.run != nil && r.run.job.Owner.Controls(object):
+	case r.run != nil && (r.run.job.Owner.Controls(object) || len(object.GetOwnerReferences()) == 0):
 		r.run.due = true
 		c.engine.Saw(r.run.job.Owner.UID, object, gone)
 	}

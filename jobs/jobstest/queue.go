@@ -6,7 +6,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/queue"
@@ -53,18 +52,4 @@ func (c *Cluster) runQueue() error {
 		}
 	}
 	return nil
-}
-
-// nodeFor plays the scheduler, which here minds node affinity and nothing else.
-func (c *Cluster) nodeFor(pod *corev1.Pod) string {
-	if pod.Spec.NodeName != "" {
-		return pod.Spec.NodeName
-	}
-	affinity := nodeaffinity.GetRequiredNodeAffinity(pod)
-	for _, node := range c.opts.Nodes {
-		if fits, _ := affinity.Match(node); fits {
-			return node.Name
-		}
-	}
-	return "node"
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/queue"
@@ -38,6 +39,7 @@ func Play(t T, job jobs.Job, steps ...Step) *Run {
 type Run struct {
 	cluster *Cluster
 	*version
+	binding *binding
 	// selector is the job's labels.
 	selector map[string]string
 	records  map[jobs.Ref]*record
@@ -61,6 +63,10 @@ type Run struct {
 type version struct {
 	job  jobs.Job
 	gone bool
+	// object is the user's own, and edits are the steps that change its description. Both are
+	// nil for a job that Object has not made.
+	object jobs.Object
+	edits  []func(*jobs.Job)
 }
 
 // Do takes steps, letting the controller come to rest before and after each. Its
@@ -118,7 +124,11 @@ func (r *Run) Pod(child string) *corev1.Pod {
 	if err != nil {
 		return nil
 	}
-	return record.pod.DeepCopy()
+	pod := record.pod.DeepCopy()
+	if stored, isPod := record.object.(*corev1.Pod); isPod {
+		stored.ObjectMeta.DeepCopyInto(&pod.ObjectMeta)
+	}
+	return pod
 }
 
 // Awaited names the running children whose success the job, or one of its roles, waits for.
@@ -129,6 +139,11 @@ func (r *Run) Awaited() []string {
 		counts := func(rule jobs.SuccessRule) bool { return rule.Counts(record.Role, record.Index) }
 		gates := func(d jobs.Dependency) bool {
 			return d.Until == jobs.Complete && strings.EqualFold(d.After, record.Role)
+		}
+		role := r.job.Role(record.Role)
+		named := func(rule jobs.SuccessRule) bool { return len(rule.Roles) > 0 && counts(rule) }
+		if role.LongRunning || (role.Optional && !slices.ContainsFunc(policy.SuccessRules, named) && !slices.ContainsFunc(policy.StartOrder, gates)) {
+			continue
 		}
 		awaited := len(policy.SuccessRules) == 0 || slices.ContainsFunc(policy.SuccessRules, counts) || slices.ContainsFunc(policy.StartOrder, gates)
 		if awaited && record.running() && record.pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && !r.job.Status.Finished() {
@@ -175,17 +190,28 @@ func (r *Run) childNames() []string {
 
 func (r *Run) short(name string) string { return strings.TrimPrefix(name, r.job.Owner.Name+"-") }
 
-// store makes a new version of the job.
-func (r *Run) store(job jobs.Job) {
-	if r.version != nil && job.Owner.Generation != r.job.Owner.Generation {
-		r.selector = job.Selector()
+// store makes a new version of the job with another status. The draft is the user's object
+// with any changes to its own status fields, or nil.
+func (r *Run) store(s status.Job, draft jobs.Object) {
+	v := *r.version
+	v.job.Status = s
+	if r.binding == nil {
+		r.publish(&v)
+		return
 	}
-	r.publish(&version{job: job})
+	v.object = r.binding.reported(cmp.Or(draft, v.object), jobs.Topology{Job: v.job})
+	r.publish(r.described(v))
+	if !equality.Semantic.DeepEqual(r.job.Status, s) {
+		r.cluster.violate("the Config's Describe does not return the status that SetStatus stores: set the job's Status there")
+	}
 }
 
 func (r *Run) publish(v *version) {
 	c := r.cluster
 	c.revision++
+	if r.version == nil || v.job.Owner.Generation != r.job.Owner.Generation || r.job.Unresolved != nil {
+		r.selector = v.job.Selector()
+	}
 	r.version, r.due, c.queueDue = v, true, true
 	if c.chaos != nil {
 		c.chaos.jobChanged(r)
@@ -200,6 +226,10 @@ func (r *Run) describe(job jobs.Job) jobs.Job {
 	}
 	if r.breakage != nil {
 		job.Plugins = append(slices.Clip(job.Plugins), r.breakage)
+	}
+	job.Monitors = slices.Clone(job.Monitors)
+	for i, monitor := range job.Monitors {
+		job.Monitors[i] = r.witnessed(monitor)
 	}
 	clear(r.drafts)
 	job.Plugins = append(slices.Clip(job.Plugins), jobs.PluginFunc(func(jobs.Topology) (jobs.Wiring, error) {

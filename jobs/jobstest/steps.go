@@ -203,12 +203,15 @@ func editing(what string, edit func(*jobs.Job)) Step {
 		if run.gone {
 			return errors.New("the job has been deleted")
 		}
-		job := run.job
-		job.Roles = slices.Clone(job.Roles)
-		edit(&job)
-		job.Owner.Generation++
+		v := *run.version
+		v.job.Roles = slices.Clone(v.job.Roles)
+		edit(&v.job)
+		v.job.Owner.Generation++
+		if run.binding != nil {
+			v.edits = append(slices.Clip(v.edits), edit)
+		}
 		run.cluster.note(run, what)
-		run.store(job)
+		run.publish(&v)
 		return nil
 	}
 }
@@ -226,11 +229,16 @@ func Resume() Step {
 // Scale is an [Edit] of a role's replicas.
 func Scale(role string, replicas int32) Step {
 	return func(run *Run) error {
-		i := slices.IndexFunc(run.job.Roles, func(r jobs.Role) bool { return strings.EqualFold(r.Name, role) })
-		if i < 0 {
+		if run.job.Role(role).Name == "" {
 			return fmt.Errorf("%s has no role %q", run.job.Owner.Name, role)
 		}
-		return editing(fmt.Sprintf("scaled %s to %d", role, replicas), func(job *jobs.Job) { job.Roles[i].Replicas = replicas })(run)
+		return editing(fmt.Sprintf("scaled %s to %d", role, replicas), func(job *jobs.Job) {
+			for i := range job.Roles {
+				if strings.EqualFold(job.Roles[i].Name, role) {
+					job.Roles[i].Replicas = replicas
+				}
+			}
+		})(run)
 	}
 }
 

@@ -3,7 +3,6 @@ package jobstest
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -11,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -26,6 +26,8 @@ type store struct {
 	*Cluster
 	run  *Run
 	seen *version
+	// draft is the user's object with what its Config has reported, or nil.
+	draft jobs.Object
 }
 
 var _ engine.Store = (*store)(nil)
@@ -100,6 +102,19 @@ func (s *store) Get(_ context.Context, ref jobs.Ref) (object jobs.Object, err er
 	return object, err
 }
 
+func (s *store) Read(_ context.Context, ref jobs.Ref, _ bool) (jobs.Object, error) {
+	if err := s.run.refusal(verbList, ref); err != nil {
+		return nil, err
+	}
+	r := s.findOther(s.run.job.Owner.Namespace, ref.Kind.Kind, ref.Name)
+	if r == nil {
+		return nil, notFound(ref)
+	}
+	object := r.object.DeepCopyObject().(jobs.Object)
+	object.GetObjectKind().SetGroupVersionKind(ref.Kind)
+	return object, nil
+}
+
 func (s *store) Priorities(context.Context) (map[string]int32, error) { return s.opts.Priorities, nil }
 
 func (s *store) PodEvents(context.Context) ([]corev1.Event, error) { return nil, nil }
@@ -137,17 +152,27 @@ func (s *store) lock() error {
 	return nil
 }
 
+func (s *store) Report(_ context.Context, t jobs.Topology) {
+	if b := s.run.binding; b != nil {
+		s.draft = b.reported(b.reported(s.seen.object, t), jobs.Topology{Job: s.seen.job})
+	}
+}
+
+func (s *store) HasOwnChanges() bool {
+	return s.draft != nil && !equality.Semantic.DeepEqual(s.draft, s.seen.object)
+}
+
 func (s *store) WriteStatus(_ context.Context, next status.Job) (status.Job, error) {
 	return next, s.call(func() error {
 		if err := s.lock(); err != nil {
 			return err
 		}
 		s.writes++
-		if job := s.run.job; !equality.Semantic.DeepEqual(job.Status, next) {
+		if !equality.Semantic.DeepEqual(s.run.job.Status, next) || s.HasOwnChanges() {
 			s.checkStatus(s.run, next)
 			s.noteStatus(s.run, next)
-			job.Status = next
-			s.run.store(job)
+			s.run.store(next, s.draft)
+			s.draft = nil
 			s.seen = s.run.version
 		}
 		return nil
@@ -195,6 +220,9 @@ func (s *store) Update(_ context.Context, update jobs.Update) error {
 			return notFound(ref)
 		} else if r.object.GetResourceVersion() != update.Old.GetResourceVersion() {
 			return conflict(ref)
+		}
+		if r.run == nil && metav1.GetControllerOfNoCopy(r.object) == nil && marks.Has(update.New, s.run.selector) {
+			r.run = s.run // a retained object that was there already
 		}
 		s.checkOwner(s.run, r)
 		if job, isBatch := update.New.(*batchv1.Job); isBatch && r.pod != nil {
@@ -257,11 +285,7 @@ func (s *store) DeleteJob(context.Context) error {
 		}
 		s.writes++
 		s.note(s.run, "deleted the job, as its TTL has passed")
-		s.run.publish(&version{job: s.run.job, gone: true})
-		for _, ref := range slices.SortedFunc(maps.Keys(s.run.records), compareRefs) {
-			s.remove(s.run.records[ref])
-		}
-		return nil
+		return s.run.withdraw()
 	})
 }
 

@@ -97,6 +97,9 @@ func (w *world) collect(run *Run, e event) {
 	}
 }
 
+// longestHold is as long as a plugin may hold up a suspension under stress.
+const longestHold = 24 * time.Hour
+
 // checkStops suspends a job, or lets its deadline pass, and wants that to take effect
 // whatever faults the job is under.
 func (w *world) checkStops(run *Run, e event) {
@@ -115,6 +118,9 @@ func (w *world) checkStops(run *Run, e event) {
 			w.violate("a pass failed: %w", err)
 		}
 		w.clock.now = w.clock.now.Add(time.Second)
+		if run.Status().HoldTime != nil {
+			w.clock.now = w.clock.now.Add(longestHold)
+		}
 	}
 
 	s := run.Status()

@@ -171,6 +171,9 @@ func (w *world) edit(run *Run, spec jobs.Job, e event) Step {
 func changePorts(job *jobs.Job, number int32) {
 	for i := range job.Roles {
 		template := job.Roles[i].Template.DeepCopy()
+		if template == nil || len(template.Spec.Containers) == 0 {
+			continue
+		}
 		template.Spec.Containers[0].Ports = []corev1.ContainerPort{{Name: "pytorchjob-port", ContainerPort: number}, {Name: "tfjob-port", ContainerPort: number + 1}}
 		job.Roles[i].Template = template
 	}

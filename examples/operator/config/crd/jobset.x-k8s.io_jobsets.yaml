@@ -4391,8 +4391,10 @@ spec:
                 format: int32
                 type: integer
               volumeClaimPolicies:
-                description: VolumeClaimPolicies is not supported. It is here so that
-                  it is refused, not dropped.
+                description: |-
+                  VolumeClaimPolicies are claims that the set's pods share. Each has templates, which are
+                  PersistentVolumeClaims, and a retentionPolicy whose whenDeleted is Delete, the default, or
+                  Retain. A claim is named TEMPLATE-SET, and pods that mount the template's name get it.
                 items:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
@@ -4608,6 +4610,11 @@ spec:
                     required:
                     - enqueueTime
                     type: object
+                  holdTime:
+                    description: HoldTime is when a plugin began to hold up the job's
+                      suspension. It is cleared when that ends.
+                    format: date-time
+                    type: string
                   lastFailure:
                     description: |-
                       LastFailure is the latest failure of a replica, or crash of a container. It stays
@@ -4630,16 +4637,27 @@ spec:
                     type: object
                   madeOnce:
                     description: |-
-                      MadeOnce lists the supporting objects with random content that the job has had, such
-                      as "Secret/run-ssh". One of these is not made again under running children.
+                      MadeOnce lists the supporting objects that the job has had and that cannot simply be
+                      made again, such as "Secret/run-ssh" or a volume claim.
                     items:
                       type: string
                     type: array
                     x-kubernetes-list-type: atomic
+                  memory:
+                    additionalProperties:
+                      type: string
+                    description: Memory is what the job's plugins remember between
+                      passes.
+                    type: object
                   observedGeneration:
                     description: ObservedGeneration is the generation of the spec
                       that this status answers.
                     format: int64
+                    type: integer
+                  outdated:
+                    description: Outdated counts the children that were replaced because
+                      a plugin asked for that.
+                    format: int32
                     type: integer
                   peerLostTime:
                     description: |-

@@ -302,6 +302,132 @@ spec:
                       after it finishes.
                     format: int32
                     type: integer
+                  volumeClaims:
+                    description: VolumeClaims are made before the pods that mount
+                      them, and stay through restarts and suspension.
+                    items:
+                      description: |-
+                        VolumeClaim is a PersistentVolumeClaim that a job makes for itself. A pod gets it as a
+                        volume if one of its containers mounts that name.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Annotations are the claim's.
+                          type: object
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels are added to the claim's own.
+                          type: object
+                        name:
+                          description: Name is the volume's. The claim is NAME-JOB,
+                            or NAME-JOB-ROLE-INDEX for one replica's.
+                          type: string
+                        perReplica:
+                          description: PerReplica gives each replica that mounts it
+                            a claim of its own, which its replacements get too.
+                          type: boolean
+                        retain:
+                          description: Retain keeps the claim when the job is deleted
+                            or scaled down. A later job of the same name uses it.
+                          type: boolean
+                        spec:
+                          description: Spec is the claim's. It is read only when the
+                            claim is made.
+                          properties:
+                            accessModes:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            dataSource:
+                              properties:
+                                apiGroup:
+                                  type: string
+                                kind:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - kind
+                              - name
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            dataSourceRef:
+                              properties:
+                                apiGroup:
+                                  type: string
+                                kind:
+                                  type: string
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                              - kind
+                              - name
+                              type: object
+                            resources:
+                              properties:
+                                limits:
+                                  additionalProperties:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                    x-kubernetes-int-or-string: true
+                                  type: object
+                                requests:
+                                  additionalProperties:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                    x-kubernetes-int-or-string: true
+                                  type: object
+                              type: object
+                            selector:
+                              properties:
+                                matchExpressions:
+                                  items:
+                                    properties:
+                                      key:
+                                        type: string
+                                      operator:
+                                        type: string
+                                      values:
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            storageClassName:
+                              type: string
+                            volumeAttributesClassName:
+                              type: string
+                            volumeMode:
+                              type: string
+                            volumeName:
+                              type: string
+                          type: object
+                      required:
+                      - name
+                      - spec
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                 type: object
               successPolicy:
                 description: SuccessPolicy applies if there is no chief.
@@ -4414,6 +4540,11 @@ spec:
                 required:
                 - enqueueTime
                 type: object
+              holdTime:
+                description: HoldTime is when a plugin began to hold up the job's
+                  suspension. It is cleared when that ends.
+                format: date-time
+                type: string
               lastFailure:
                 description: |-
                   LastFailure is the latest failure of a replica, or crash of a container. It stays
@@ -4436,16 +4567,26 @@ spec:
                 type: object
               madeOnce:
                 description: |-
-                  MadeOnce lists the supporting objects with random content that the job has had, such
-                  as "Secret/run-ssh". One of these is not made again under running children.
+                  MadeOnce lists the supporting objects that the job has had and that cannot simply be
+                  made again, such as "Secret/run-ssh" or a volume claim.
                 items:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              memory:
+                additionalProperties:
+                  type: string
+                description: Memory is what the job's plugins remember between passes.
+                type: object
               observedGeneration:
                 description: ObservedGeneration is the generation of the spec that
                   this status answers.
                 format: int64
+                type: integer
+              outdated:
+                description: Outdated counts the children that were replaced because
+                  a plugin asked for that.
+                format: int32
                 type: integer
               peerLostTime:
                 description: |-

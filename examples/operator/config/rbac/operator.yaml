@@ -40,6 +40,8 @@ rules:
 - {apiGroups: [""], resources: [pods/exec], verbs: [create]}
 # MPI over ssh.
 - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
+# volumeClaims, and JobSet's volumeClaimPolicies.
+- {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, watch, create, patch, delete]}
 # forceDeleteAfterSeconds.
 - {apiGroups: [""], resources: [nodes], verbs: [get]}
 # --gang-scheduler-name.

@@ -1,0 +1,862 @@
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    controller-gen.kubebuilder.io/version: v0.23.0
+  name: experiments.rl.example.com
+spec:
+  group: rl.example.com
+  names:
+    kind: Experiment
+    listKind: ExperimentList
+    plural: experiments
+    singular: experiment
+  scope: Namespaced
+  versions:
+  - additionalPrinterColumns:
+    - jsonPath: .status.conditions[-1:].type
+      name: State
+      type: string
+    - jsonPath: .status.step
+      name: Step
+      type: integer
+    - jsonPath: .status.summary.reason
+      name: Reason
+      type: string
+    name: v1
+    schema:
+      openAPIV3Schema:
+        description: 'Experiment is a reinforcement-learning run: a Ray head, rollout
+          workers and PyTorch trainers.'
+        properties:
+          apiVersion:
+            description: |-
+              APIVersion defines the versioned schema of this representation of an object.
+              Servers should convert recognized schemas to the latest internal value, and
+              may reject unrecognized values.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
+            type: string
+          kind:
+            description: |-
+              Kind is a string value representing the REST resource this object represents.
+              Servers may infer this from the endpoint the client submits requests to.
+              Cannot be updated.
+              In CamelCase.
+              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
+            type: string
+          metadata:
+            type: object
+          spec:
+            description: ExperimentSpec is what a researcher writes.
+            properties:
+              rollouts:
+                description: Rollouts is how many rollout workers are wanted. Training
+                  goes on with fewer.
+                format: int32
+                type: integer
+              runPolicy:
+                description: RunPolicy is how a job runs, whatever its framework.
+                  Every field is optional.
+                properties:
+                  activeDeadlineSeconds:
+                    description: ActiveDeadlineSeconds fails the job this long after
+                      its start time.
+                    format: int64
+                    type: integer
+                  backoffLimit:
+                    description: |-
+                      BackoffLimit fails the job when its counted failures exceed it, or its
+                      container restarts reach it. Unset is unlimited.
+                    format: int32
+                    type: integer
+                  cleanPodPolicy:
+                    description: CleanPodPolicy is None if unset.
+                    type: string
+                  disruptionLimit:
+                    description: DisruptionLimit fails the job when its disruptions
+                      exceed it. Unset is unlimited.
+                    format: int32
+                    type: integer
+                  failureRules:
+                    description: FailureRules are tried in order on each failed or
+                      disrupted replica.
+                    items:
+                      description: |-
+                        FailureRule picks an action for the incidents that match all of its fields.
+                        A field that is unset matches anything, except Disruption.
+                      properties:
+                        action:
+                          description: Action is what to do.
+                          type: string
+                        container:
+                          description: |-
+                            Container matches a failed replica in which this container has exited with an
+                            error, and points ExitCodes and OutOfMemory at it. Otherwise they look at the
+                            container that decided the replica.
+                          type: string
+                        counted:
+                          description: |-
+                            Counted says whether a restart is charged to the backoff limit. If unset, a
+                            failure is and a disruption is not.
+                          type: boolean
+                        disruption:
+                          description: Disruption makes the rule match only disruptions.
+                            Without it, it matches only failures.
+                          type: boolean
+                        exitCodes:
+                          description: ExitCodes matches any of these codes.
+                          items:
+                            format: int32
+                            type: integer
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        messagePatterns:
+                          description: |-
+                            MessagePatterns matches a child whose message any of these RE2 expressions finds. A
+                            container's message is its termination message, or else the end of its log.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        name:
+                          description: Name shows in the job's status when the rule
+                            matches.
+                          type: string
+                        outOfMemory:
+                          description: OutOfMemory matches a container that was killed
+                            for its memory use.
+                          type: boolean
+                        reasons:
+                          description: Reasons matches a child that gives any of these
+                            reasons.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        roles:
+                          description: Roles matches a replica of any of these roles.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - action
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  forceDeleteAfterSeconds:
+                    description: |-
+                      ForceDeleteAfterSeconds removes a pod that is still terminating this long
+                      after its grace period, if its node is gone or has stopped reporting.
+                    format: int64
+                    type: integer
+                  managedBy:
+                    description: ManagedBy names the controller in charge. Every other
+                      one leaves the job alone.
+                    type: string
+                  onFailure:
+                    description: |-
+                      OnFailure is the action for a failure that no rule matches, in place of the
+                      role's restart policy. RestartRole and RestartJob apply to disruptions too.
+                    type: string
+                  overlapAttempts:
+                    description: |-
+                      OverlapAttempts lets a restarted role or job start before all of the old
+                      attempt has gone. Each index still waits for its own old child.
+                    type: boolean
+                  schedulingPolicy:
+                    description: SchedulingPolicy is read by gang schedulers.
+                    properties:
+                      minAvailable:
+                        description: |-
+                          MinAvailable is how many pods must be placed together. If unset, it is the
+                          pods that the job needs in order to run.
+                        format: int32
+                        type: integer
+                      minResources:
+                        additionalProperties:
+                          anyOf:
+                          - type: integer
+                          - type: string
+                          pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                          x-kubernetes-int-or-string: true
+                        description: MinResources is what those pods need. If unset,
+                          it is the sum of their requests.
+                        type: object
+                      priorityClass:
+                        description: PriorityClass is the priority class of the group.
+                        type: string
+                      queue:
+                        description: Queue is the scheduler's queue.
+                        type: string
+                      scheduleTimeoutSeconds:
+                        description: ScheduleTimeoutSeconds is how long placed pods
+                          wait for the rest of the group.
+                        format: int32
+                        type: integer
+                    type: object
+                  servicePerReplica:
+                    description: ServicePerReplica gives each replica a Service of
+                      its own name instead.
+                    type: boolean
+                  sidecarGraceSeconds:
+                    description: |-
+                      SidecarGraceSeconds is how long clean-up lets a pod run on after its main container
+                      has ended. It is 60 if unset.
+                    format: int64
+                    type: integer
+                  startOrder:
+                    description: StartOrder makes roles wait for others.
+                    items:
+                      description: Dependency makes one role wait for another.
+                      properties:
+                        after:
+                          description: After is the role that it waits for.
+                          type: string
+                        role:
+                          description: Role is the role that waits.
+                          type: string
+                        until:
+                          description: Until is Ready if unset.
+                          type: string
+                      required:
+                      - after
+                      - role
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  startupDeadlineSeconds:
+                    description: |-
+                      StartupDeadlineSeconds fails a job that has not been Running this long after
+                      its start time.
+                    format: int64
+                    type: integer
+                  subdomain:
+                    description: Subdomain names the job's headless Service. It is
+                      the job's name if unset.
+                    type: string
+                  successRules:
+                    description: |-
+                      SuccessRules must all hold for the job to succeed. If there are none, the
+                      kind of job decides, and failing that every replica must succeed.
+                    items:
+                      description: SuccessRule holds when enough of some replicas
+                        have succeeded.
+                      properties:
+                        atLeast:
+                          description: AtLeast is how many must succeed, so 1 means
+                            any. If unset, all must.
+                          format: int32
+                          type: integer
+                        index:
+                          description: Index, if set, counts only the replica with
+                            this index in each role.
+                          format: int32
+                          type: integer
+                        roles:
+                          description: Roles are the roles whose replicas count. None
+                            means all.
+                          items:
+                            type: string
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  suspend:
+                    description: Suspend stops the job's children until it is cleared.
+                    type: boolean
+                  ttlSecondsAfterFinished:
+                    description: TTLSecondsAfterFinished deletes the job this long
+                      after it finishes.
+                    format: int32
+                    type: integer
+                  volumeClaims:
+                    description: VolumeClaims are made before the pods that mount
+                      them, and stay through restarts and suspension.
+                    items:
+                      description: |-
+                        VolumeClaim is a PersistentVolumeClaim that a job makes for itself. A pod gets it as a
+                        volume if one of its containers mounts that name.
+                      properties:
+                        annotations:
+                          additionalProperties:
+                            type: string
+                          description: Annotations are the claim's.
+                          type: object
+                        labels:
+                          additionalProperties:
+                            type: string
+                          description: Labels are added to the claim's own.
+                          type: object
+                        name:
+                          description: Name is the volume's. The claim is NAME-JOB,
+                            or NAME-JOB-ROLE-INDEX for one replica's.
+                          type: string
+                        perReplica:
+                          description: PerReplica gives each replica that mounts it
+                            a claim of its own, which its replacements get too.
+                          type: boolean
+                        retain:
+                          description: Retain keeps the claim when the job is deleted
+                            or scaled down. A later job of the same name uses it.
+                          type: boolean
+                        spec:
+                          description: Spec is the claim's. It is read only when the
+                            claim is made.
+                          properties:
+                            accessModes:
+                              items:
+                                type: string
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            dataSource:
+                              properties:
+                                apiGroup:
+                                  type: string
+                                kind:
+                                  type: string
+                                name:
+                                  type: string
+                              required:
+                              - kind
+                              - name
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            dataSourceRef:
+                              properties:
+                                apiGroup:
+                                  type: string
+                                kind:
+                                  type: string
+                                name:
+                                  type: string
+                                namespace:
+                                  type: string
+                              required:
+                              - kind
+                              - name
+                              type: object
+                            resources:
+                              properties:
+                                limits:
+                                  additionalProperties:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                    x-kubernetes-int-or-string: true
+                                  type: object
+                                requests:
+                                  additionalProperties:
+                                    anyOf:
+                                    - type: integer
+                                    - type: string
+                                    pattern: ^(\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))(([KMGTPE]i)|[numkMGTPE]|([eE](\+|-)?(([0-9]+(\.[0-9]*)?)|(\.[0-9]+))))?$
+                                    x-kubernetes-int-or-string: true
+                                  type: object
+                              type: object
+                            selector:
+                              properties:
+                                matchExpressions:
+                                  items:
+                                    properties:
+                                      key:
+                                        type: string
+                                      operator:
+                                        type: string
+                                      values:
+                                        items:
+                                          type: string
+                                        type: array
+                                        x-kubernetes-list-type: atomic
+                                    required:
+                                    - key
+                                    - operator
+                                    type: object
+                                  type: array
+                                  x-kubernetes-list-type: atomic
+                                matchLabels:
+                                  additionalProperties:
+                                    type: string
+                                  type: object
+                              type: object
+                              x-kubernetes-map-type: atomic
+                            storageClassName:
+                              type: string
+                            volumeAttributesClassName:
+                              type: string
+                            volumeMode:
+                              type: string
+                            volumeName:
+                              type: string
+                          type: object
+                      required:
+                      - name
+                      - spec
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                type: object
+              runtime:
+                description: Runtime names the Runtime that has the pods' templates.
+                type: string
+              trainers:
+                description: Trainers is how many trainers there are. They start and
+                  restart together.
+                format: int32
+                type: integer
+            required:
+            - runtime
+            - trainers
+            type: object
+          status:
+            description: ExperimentStatus is jobkit's status, and a field of our own.
+            properties:
+              childKind:
+                description: ChildKind is what the replicas run as, such as "v1/Pod".
+                type: string
+              completionTime:
+                description: CompletionTime is when the job's outcome was recorded.
+                format: date-time
+                type: string
+              conditions:
+                description: Conditions has the job's current state last. Conditions
+                  of other types are kept.
+                items:
+                  description: Condition contains details for one aspect of the current
+                    state of this API Resource.
+                  properties:
+                    lastTransitionTime:
+                      description: |-
+                        lastTransitionTime is the last time the condition transitioned from one status to another.
+                        This should be when the underlying condition changed.  If that is not known, then using the time when the API field changed is acceptable.
+                      format: date-time
+                      type: string
+                    message:
+                      description: |-
+                        message is a human readable message indicating details about the transition.
+                        This may be an empty string.
+                      maxLength: 32768
+                      type: string
+                    observedGeneration:
+                      description: |-
+                        observedGeneration represents the .metadata.generation that the condition was set based upon.
+                        For instance, if .metadata.generation is currently 12, but the .status.conditions[x].observedGeneration is 9, the condition is out of date
+                        with respect to the current state of the instance.
+                      format: int64
+                      minimum: 0
+                      type: integer
+                    reason:
+                      description: |-
+                        reason contains a programmatic identifier indicating the reason for the condition's last transition.
+                        Producers of specific condition types may define expected values and meanings for this field,
+                        and whether the values are considered a guaranteed API.
+                        The value should be a CamelCase string.
+                        This field may not be empty.
+                      maxLength: 1024
+                      minLength: 1
+                      pattern: ^[A-Za-z]([A-Za-z0-9_,:]*[A-Za-z0-9_])?$
+                      type: string
+                    status:
+                      description: status of the condition, one of True, False, Unknown.
+                      enum:
+                      - "True"
+                      - "False"
+                      - Unknown
+                      type: string
+                    type:
+                      description: type of condition in CamelCase or in foo.example.com/CamelCase.
+                      maxLength: 316
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*/)?(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])$
+                      type: string
+                  required:
+                  - lastTransitionTime
+                  - message
+                  - reason
+                  - status
+                  - type
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - type
+                x-kubernetes-list-type: map
+              disruptions:
+                description: Disruptions counts the incidents that were not the program's
+                  fault. It never falls.
+                format: int32
+                type: integer
+              failures:
+                description: Failures counts the incidents charged to the backoff
+                  limit. It never falls.
+                format: int32
+                type: integer
+              grant:
+                description: Grant is the job's place in a cluster-wide queue. Only
+                  the queue writes it.
+                properties:
+                  admitTime:
+                    description: AdmitTime is when it was given room. It is unset
+                      while the job waits.
+                    format: date-time
+                    type: string
+                  changeTime:
+                    description: ChangeTime is when its placements last changed.
+                    format: date-time
+                    type: string
+                  enqueueTime:
+                    description: EnqueueTime is when the job joined the queue.
+                    format: date-time
+                    type: string
+                  finishTime:
+                    description: FinishTime is when the job, having finished, gave
+                      up its place.
+                    format: date-time
+                    type: string
+                  message:
+                    description: Message goes with that reason.
+                    type: string
+                  placements:
+                    description: Placements are the replicas that may run, and where.
+                    items:
+                      description: Placement puts some of a role's replicas on a node.
+                      properties:
+                        device:
+                          description: Device names the GPU that they share, if they
+                            ask for a fraction of one.
+                          type: string
+                        indexes:
+                          description: |-
+                            Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                            The methods read damaged text up to the damage, which [Check] reports.
+                          type: string
+                        node:
+                          description: Node is empty for replicas that have finished,
+                            and so hold no room.
+                          type: string
+                        role:
+                          description: Role and Indexes say which replicas.
+                          type: string
+                      required:
+                      - indexes
+                      - role
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  reason:
+                    description: Reason says why the job waits.
+                    type: string
+                required:
+                - enqueueTime
+                type: object
+              holdTime:
+                description: HoldTime is when a plugin began to hold up the job's
+                  suspension. It is cleared when that ends.
+                format: date-time
+                type: string
+              lastFailure:
+                description: |-
+                  LastFailure is the latest failure of a replica, or crash of a container. It stays
+                  when the job recovers.
+                properties:
+                  message:
+                    description: Message names the replica, its container, its exit
+                      code and the cause.
+                    type: string
+                  node:
+                    description: Node is where it ran, if that is known.
+                    type: string
+                  time:
+                    description: Time is when it happened.
+                    format: date-time
+                    type: string
+                required:
+                - message
+                - time
+                type: object
+              madeOnce:
+                description: |-
+                  MadeOnce lists the supporting objects that the job has had and that cannot simply be
+                  made again, such as "Secret/run-ssh" or a volume claim.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              memory:
+                additionalProperties:
+                  type: string
+                description: Memory is what the job's plugins remember between passes.
+                type: object
+              observedGeneration:
+                description: ObservedGeneration is the generation of the spec that
+                  this status answers.
+                format: int64
+                type: integer
+              outdated:
+                description: Outdated counts the children that were replaced because
+                  a plugin asked for that.
+                format: int32
+                type: integer
+              peerLostTime:
+                description: |-
+                  PeerLostTime is when the job last lost a replica that its others depend on. Their
+                  crashes soon after are part of that disruption. Starting the job anew clears it.
+                format: date-time
+                type: string
+              replicaStatuses:
+                additionalProperties:
+                  description: Replicas is the status of one role.
+                  properties:
+                    active:
+                      description: Active counts the children that hold resources,
+                        terminating ones included.
+                      format: int32
+                      type: integer
+                    createdIndexes:
+                      description: CreatedIndexes have had their current child seen,
+                        and have not finished.
+                      type: string
+                    delayed:
+                      description: Delayed lists the indexes whose replacement waits.
+                      items:
+                        description: Delayed groups the indexes that are replaced
+                          at the same time.
+                        properties:
+                          indexes:
+                            description: |-
+                              Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                              The methods read damaged text up to the damage, which [Check] reports.
+                            type: string
+                          until:
+                            description: Until is when the children of Indexes may
+                              be made.
+                            format: date-time
+                            type: string
+                        required:
+                        - indexes
+                        - until
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    draining:
+                      description: Draining is set while a restarted role waits for
+                        the old attempt to go.
+                      type: boolean
+                    failed:
+                      description: Failed counts every child that was seen to fail,
+                        charged or not. It never falls.
+                      format: int32
+                      type: integer
+                    failedIndexes:
+                      description: FailedIndexes failed and were not replaced, because
+                        the job had ended.
+                      type: string
+                    indexes:
+                      description: Indexes is the role's members, if they are not
+                        simply the lowest indexes.
+                      type: string
+                    priorRestarts:
+                      description: |-
+                        PriorRestarts are the container restarts that the role's pods had when the job was taken
+                        over from another operator. They are not held against the backoff limit.
+                      items:
+                        description: ContainerRestarts groups the indexes whose pods
+                          had the same number of container restarts.
+                        properties:
+                          count:
+                            description: Count is how many restarts each had.
+                            format: int32
+                            type: integer
+                          indexes:
+                            description: Indexes are the pods' indexes.
+                            type: string
+                        required:
+                        - count
+                        - indexes
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    ready:
+                      description: Ready counts the children of the current attempt
+                        that are ready.
+                      format: int32
+                      type: integer
+                    retired:
+                      description: |-
+                        Retired says how many children each index has retired on its own. That
+                        number plus [Job.Restarts] is the index's attempt.
+                      items:
+                        description: Retired groups the indexes that have retired
+                          the same number of children.
+                        properties:
+                          count:
+                            description: Count is how many children each of Indexes
+                              has retired.
+                            format: int32
+                            type: integer
+                          indexes:
+                            description: |-
+                              Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                              The methods read damaged text up to the damage, which [Check] reports.
+                            type: string
+                        required:
+                        - count
+                        - indexes
+                        type: object
+                      type: array
+                      x-kubernetes-list-type: atomic
+                    selector:
+                      description: Selector selects the role's pods, for the scale
+                        subresource.
+                      type: string
+                    started:
+                      description: Started is set once the role's place in the start
+                        order has come.
+                      type: boolean
+                    streak:
+                      description: |-
+                        Streak sets how long the role's replacements wait. If a CRD lacks this field, the
+                        job's streak does.
+                      properties:
+                        lastTime:
+                          description: LastTime is when the last was dealt with.
+                          format: date-time
+                          type: string
+                        retired:
+                          description: Retired says how many children each index has
+                            retired for these incidents.
+                          items:
+                            description: Retired groups the indexes that have retired
+                              the same number of children.
+                            properties:
+                              count:
+                                description: Count is how many children each of Indexes
+                                  has retired.
+                                format: int32
+                                type: integer
+                              indexes:
+                                description: |-
+                                  Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                                  The methods read damaged text up to the damage, which [Check] reports.
+                                type: string
+                            required:
+                            - count
+                            - indexes
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                      required:
+                      - lastTime
+                      type: object
+                    succeeded:
+                      description: Succeeded is the size of SucceededIndexes.
+                      format: int32
+                      type: integer
+                    succeededIndexes:
+                      description: SucceededIndexes have finished and are not run
+                        again.
+                      type: string
+                    suspended:
+                      description: Suspended counts the children that are suspended
+                        in place.
+                      format: int32
+                      type: integer
+                    terminating:
+                      description: Terminating counts the active children that are
+                        being deleted.
+                      format: int32
+                      type: integer
+                  type: object
+                description: ReplicaStatuses has an entry for each role that has,
+                  or has had, replicas.
+                type: object
+              resourceKinds:
+                description: |-
+                  ResourceKinds lists the kinds of supporting object that the job may own,
+                  such as "v1/ConfigMap". A kind is listed before its first object is made.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+              restarts:
+                description: Restarts counts restarts of the whole job. It never falls.
+                format: int32
+                type: integer
+              runningTime:
+                description: RunningTime is when the job first became Running. Suspension
+                  clears it.
+                format: date-time
+                type: string
+              servicePerReplica:
+                description: ServicePerReplica is set if the pods address each other
+                  by a Service each.
+                type: boolean
+              startTime:
+                description: StartTime is when the job could first create children.
+                  Suspension clears it.
+                format: date-time
+                type: string
+              step:
+                description: Step is the furthest that the trainers have reported.
+                format: int64
+                type: integer
+              streak:
+                description: Streak is the latest run of incidents, of any role.
+                properties:
+                  lastTime:
+                    description: LastTime is when the last did.
+                    format: date-time
+                    type: string
+                  length:
+                    description: Length counts the passes that dealt with one.
+                    format: int32
+                    type: integer
+                required:
+                - lastTime
+                - length
+                type: object
+              subdomain:
+                description: Subdomain is the Service through which the job's pods
+                  address each other.
+                type: string
+              summary:
+                description: Summary is for the columns of kubectl get. Nothing is
+                  decided on it.
+                properties:
+                  message:
+                    description: Message is the beginning of the message that goes
+                      with that reason.
+                    type: string
+                  ready:
+                    description: Ready is the replicas that are ready, out of those
+                      that the job wants, such as "3/4".
+                    type: string
+                  reason:
+                    description: Reason says why the job waits, restarts or has failed.
+                      It is empty if all is well.
+                    type: string
+                  restarts:
+                    description: |-
+                      Restarts is how often the job has recovered from an incident, and the kubelet has
+                      restarted one of its current containers.
+                    format: int32
+                    type: integer
+                required:
+                - ready
+                - restarts
+                type: object
+              warnings:
+                description: Warnings are the warnings that apply to the spec. Each
+                  was an event once.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: atomic
+            type: object
+        required:
+        - spec
+        type: object
+    served: true
+    storage: true
+    subresources:
+      status: {}
