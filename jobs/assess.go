@@ -51,7 +51,8 @@ func assess(seen *observation) assessment {
 	at, rulesHold := policy.Succeeded(seen.job.successRules(), seen.progress()...)
 	failedFirst := failure != nil && failure.Time.Before(at)
 	tooLate := deadline != nil && !at.Before(deadline.Time)
-	found.succeeded = rulesHold && !failedFirst && !tooLate && !found.mayUndoSuccess(at)
+	// An unresolved job may lack some of its roles.
+	found.succeeded = rulesHold && seen.job.Unresolved == nil && !failedFirst && !tooLate && !found.mayUndoSuccess(at)
 	if found.succeeded {
 		found.causes = until(found.causes, at.Add(-time.Nanosecond))
 		return found

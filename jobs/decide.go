@@ -27,6 +27,11 @@ func Decide(job Job, snapshot Snapshot) (Plan, error) {
 		return Plan{Status: job.Status}, fmt.Errorf("the snapshot's object %d, a %T, needs its kind and name set", i, snapshot.Objects[i])
 	}
 
+	if job.Status.HoldTime != nil {
+		// The programs have been told to stop, and an exit of theirs must not pass for success.
+		job.Policy.Suspend = true
+	}
+
 	var plan Plan
 	var pluginErr error
 	fault := guard.Call(func() error {

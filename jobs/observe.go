@@ -106,7 +106,7 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 	}
 
 	children, stoppedInHold := withoutResultsInHold(job.Status, childrenInLightOfEvents(job, snapshot))
-	snapshot.Children = withEarlyExitsFailed(job, children)
+	snapshot.Children = withEarlyExitsFailed(job, withoutResultsIfUnresolved(job, children))
 	var strays []*Child
 	for i := range snapshot.Children {
 		child := &snapshot.Children[i]
@@ -120,6 +120,19 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 
 	state := jobState{job: job, roles: roles, ledger: edit.Ledger, children: snapshot.Children, events: snapshot.Events, now: snapshot.Now}
 	return &observation{jobState: state, snapshot: snapshot, kind: job.ChildKind(), strays: strays, stoppedInHold: stoppedInHold, damage: damage}, edit
+}
+
+// withoutResultsIfUnresolved keeps a success from being recorded on a view that may name the
+// wrong main container.
+func withoutResultsIfUnresolved(job Job, children []Child) []Child {
+	if job.Unresolved == nil || job.Status.Finished() {
+		return children
+	}
+	children = slices.Clone(children)
+	for i := range children {
+		children[i].Result = nil
+	}
+	return children
 }
 
 func summaryOf(child *Child) ledger.Child {

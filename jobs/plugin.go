@@ -41,7 +41,7 @@ type Topology struct {
 	// Now is the time of the pass. It is zero under [Validate].
 	Now time.Time
 	// Incidents are the failures and disruptions that this pass counts, each with its node.
-	// A monitor runs before there are any.
+	// Those that cost nothing are among them. A monitor runs before there are any.
 	Incidents []policy.Incident
 }
 
@@ -155,8 +155,8 @@ type Problem struct {
 }
 
 // Hold delays a suspension, so that a program can save its work. Return it for as long as
-// the job's Policy.Suspend is set and the work is not saved. Meanwhile no child is made,
-// Status.HoldTime says since when, and a child that exits is neither done nor at fault.
+// the job's Status.HoldTime is set and the work is not saved. Meanwhile no child is made, and
+// one that exits is neither done nor at fault. A job that is resumed meanwhile is suspended first.
 type Hold struct {
 	// Message says what is awaited. It should not change from pass to pass.
 	Message string

@@ -39,12 +39,13 @@ func report(work *workList) (Plan, error) {
 
 	var untilTTL time.Duration
 	plan.DeleteJob, untilTTL = PastTTL(final.job.Policy, plan.Status, final.now)
+	plan.DeleteJob = plan.DeleteJob && len(work.resources.update) == 0 // a claim may be about to be retained
 	plan.RequeueAfter = limits.Sooner(untilTTL, nextTimer(work, &final))
 	if fault != nil || work.seen.monitored.err != nil || final.job.Unresolved != nil || len(work.seen.snapshot.Unreadable) > 0 {
 		plan.RequeueAfter = limits.Sooner(plan.RequeueAfter, pluginRetry)
 	}
 	// After a restart, the replicas that are left may be enough for the job to be Running.
-	plan.More = plan.More || (work.restarted && final.mode.may().start)
+	plan.More = plan.More || (work.restarted && final.mode.may().start) || (stored.HoldTime != nil && plan.Status.HoldTime == nil)
 	if plan.More {
 		plan.NextTimer = plan.RequeueAfter
 		plan.RequeueAfter = limits.Sooner(plan.NextTimer, atOnce)

@@ -55,6 +55,13 @@ func TestVolumeClaimsLastAsLongAsTheyShould(t *testing.T) {
 	Play(t, withClaim(jobs.VolumeClaim{PerReplica: true}), Suspend(), Delete(kind, "data-j-worker-1"), Resume(),
 		Want(status.Stalled, status.ReasonResourceLost, "data-j-worker-1"), WantChildren("master-0", "worker-0"))
 
+	retain := Edit(func(job *jobs.Job) {
+		job.Policy.VolumeClaims = withClaim(jobs.VolumeClaim{PerReplica: true, Retain: true}).Policy.VolumeClaims
+	})
+	for _, state := range []Step{Start(), Suspend(), Finish(), Scale("Worker", -1)} {
+		Play(t, withClaim(jobs.VolumeClaim{PerReplica: true}), state, retain, Withdraw(), both)
+	}
+
 	restored := &corev1.PersistentVolumeClaim{ObjectMeta: metav1.ObjectMeta{Name: "data-j", Labels: withClaim(jobs.VolumeClaim{}).Selector()}}
 	for _, retain := range []bool{false, true} {
 		Play(t, withClaim(jobs.VolumeClaim{Retain: retain}), Delete(kind, "data-j"), Exit("worker-1", 137), wantClaims(), Put(restored), WantAttempt("worker-1", 1))

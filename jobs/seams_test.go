@@ -1,6 +1,7 @@
 package jobs_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -105,8 +106,8 @@ func TestAHoldEndsWithItsReason(t *testing.T) {
 	job.Plugins = []jobs.Plugin{wiring(jobs.Wiring{Hold: &jobs.Hold{Limit: time.Minute}})}
 	held := Together(Want(status.Running), Want(status.Reconciling, status.ReasonSuspensionHeld))
 	Play(t, job, Suspend(), held, Exit("worker-0", 0), Exit("worker-1", 0), Want(status.Suspended), WantCounts(0, 0))
-	Play(t, job, Suspend(), Exit("worker-0", 1), WantChildren("worker-1"), Resume(), WantAttempt("worker-0", 1), WantAttempt("worker-1", 0), WantCounts(0, 0))
-	Play(t, job, Suspend(), Wait(50*time.Second), Resume(), Suspend(), Wait(50*time.Second), held, Wait(10*time.Second), WantChildren())
+	Play(t, job, Suspend(), Exit("worker-0", 1), WantChildren("worker-1"), Resume(), Exit("worker-1", 0), WantAttempt("worker-0", 1), WantAttempt("worker-1", 1), WantCounts(0, 0))
+	Play(t, job, Suspend(), Wait(50*time.Second), Resume(), Suspend(), held, Wait(10*time.Second), WantChildren())
 	Play(t, job, Suspend(), held, withPlugins(job.Plugins[0], nil), WantChildren())
 	Play(t, job, Suspend(), held, Scale("Worker", -1), WantChildren())
 }
@@ -148,4 +149,11 @@ func TestAFrameworkServesSomeRoles(t *testing.T) {
 		job.Plugins = []jobs.Plugin{borrowed}
 		Play(t, job, Want(status.Stalled, "ForRoles"), WantChildren())
 	}
+}
+
+func TestAnUnresolvedJobDoesNotSucceedOnWhatIsKnownOfIt(t *testing.T) {
+	job := NewJob(Specs{"Export": Replicas(1, ""), "Worker": Replicas(1, "")}, jobs.RunPolicy{})
+	partial := job
+	partial.Roles, partial.Unresolved = job.Roles[1:], errors.New("no template")
+	Play(t, job, Redescribe(partial), Exit("worker-0", 0), Exit("export-0", 0), Want(status.Stalled, "no template"), Redescribe(job), Want(status.Succeeded))
 }

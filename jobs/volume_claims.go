@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -152,4 +153,23 @@ func (c VolumeClaim) Validate(roles []Role, metadata, path *field.Path) field.Er
 		errs = append(errs, field.Invalid(metadata.Child("name"), c.Name, "must be mounted by a container of some template"))
 	}
 	return errs
+}
+
+// listRetentions takes the owner off the claims that an edit has made retained. That must
+// work in any mode, because people decide to keep data when a job has stopped.
+func listRetentions(seen *observation) []Update {
+	var updates []Update
+	for _, object := range seen.snapshot.Objects {
+		if kindOf(object) != claimKind || !seen.job.Owner.Controls(object) || object.GetDeletionTimestamp() != nil {
+			continue
+		}
+		owner := cmp.Or(object.GetAnnotations()[seen.job.label(annotationReplica)], seen.job.Owner.Name)
+		retains := func(claim VolumeClaim) bool { return claim.Retain && object.GetName() == claim.Name+"-"+owner }
+		if slices.ContainsFunc(seen.job.Policy.VolumeClaims, retains) {
+			retained := copyOf(object)
+			mark(seen.job, Resource{Retained: true}, retained)
+			updates = append(updates, Update{Old: object, New: retained})
+		}
+	}
+	return updates
 }

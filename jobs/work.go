@@ -83,6 +83,11 @@ func listWork(wired wiredState) *workList {
 
 	work.deleteChildren = slices.DeleteFunc(work.deleteChildren, func(child *Child) bool { return child.Deleting || child.Gone })
 	work.markings = listMarkings(state)
+	for _, retention := range listRetentions(seen) {
+		same := func(update Update) bool { return refOf(update.Old) == refOf(retention.Old) }
+		work.resources.update = append(slices.DeleteFunc(work.resources.update, same), retention)
+		work.deleteObjects = slices.DeleteFunc(work.deleteObjects, func(object Object) bool { return object == retention.Old })
+	}
 	work.deleteObjects = slices.DeleteFunc(work.deleteObjects, func(object Object) bool {
 		return object.GetDeletionTimestamp() != nil || !seen.job.Owner.Controls(object)
 	})

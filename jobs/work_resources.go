@@ -139,7 +139,7 @@ func (w *resourceWork) lose(job Job, resource Resource) {
 	w.lost = append(w.lost, ref)
 	loss := fmt.Sprintf("%s %s was deleted while children use it: restore it, or suspend and resume the job", ref.Kind.Kind, ref.Name)
 	if resource.Policy == MakeOnce {
-		loss = fmt.Sprintf("%s %s was deleted, and a new one would be empty: restore it, or make one of that name with the labels %s",
+		loss = fmt.Sprintf("%s %s was deleted, and is made only once: restore it, or make one of that name with the labels %s",
 			ref.Kind.Kind, ref.Name, labels.Set(job.Selector()))
 	}
 	w.loss = cmp.Or(w.loss, loss)

@@ -57,7 +57,7 @@ type Job struct {
 	MadeOnce []string `json:"madeOnce,omitempty"`
 	// Memory is what the job's plugins remember between passes.
 	Memory map[string]string `json:"memory,omitempty"`
-	// HoldTime is when a plugin began to hold up the job's suspension. It is cleared when that ends.
+	// HoldTime is when the job was asked to suspend, for as long as a plugin may hold that up.
 	HoldTime *metav1.Time `json:"holdTime,omitempty"`
 	// Summary is for the columns of kubectl get. Nothing is decided on it.
 	Summary *Summary `json:"summary,omitempty"`

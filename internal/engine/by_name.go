@@ -35,8 +35,8 @@ func (o *observer) lookByName(ctx context.Context) {
 		}
 		byKind[ref.Kind].Insert(ref.Name)
 	}
-	stopping := o.memo.isStopping(o.job, o.snapshot.Now)
-	if stopping {
+	searching := o.memo.mustSearch(o.job, o.snapshot.Now)
+	if searching {
 		kind := o.job.ChildKind().Kind
 		byKind[kind] = byKind[kind].Union(o.unlistedReplicas(ctx))
 	}
@@ -54,7 +54,7 @@ func (o *observer) lookByName(ctx context.Context) {
 			o.sightings.settle(owner, ref)
 		}
 	}
-	if stopping {
+	if searching {
 		o.memo.searched = o.snapshot.Unreadable[o.job.ChildKind().Kind] == nil
 	}
 	for ref := range hidden {
@@ -64,14 +64,29 @@ func (o *observer) lookByName(ctx context.Context) {
 	}
 }
 
-// isStopping reports whether this pass suspends a job that has started, or ends it at its
-// deadline, or takes up such work from an earlier controller. No child may be overlooked
-// then, not even one that status has never seen.
-func (m *memo) isStopping(job jobs.Job, now time.Time) bool {
+// mustSearch reports whether no child may be overlooked in this pass, not even one that status
+// has never seen. That is so when it suspends a job that has started, or ends it at its
+// deadline, and when it takes up a job that an earlier controller left in the middle of a change.
+func (m *memo) mustSearch(job jobs.Job, now time.Time) bool {
 	s := job.Status
 	past, _ := jobs.PastDeadline(job.Policy, s, now)
-	takenUp := !m.searched && (s.Is(status.Suspended) || s.Is(status.Failed)) && s.Total().Active > 0
-	return past || takenUp || (job.Policy.Suspend && s.StartTime != nil && !s.Finished())
+	return past || (!m.searched && !isSettled(job)) || (job.Policy.Suspend && s.StartTime != nil && !s.Finished())
+}
+
+// isSettled reports whether status accounts for every child that the job could have.
+func isSettled(job jobs.Job) bool {
+	s, total := job.Status, job.Status.Total()
+	switch {
+	case s.Is(status.Succeeded):
+		return true
+	case s.Is(status.Failed) || s.StartTime == nil:
+		return total.Active == 0
+	}
+	var wanted int32
+	for _, role := range job.Roles {
+		wanted += role.Size()
+	}
+	return s.ObservedGeneration == job.Owner.Generation && total.Active == total.Ready && total.Ready+total.Succeeded == wanted
 }
 
 // unlistedReplicas names the objects that are named as the job's children are, and that the snapshot lacks.

@@ -97,7 +97,7 @@ type memo struct {
 	heldSince time.Time
 	// refusals counts the passes in a row in which a write failed, and failedReads those in which a read did.
 	refusals, failedReads int
-	// searched is unset while the children of a job that has stopped are still to be looked for by name.
+	// searched is unset while the children of a job that was taken up unsettled are still to be looked for by name.
 	searched bool
 	// unwritable is set once the user has been told that the status cannot be written.
 	unwritable bool

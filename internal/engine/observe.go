@@ -37,10 +37,8 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 	}
 	memo := e.memo(job.Owner.UID)
 	now := e.opts.Clock.Now()
-	if !job.Status.Is(status.Suspended) && !job.Status.Finished() {
-		memo.searched = true
-	}
-	live = live || len(e.sightings.vanished(job.Owner.UID)) > 0 || memo.isStopping(job, now)
+	memo.searched = memo.searched || (memo.pace == nil && isSettled(job))
+	live = live || len(e.sightings.vanished(job.Owner.UID)) > 0 || memo.mustSearch(job, now)
 	memo.inFlight = nil
 	memo.unwatched = false
 	if !live {

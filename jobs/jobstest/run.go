@@ -50,6 +50,8 @@ type Run struct {
 	bans   []ban
 	// breakage, if set, is a plugin that fails.
 	breakage jobs.Plugin
+	// deprived is set while an object that the job reads has been taken away.
+	deprived bool
 
 	due         bool
 	wakesAt     time.Time

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/internal/engine"
+	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/policy"
@@ -154,7 +155,9 @@ func (s *store) lock() error {
 
 func (s *store) Report(_ context.Context, t jobs.Topology) {
 	if b := s.run.binding; b != nil {
-		s.draft = b.reported(b.reported(s.seen.object, t), jobs.Topology{Job: s.seen.job})
+		if err := guard.Do(func() { s.draft = b.reported(b.reported(s.seen.object, t), jobs.Topology{Job: s.seen.job}) }); err != nil {
+			s.violate("the Config's SetStatus or Report failed: %w", err)
+		}
 	}
 }
 

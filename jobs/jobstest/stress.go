@@ -209,6 +209,6 @@ func (w *world) checkProgress() error {
 }
 
 func restore(job *jobs.Job, spec jobs.Job) {
-	job.Roles, job.Policy = spec.Roles, spec.Policy
+	job.Roles, job.Policy = slices.Clone(spec.Roles), spec.Policy
 	job.Policy.Suspend = false
 }

@@ -46,6 +46,11 @@ func (w *world) banFor(run *Run, e event) (verb, target string) {
 }
 
 func (w *world) breakPlugin(run *Run, e event) {
+	if b := run.binding; b != nil && len(b.others) > 0 && pick(&e.c, 2) == 0 {
+		other := b.others[pick(&e.c, len(b.others))]
+		run.deprived = Delete(kindOf(other).Kind, other.GetName())(run) == nil || run.deprived
+		return
+	}
 	how := pick(&e.b, 3)
 	w.note(run, [...]string{"a plugin fails", "a plugin panics", "a plugin's Edit panics"}[how])
 	run.breakage = jobs.PluginFunc(func(jobs.Topology) (jobs.Wiring, error) {
@@ -65,6 +70,10 @@ func (w *world) mend(run *Run) {
 		w.note(run, "the plugin is mended")
 	}
 	run.breakage = nil
+	if run.deprived {
+		run.deprived = false
+		_ = Put(run.binding.others...)(run) // they were put once before
+	}
 	_ = Allow()(run) // it cannot fail
 }
 

@@ -4842,8 +4842,8 @@ spec:
                 - enqueueTime
                 type: object
               holdTime:
-                description: HoldTime is when a plugin began to hold up the job's
-                  suspension. It is cleared when that ends.
+                description: HoldTime is when the job was asked to suspend, for as
+                  long as a plugin may hold that up.
                 format: date-time
                 type: string
               lastFailure:
