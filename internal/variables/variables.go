@@ -33,3 +33,12 @@ func Set(container *corev1.Container, name string, variable *corev1.EnvVar) {
 	}
 	container.Env = env
 }
+
+// Names are those of a container's variables.
+func Names(container *corev1.Container) []string {
+	names := make([]string, len(container.Env))
+	for i := range names {
+		names[i] = container.Env[i].Name
+	}
+	return names
+}
