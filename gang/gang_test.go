@@ -75,7 +75,7 @@ func TestSizeAndResources(t *testing.T) {
 		"j: 5 pods, 41 CPUs":                      {},
 		"j: 2 pods, 11 CPUs":                      {available(2)},
 		"j: 2 pods, 20 CPUs":                      {available(2), func(j *jobs.Job) { j.Roles[1].Template.Spec.PriorityClassName = "high" }},
-		"j: 3 pods, 21 CPUs":                      {elastic},
+		"j: 5 pods, 45 CPUs":                      {elastic, func(j *jobs.Job) { j.Roles[0].Template.Spec.Overhead = fixture.Resources("cpu", "4") }},
 		"j: 1 pods, 10 CPUs":                      {elastic, done("0", "0-2,9")},
 		"j-a: 1 pods, 1 CPUs; j: 4 pods, 40 CPUs": {staged, available(5)},
 		"j-a: 1 pods, 1 CPUs; j: 4 pods, 7 CPUs":  {staged, func(j *jobs.Job) { j.Policy.SchedulingPolicy.MinResources = fixture.Resources("cpu", "7") }},

@@ -41,8 +41,8 @@ type Group struct {
 // Groups returns the gang of each stage that has replicas. Priorities gives the
 // value of each priority class, and may be nil.
 //
-// A gang's size is the policy's minAvailable, or else the pods that the stage
-// requires, and never counts indexes that are done. The policy's minResources
+// A gang's size is the policy's minAvailable, or else all of the stage's pods
+// that are not optional, and never counts indexes that are done. The policy's minResources
 // describes the first stage. Other sums take pods by priority, then in role order.
 //
 // Stages that are admitted one by one can deadlock, with two jobs each holding half of what
@@ -83,7 +83,9 @@ func (s *share) add(job jobs.Job, role jobs.Role, size sizing) {
 	spec := &cmp.Or(role.Template, &corev1.PodTemplateSpec{}).Spec
 	member := Member{Pod: spec, Count: clamped(pods * int64(role.Size()-done)), Priority: size.priorities[spec.PriorityClassName]}
 	s.members = append(s.members, member)
-	s.required += pods * int64(max(min(role.Required(), role.Size())-done, 0))
+	if !role.Optional {
+		s.required += pods * int64(max(role.Size()-done, 0))
+	}
 
 	placed := pods * int64(size.placed[role.Name])
 	member.Count -= clamped(placed)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 
@@ -36,6 +37,8 @@ type Scheduler struct {
 	// resources in its queue, counts succeeded pods as members, and takes the admission back
 	// from a gang with too few.
 	reserves bool
+	// queueAnnotation is the job's annotation that names its queue, if its policy does not.
+	queueAnnotation string
 	// onePriority is set for a scheduler that needs each pod's priority to be its group's.
 	onePriority bool
 }
@@ -140,14 +143,28 @@ func (s Scheduler) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		if !group.Started {
 			continue
 		}
+		if s.queueAnnotation != "" {
+			group.Queue = cmp.Or(group.Queue, t.Job.Annotations[s.queueAnnotation])
+		}
 		podGroup := jobs.NewResource(s.Kind, group.Name, func(u *unstructured.Unstructured) { s.Fill(u, group) })
 		podGroup.Transient = true
+		podGroup.Object.SetAnnotations(annotationsOf(t.Job))
 		wiring.Resources = append(wiring.Resources, podGroup)
 		if wait, waits := s.wait(t, group); waits {
 			wiring.Waits = append(wiring.Waits, wait)
 		}
 	}
 	return wiring, nil
+}
+
+// annotationsOf are the job's annotations that a new PodGroup gets, where schedulers look for their options.
+func annotationsOf(job jobs.Job) map[string]string {
+	annotations := maps.Clone(job.Annotations)
+	delete(annotations, corev1.LastAppliedConfigAnnotation)
+	if len(annotations) == 0 {
+		return nil
+	}
+	return annotations
 }
 
 func (s Scheduler) wait(t jobs.Topology, group Group) (jobs.Wait, bool) {

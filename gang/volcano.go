@@ -28,8 +28,9 @@ func Volcano() Scheduler {
 			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "scheduling.k8s.io/group-name", group)
 			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "volcano.sh/task-spec", strings.ToLower(role))
 		},
-		Admitted: volcanoAdmitted,
-		reserves: true,
+		Admitted:        volcanoAdmitted,
+		reserves:        true,
+		queueAnnotation: "scheduling.volcano.sh/queue-name",
 	}
 }
 

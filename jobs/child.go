@@ -117,7 +117,11 @@ type ChildKind struct {
 	// that Build would make now, or false if it must wait. It goes with Suspend.
 	Resume func(have, want Object) (Update, bool)
 
-	// Propagation is how a child's dependents are deleted. The default is the kind's own.
+	// MakeAllSuspended has a suspended job make the children of every role, and not only of
+	// those that wait for no other. It goes with Suspend.
+	MakeAllSuspended bool
+	// Propagation is how a child's dependents are deleted, and a job's at its TTL. The default
+	// is the kind's own for a child, and the background for a job.
 	Propagation metav1.DeletionPropagation
 	// JobLabel, if set, is the key of the one label that marks the job's objects.
 	// Its value is the job's name.

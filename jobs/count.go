@@ -11,7 +11,8 @@ import (
 // It decides nothing. [Decide] also retires children for an incident, a scale-down or a
 // suspension, and counts a failed child in Failed once it has judged it. Count does the
 // last only for a job whose status says that it has finished, so after a fatal exit enter
-// Failed first. A child without this package's names and labels is not counted.
+// Failed first. Once it says Succeeded, pods that still run count as succeeded.
+// A child without this package's names and labels is not counted.
 func Count(job Job, children []Child) map[string]status.Replicas {
 	return countedState(job, children).ledger.Store(job.roleSelectorText)
 }
@@ -22,6 +23,9 @@ func countedState(job Job, children []Child) *jobState {
 	switch seen.mode {
 	case modeFinished:
 		recordEnd(edit, &seen.jobState)
+		if job.Status.Is(status.Succeeded) && seen.kind.Suspend == nil {
+			recordStoppedAsSucceeded(edit, &seen.jobState)
+		}
 	case modeRunning:
 		startRolesWithChildren(edit, seen)
 		startRoles(edit, &seen.jobState)

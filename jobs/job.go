@@ -53,6 +53,11 @@ type Job struct {
 	// LabelPrefix is the domain before the slash in each label's key. The default is
 	// Kubeflow's, "training.kubeflow.org". It must not change while the job has children.
 	LabelPrefix string
+	// OperatorName is the value of the label operator-name. The default is the kind in lower
+	// case, followed by "-controller". It must not change while the job has children.
+	OperatorName string
+	// Annotations are the object's own, which its PodGroups get. Package driver fills them in.
+	Annotations map[string]string
 	// ClusterDomain is the cluster's DNS suffix. The default is "cluster.local".
 	ClusterDomain string
 	// NoDNS leaves Services and pod host names alone, for a job that needs none
@@ -63,9 +68,13 @@ type Job struct {
 	// Reads names objects in the job's namespace that plugins must see whoever owns
 	// them. Package driver watches and caches them.
 	Reads []Ref
+	// StandIn, if set, says which child an object of Reads stands for, if any. It is for a
+	// takeover from an operator that ran a replica as another kind of object.
+	StandIn func(Job, Object) (Child, bool)
 	// EventReasons renames the reasons of events, for a kind that has its own. They
 	// are the kind followed by a state or "Resumed", such as "JobSetRunning"; a
-	// restart's [Action], followed by "Uncounted" if it is free; or package status's.
+	// restart's [Action], followed by "Uncounted" if it is free; package status's; or
+	// "CreateRefused", for the refusal of a child.
 	EventReasons map[string]string
 	// Overrides replaces single decisions.
 	Overrides Overrides

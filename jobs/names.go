@@ -92,15 +92,17 @@ func (j Job) roleSelectorText(role string) string {
 	return j.label(labelJob) + "=" + j.Owner.Name + "," + j.label(labelOperator) + "=" + j.operatorName() + "," + j.label(labelRole) + "=" + strings.ToLower(role)
 }
 
-func (j Job) operatorName() string { return strings.ToLower(j.Owner.Kind.Kind) + operatorSuffix }
+func (j Job) operatorName() string {
+	return cmp.Or(j.OperatorName, strings.ToLower(j.Owner.Kind.Kind)+operatorSuffix)
+}
 
 const operatorSuffix = "-controller"
 
 func (j Job) replicaSelector(role string, index int32) map[string]string {
 	selector := j.RoleSelector(role)
 	selector[j.label(labelRole)] = strings.ToLower(role)
-	if !findRole(j.Roles, role).Unindexed {
-		selector[j.label(labelIndex)] = strconv.Itoa(int(index))
+	if known := findRole(j.Roles, role); !known.Unindexed {
+		selector[j.label(labelIndex)] = strconv.Itoa(int(index + known.FirstIndexLabel))
 	}
 	return selector
 }

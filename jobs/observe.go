@@ -105,6 +105,7 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 		roles = append(roles, Role{Name: edit.Roles()[i].Name()})
 	}
 
+	snapshot.Children = withStandIns(job, snapshot)
 	children, stoppedInHold := withoutResultsInHold(job.Status, childrenInLightOfEvents(job, snapshot))
 	snapshot.Children = withEarlyExitsFailed(job, withoutResultsIfUnresolved(job, children))
 	var strays []*Child

@@ -95,3 +95,14 @@ func AddEnv(container *corev1.Container, vars ...corev1.EnvVar) { pods.AddEnv(co
 func addLabels(object metav1.Object, added map[string]string) {
 	object.SetLabels(labels.Merge(object.GetLabels(), added))
 }
+
+// samplePod is the pod that a role's first replica would get.
+func samplePod(job Job, wirings []Wiring, role Role) *corev1.Pod {
+	replica := Replica{Role: role.Name}
+	if len(role.Indexes) > 0 {
+		replica.Index = role.Indexes[0]
+	}
+	pod := NewPod(job, replica)
+	applyEdits(job, wirings, Draft{Replica: replica, Pod: pod, MainContainer: role.mainName()})
+	return pod
+}

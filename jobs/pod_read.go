@@ -68,7 +68,9 @@ func identify(job *Job, child *Child, pod *corev1.Pod) {
 	role, index, named := job.ParseChildName(pod.Name)
 	indexLabel, hasIndex := labelValue(pod.Labels, job.LabelPrefix, labelIndex)
 	labelled, isNumber := indexset.Number(indexLabel, maxReplicas)
-	labelAgrees := labelled == index && (isNumber || findRole(job.Roles, role).Unindexed)
+	known := findRole(job.Roles, role)
+	// A pod may be older than an edit that moved the role's first label.
+	labelAgrees := (labelled == index || labelled == index+known.FirstIndexLabel) && (isNumber || known.Unindexed)
 	// A random suffix can look like an index, as in JOB-worker-24567.
 	if !named || (!labelAgrees && !job.hasHad(role, index) && (hasIndex || !job.hasMade(pod))) {
 		child.Damage = "its name is not a replica's"
@@ -84,7 +86,7 @@ func identify(job *Job, child *Child, pod *corev1.Pod) {
 	if hasIndex && !labelAgrees {
 		damaged(labelIndex, indexLabel)
 	}
-	lacksIndex := !hasIndex && !findRole(job.Roles, role).Unindexed
+	lacksIndex := !hasIndex && !known.Unindexed
 	child.Unmarked = !hasRole || lacksIndex || !job.hasMarked(pod)
 
 	attempt, set := labelValue(pod.Labels, job.LabelPrefix, labelAttempt)
@@ -118,6 +120,9 @@ func (j *Job) hasMarked(pod *corev1.Pod) bool {
 	}
 	name, _ := labelValue(pod.Labels, j.LabelPrefix, labelJob)
 	operator, _ := labelValue(pod.Labels, j.LabelPrefix, labelOperator)
+	if j.OperatorName != "" {
+		return name == j.Owner.Name && operator == j.OperatorName
+	}
 	return name == j.Owner.Name && strings.EqualFold(strings.TrimSuffix(operator, operatorSuffix), j.Owner.Kind.Kind)
 }
 

@@ -61,6 +61,7 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 		plan.Ensure = append(plan.Ensure, replicaService(job, work.roles[at.role].Name, at.index))
 	}
 	plan.Ensure = append(plan.Ensure, afford(writes, work.resources.ensure)...)
+	declarePorts(work, plan.Ensure)
 	var suspendErr error
 	for _, child := range afford(writes, work.suspendInPlace) {
 		suspendErr = cmp.Or(suspendErr, guard.Do(func() { plan.Update = append(plan.Update, kind.Suspend(child.Object)) }))
@@ -99,7 +100,13 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 }
 
 func (k ChildKind) deletionOf(child *Child) Deletion {
-	return Deletion{Ref: Ref{Kind: k.Kind, Name: child.Object.GetName()}, UID: child.Object.GetUID(), Propagation: k.Propagation}
+	deletion := Deletion{Ref: Ref{Kind: k.Kind, Name: child.Object.GetName()}, UID: child.Object.GetUID(), Propagation: k.Propagation}
+	if own := kindOf(child.Object); !own.Empty() && own != k.Kind {
+		// It is a stand-in, and has gone only once its pods have.
+		deletion.Kind = own
+		deletion.Propagation = metav1.DeletePropagationForeground
+	}
+	return deletion
 }
 
 // buildChild makes the child that an index should have now.

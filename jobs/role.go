@@ -43,6 +43,8 @@ type Role struct {
 	LongRunning bool
 	// Unindexed leaves the index out of the name and labels of a role of one.
 	Unindexed bool
+	// FirstIndexLabel is added to the index in each replica's label, and not in its name.
+	FirstIndexLabel int32
 	// PodsPerReplica is how many pods a child runs at once. Zero means 1.
 	PodsPerReplica int32
 	// Path is where the role stands in the manifest, for errors.

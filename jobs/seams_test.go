@@ -106,7 +106,7 @@ func TestAHoldEndsWithItsReason(t *testing.T) {
 	job.Plugins = []jobs.Plugin{wiring(jobs.Wiring{Hold: &jobs.Hold{Limit: time.Minute}})}
 	held := Together(Want(status.Running), Want(status.Reconciling, status.ReasonSuspensionHeld))
 	Play(t, job, Suspend(), held, Exit("worker-0", 0), Exit("worker-1", 0), Want(status.Suspended), WantCounts(0, 0))
-	Play(t, job, Suspend(), Exit("worker-0", 1), WantChildren("worker-1"), Resume(), Exit("worker-1", 0), WantAttempt("worker-0", 1), WantAttempt("worker-1", 1), WantCounts(0, 0))
+	Play(t, job, Suspend(), Exit("worker-0", 1), WantChildren("worker-1"), Resume(), Exit("worker-1", 0), WantChildren("worker-0", "worker-1"), WantCounts(0, 0))
 	Play(t, job, Suspend(), Wait(50*time.Second), Resume(), Suspend(), held, Wait(10*time.Second), WantChildren())
 	Play(t, job, Suspend(), held, withPlugins(job.Plugins[0], nil), WantChildren())
 	Play(t, job, Suspend(), held, Scale("Worker", -1), WantChildren())

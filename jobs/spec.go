@@ -58,6 +58,7 @@ type RunPolicy struct {
 	// SchedulingPolicy is read by gang schedulers.
 	SchedulingPolicy *SchedulingPolicy `json:"schedulingPolicy,omitempty"`
 	// Suspend stops the job's children until it is cleared.
+	// +kubebuilder:default=false
 	Suspend bool `json:"suspend,omitempty"`
 	// ManagedBy names the controller in charge. Every other one leaves the job alone.
 	ManagedBy string `json:"managedBy,omitempty"`
@@ -102,8 +103,8 @@ type RunPolicy struct {
 // SchedulingPolicy describes a job to a gang scheduler.
 // +kubebuilder:object:generate=true
 type SchedulingPolicy struct {
-	// MinAvailable is how many pods must be placed together. If unset, it is the
-	// pods that the job needs in order to run.
+	// MinAvailable is how many pods must be placed together. If unset, it is all
+	// of the job's, also if the job is elastic.
 	MinAvailable *int32 `json:"minAvailable,omitempty"`
 	// MinResources is what those pods need. If unset, it is the sum of their requests.
 	MinResources corev1.ResourceList `json:"minResources,omitempty"`

@@ -3,6 +3,7 @@ package jobs
 import (
 	"slices"
 
+	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/status"
 )
@@ -50,3 +51,24 @@ func restartsByIndex(role *ledger.Role, children []Child) map[int32]int32 {
 // finishedElsewhere reports whether a job ended under another operator. Its counts then stay
 // as they are, because the pods that they count may have gone.
 func finishedElsewhere(s status.Job) bool { return s.Finished() && s.ChildKind == "" }
+
+// withStandIns returns the snapshot's children, and the job's objects that stand for some.
+func withStandIns(job Job, snapshot Snapshot) []Child {
+	children := snapshot.Children
+	if job.StandIn == nil {
+		return children
+	}
+	for _, object := range snapshot.Objects {
+		if !job.Owner.Controls(object) {
+			continue
+		}
+		var child Child
+		stands := false
+		_ = guard.Do(func() { child, stands = job.StandIn(job, object) }) // one that cannot be read stands for nothing
+		if stands {
+			child.Object = object
+			children = append(slices.Clip(children), child)
+		}
+	}
+	return children
+}

@@ -76,6 +76,9 @@ func transition(found assessment) nextState {
 		s.HoldTime = nil
 		s = withCompletionTime(s, seen.now)
 		recordEnd(edit, &next.jobState)
+		if succeeded && seen.kind.Suspend == nil {
+			recordStoppedAsSucceeded(edit, &next.jobState)
+		}
 	case may.suspend && seen.job.Policy.Suspend && hasBegun(s, seen.children):
 		next.suspended = true
 		s = suspend(edit, seen, s)
@@ -172,6 +175,16 @@ func recordEnd(edit ledger.Editor, state *jobState) {
 	for at, slot := range state.slotsWhere(hasIncident) {
 		if state.child(slot).Result.Outcome == Failure {
 			edit.RecordFailed(at.role, at.index)
+		}
+	}
+}
+
+// recordStoppedAsSucceeded counts the pods that still run at the job's success as succeeded.
+// Kubeflow does, and pipelines wait for that count. JobSet, whose children are not pods, does not.
+func recordStoppedAsSucceeded(edit ledger.Editor, state *jobState) {
+	for at, slot := range state.slotsWhere(isUnfinished) {
+		if state.child(slot).Result == nil {
+			edit.RecordSucceeded(at.role, at.index)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/indexset"
@@ -154,6 +155,11 @@ func validateSubdomain(job Job, nameIsFine bool) field.ErrorList {
 	search := job.searchDomain(subdomain)
 	errs := check.Form(field.NewPath("clusterDomain"), search, validation.IsDNS1123Subdomain)
 	for _, role := range job.Roles {
+		const longestHostName = 64 // Linux's
+		if full := job.ChildName(role.Name, role.Span()-1) + "." + search; ptr.Deref(role.Template.Spec.SetHostnameAsFQDN, false) && role.Span() > 0 && len(full) > longestHostName {
+			errs = append(errs, field.Invalid(role.templatePath().Child("spec", "setHostnameAsFQDN"), true,
+				fmt.Sprintf("gives the host name %q, which must have at most %d characters: remove this, or shorten the job's name", full, longestHostName)))
+		}
 		if dns := role.Template.Spec.DNSConfig; dns != nil && !slices.Contains(dns.Searches, search) && !searchesFit(append(slices.Clip(dns.Searches), search)) {
 			errs = append(errs, field.Forbidden(role.templatePath().Child("spec", "dnsConfig", "searches"),
 				fmt.Sprintf("leaves no room for the job's own %q: %s", search, searchLimits)))

@@ -134,13 +134,7 @@ func validateWiredMounts(job Job, wirings []Wiring) field.ErrorList {
 		if role.Template == nil || role.Span() == 0 || len(validateMounts(role, role.Template.Spec.Volumes)) == 0 || waitFor(wirings, role.Name) != nil {
 			continue
 		}
-		replica := Replica{Role: role.Name}
-		if len(role.Indexes) > 0 {
-			replica.Index = role.Indexes[0]
-		}
-		pod := NewPod(job, replica)
-		applyEdits(job, wirings, Draft{Replica: replica, Pod: pod, MainContainer: role.mainName()})
-		errs = append(errs, validateMounts(role, pod.Spec.Volumes)...)
+		errs = append(errs, validateMounts(role, samplePod(job, wirings, role).Spec.Volumes)...)
 	}
 	return errs
 }

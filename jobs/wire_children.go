@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/labels"
@@ -37,9 +38,15 @@ func (w *wiredState) retireOutdated() {
 	streaks := edit.Streaks(s.Streak, w.now)
 	for _, at := range outdated {
 		w.outdated = append(w.outdated, w.childName(at))
-		edit.Retire(at.role, at.index, retryTime(w.job, streaks.Add(at.role, at.index, false), w.now))
+		var notBefore time.Time
+		if !w.suspended {
+			notBefore = retryTime(w.job, streaks.Add(at.role, at.index, false), w.now)
+		}
+		edit.Retire(at.role, at.index, notBefore)
 	}
-	s.Streak = streaks.Store()
+	if !w.suspended {
+		s.Streak = streaks.Store()
+	}
 	s.Outdated = min(max(s.Outdated, 0)+int32(len(outdated)), limits.Count)
 	s.ReplicaStatuses = edit.Store(w.job.roleSelectorText)
 	w.ledger = edit.Ledger

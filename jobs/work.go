@@ -159,5 +159,5 @@ func mayLaunch(wired *wiredState, role int) bool {
 		return wired.mode != modeHolding && wired.ledger.Roles()[role].Started() && waitFor(wired.wirings, name) == nil
 	}
 	waits := func(dependency Dependency) bool { return strings.EqualFold(dependency.Role, name) }
-	return wired.seen.kind.Suspend != nil && !slices.ContainsFunc(wired.job.Policy.StartOrder, waits)
+	return wired.seen.kind.Suspend != nil && (wired.seen.kind.MakeAllSuspended || !slices.ContainsFunc(wired.job.Policy.StartOrder, waits))
 }

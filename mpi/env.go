@@ -18,6 +18,11 @@ type Launch struct {
 	Agent string
 	// SSHArgs are ssh's options, separated by spaces.
 	SSHArgs string
+	// ShortNames says that no host name has more than 49 characters before its first digit.
+	// Longer ones crash Open MPI 4.1, and the remedy for that aborts Open MPI 3.1 and 4.0.
+	ShortNames bool
+	// OwnBinding says that the command maps or binds ranks to cores, which a default would cancel.
+	OwnBinding bool
 }
 
 // LauncherEnv is a launcher's variables, for all four implementations at once. An
@@ -48,9 +53,13 @@ func LauncherEnv(launch Launch) []corev1.EnvVar {
 	// Open MPI 5 then hangs once it has this many connections open.
 	set(strconv.Itoa(max(1024, int(launch.Hosts))), "PRTE_MCA_plm_ssh_num_concurrent")
 	// Open MPI 4 overruns a buffer when it compresses long host names.
-	set("naive", "OMPI_MCA_regx")
+	if !launch.ShortNames {
+		set("naive", "OMPI_MCA_regx")
+	}
 	// Open MPI 5 refuses to bind more ranks than there are cores.
-	set("none", "PRTE_MCA_hwloc_default_binding_policy")
+	if !launch.OwnBinding {
+		set("none", "PRTE_MCA_hwloc_default_binding_policy")
+	}
 	set("1", "OMPI_ALLOW_RUN_AS_ROOT", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM")
 	return env
 }

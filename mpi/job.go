@@ -27,7 +27,7 @@ func (s *Spec) Job(opts Options) jobs.Job {
 	if opts.V2beta1 {
 		launcher.RestartPolicy = jobs.RestartOnFailure
 	}
-	job := jobs.Job{Plugins: []jobs.Plugin{plugin{spec, opts.KubectlDeliveryImage}}}
+	job := jobs.Job{Plugins: []jobs.Plugin{plugin{spec, opts}}}
 	var roleErrs, policyErrs field.ErrorList
 	job.Roles, roleErrs = jobs.Roles(specsPath, spec.ReplicaSpecs, launcher, jobs.Role{Name: Worker, RestartPolicy: jobs.RestartNever, Coupled: true})
 	job.Policy, policyErrs = legacy.Merge(spec.RunPolicy, jobs.RunPolicy{CleanPodPolicy: spec.CleanPodPolicy})
@@ -46,6 +46,12 @@ func (s *Spec) Job(opts Options) jobs.Job {
 	}
 	if spec.LauncherCreationPolicy == WaitForWorkersReady && job.Role(Worker).Name != "" {
 		job.Policy.StartOrder = append(slices.Clip(job.Policy.StartOrder), jobs.Dependency{Role: Launcher, After: Worker})
+	}
+	if opts.V2beta1 {
+		job.Policy = withLauncherRetries(job)
+	}
+	if opts.MPIOperatorLabels {
+		job = spec.asMPIOperator(job)
 	}
 	return job
 }

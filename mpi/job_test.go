@@ -86,11 +86,11 @@ func TestTheTemplatesOwnValuesAreKept(t *testing.T) {
 	launcher := spec.ReplicaSpecs["Launcher"]
 	launcher.Template.Spec.ServiceAccountName = "mine"
 	spec.ReplicaSpecs["Launcher"] = launcher
-	spec.ReplicaSpecs["Worker"].Template.Spec.Containers[0].Args = []string{"serve"}
+	spec.ReplicaSpecs["Worker"].Template.Spec.Containers[0].Command = []string{"serve"}
 
 	run := Play(t, spec.Job(mpi.Options{}))
 	bound, made := fixture.Find[*rbacv1.RoleBinding](run.Objects()).Subjects[0].Name, fixture.Find[*corev1.ServiceAccount](run.Objects())
-	if command := run.Pod("worker-0").Spec.Containers[0].Command; bound != "mine" || made != nil || command != nil {
+	if command := run.Pod("worker-0").Spec.Containers[0].Command; bound != "mine" || made != nil || !slices.Equal(command, []string{"serve"}) {
 		t.Errorf("bound %s, made %v, and gave the worker %q", bound, made, command)
 	}
 }

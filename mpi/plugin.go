@@ -24,15 +24,15 @@ import (
 
 // A plugin wires an MPIJob through a Setup with Kubeflow's names.
 type plugin struct {
-	spec          *Spec
-	deliveryImage string
+	spec *Spec
+	opts Options
 }
 
 // Plugin wires the roles Launcher and Worker of any job, and leaves its other roles alone. It
 // reads neither the spec's roles nor its run policy, so give the job its own success rule and
 // start order. For roles with other names, see [jobs.ForRoles].
 func (s *Spec) Plugin(opts Options) jobs.Plugin {
-	return plugin{s.withDefaults(opts), opts.KubectlDeliveryImage}
+	return plugin{s.withDefaults(opts), opts}
 }
 
 func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
@@ -97,7 +97,7 @@ func (p plugin) setupOf(job jobs.Job) Setup {
 		Launcher:          job.Address(Launcher, 0),
 		MaxWorkers:        worker.Span(),
 		Slots:             *p.spec.SlotsPerWorker,
-		LauncherIsHost:    p.spec.RunLauncherAsWorker || slices.ContainsFunc(launcher.Template.Spec.Containers, containers.UsesGPU),
+		LauncherIsHost:    p.spec.RunLauncherAsWorker || (!p.opts.V2beta1 && slices.ContainsFunc(launcher.Template.Spec.Containers, containers.UsesGPU)),
 		LauncherContainer: launcher.Main().Name,
 		WorkerContainer:   cmp.Or(worker.Main().Name, launcher.Main().Name),
 		WorkersAreReady:   p.spec.LauncherCreationPolicy == WaitForWorkersReady,
@@ -111,7 +111,7 @@ func (p plugin) setupOf(job jobs.Job) Setup {
 	// A manifest that is validated before it is stored may have no namespace yet.
 	setup.Namespace = cmp.Or(job.Owner.Namespace, metav1.NamespaceDefault)
 	setup.ServiceAccount = cmp.Or(accountOf(&launcher.Template.Spec), job.ChildName(Launcher, 0))
-	setup.KubectlDeliveryImage = p.deliveryImage
+	setup.KubectlDeliveryImage = p.opts.KubectlDeliveryImage
 	return setup
 }
 

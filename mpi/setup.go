@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -122,7 +123,11 @@ func (s Setup) WireLauncher(launcher, worker *corev1.PodSpec) error {
 		return fmt.Errorf("wiring an MPI launcher: its spec has the service account %q, so Setup.ServiceAccount must be that too", own)
 	}
 	launch := Launch{Hostfile: configFolder + "/" + hostfileKey, Hosts: max(s.MaxWorkers, int32(len(s.Workers))) + 1}
+	launch.ShortNames = !slices.ContainsFunc(append([]string{s.Launcher}, s.Workers...), isLongName)
+	launch.OwnBinding = containers.Mentions(main, "-map-by", "-bind-to", "-cpus-per", "-rankfile", "-cpu-set", "-cpu-list")
+	s.resolveInCluster(launcher)
 	if s.Transport == SSH {
+		pods.AddEnv(main, s.sshLauncherEnv()...)
 		s.mountKeys(launcher, main)
 		s.mountFiles(launcher, main, hostfileKey, discoverKey)
 		launch.SSHArgs = s.sshArgs(worker)
@@ -140,8 +145,8 @@ func (s Setup) WireLauncher(launcher, worker *corev1.PodSpec) error {
 	return nil
 }
 
-// WireWorker gives a worker's spec its keys or its files. A container with neither command
-// nor arguments gets a command: sshd over ssh, and over exec one that idles.
+// WireWorker gives a worker's spec its keys or its files. Over ssh, a container with neither
+// command nor arguments runs sshd. Over exec, one with no command idles, whatever its arguments.
 func (s Setup) WireWorker(worker *corev1.PodSpec) error {
 	s, err := s.complete()
 	if err != nil {
@@ -153,15 +158,20 @@ func (s Setup) WireWorker(worker *corev1.PodSpec) error {
 	}
 	command := script(idleScript)
 	if s.Transport == SSH {
+		pods.AddEnv(main, pods.Env(roleVariable, "worker"))
 		s.mountKeys(worker, main)
 		command = s.sshd(s.runsAsRoot(worker, main))
 	} else {
 		// Open MPI's daemons look for the agent, though they never call it.
 		s.mountFiles(worker, main, agentKey)
 	}
+	if s.Transport == Exec && len(main.Command) == 0 {
+		main.Args = nil // as in Kubeflow, where they are often a copy of the launcher's
+	}
 	if hasNoCommand(main) {
 		main.Command = command
 	}
+	s.resolveInCluster(worker)
 	return nil
 }
 
@@ -196,6 +206,19 @@ func (s Setup) complete() (Setup, error) {
 		return s, nil
 	}
 	return s, errors.New("mpi.Setup: " + problem)
+}
+
+// resolveInCluster mends a DNS policy that on the host's network would mean the node's resolver.
+func (s Setup) resolveInCluster(spec *corev1.PodSpec) {
+	if s.needsDNS() && spec.HostNetwork && cmp.Or(spec.DNSPolicy, corev1.DNSClusterFirst) == corev1.DNSClusterFirst {
+		spec.DNSPolicy = corev1.DNSClusterFirstWithHostNet
+	}
+}
+
+// isLongName reports whether Open MPI 4.1 would overrun its buffer on a host's name.
+func isLongName(address string) bool {
+	const longestPrefix = 49
+	return strings.IndexAny(address+"0", "0123456789") > longestPrefix
 }
 
 // needsDNS is false only for Open MPI over exec, whose workers call the launcher back by its IP address.

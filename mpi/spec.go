@@ -78,6 +78,9 @@ type Options struct {
 	// Kubeflow 1.9's, "ghcr.io/kubeflow/training-v1/kubectl-delivery:latest".
 	KubectlDeliveryImage string
 	// V2beta1 takes the defaults of kubeflow.org/v2beta1 in place of v1's: SSH,
-	// AtStartup, a launcher that restarts on failure, and no workers.
+	// AtStartup, a launcher that is retried six times and is a host only if told, and no workers.
 	V2beta1 bool
+	// MPIOperatorLabels gives pods the labels that mpi-operator does, and takes over the Job in
+	// which that runs a launcher. It must not change while a job has pods.
+	MPIOperatorLabels bool
 }

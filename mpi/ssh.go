@@ -11,6 +11,7 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/crypto/ssh"
@@ -66,6 +67,22 @@ func SSHKeys(random io.Reader) (map[string][]byte, error) {
 		corev1.SSHAuthPrivateKey: pem.EncodeToMemory(&pem.Block{Type: "EC PRIVATE KEY", Bytes: der}),
 		publicKey:                ssh.MarshalAuthorizedKey(public),
 	}, nil
+}
+
+// roleVariable is what the entry points of images made for mpi-operator choose their mode by.
+const roleVariable = "K_MPI_JOB_ROLE"
+
+// sshLauncherEnv is what mpi-operator tells a launcher beside its hosts.
+func (s Setup) sshLauncherEnv() []corev1.EnvVar {
+	env := []corev1.EnvVar{pods.Env(roleVariable, "launcher")}
+	slots := strconv.Itoa(int(s.Slots))
+	switch s.Implementation {
+	case OpenMPI:
+		env = append(env, pods.Env("OMPI_MCA_orte_set_default_slots", slots))
+	case Intel:
+		env = append(env, pods.Env("I_MPI_PERHOST", slots))
+	}
+	return env
 }
 
 // sshArgs are the options of the launcher's ssh. The attempts cover a server that starts late.

@@ -93,9 +93,12 @@ func ElasticEnv(policy ElasticPolicy, world World, address string) []corev1.EnvV
 
 // ProcsPerNode is the value of PET_NPROC_PER_NODE for a container. On one with a CPU
 // limit and no GPU, "auto" and "cpu" become that limit, rounded down to at least 1:
-// torchrun would count the machine's cores.
+// torchrun would count the machine's cores. On one with other accelerators, "auto" becomes their number.
 func ProcsPerNode(requested string, container corev1.Container) string {
 	requested = cmp.Or(requested, "auto")
+	if chips := containers.OtherAccelerators(container); requested == "auto" && chips > 0 && !containers.UsesGPU(container) {
+		return strconv.FormatInt(chips, 10)
+	}
 	limit := container.Resources.Limits.Cpu()
 	if limit.IsZero() || (requested != "cpu" && (requested != "auto" || containers.UsesGPU(container))) {
 		return requested

@@ -3,6 +3,7 @@ package pytorch
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/variables"
@@ -96,6 +98,9 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	if elastic == nil && resized(t, world.Size) {
 		wiring.Warnings = []string{"the job was resized and is not elastic, so its older pods expect another world size: suspend and resume it"}
 	}
+	if procs := p.spec.NprocPerNode; procs != nil && procs.Type == intstr.Int {
+		wiring.Warnings = append(wiring.Warnings, "spec.nprocPerNode: put the number in quotes, or Kueue and Kubeflow's clients cannot read the job")
+	}
 	if elastic != nil && len(elastic.Metrics) > 0 {
 		wiring.Resources = []jobs.Resource{autoscaler(job.Owner, worker, elastic.Metrics)}
 	}
@@ -152,10 +157,19 @@ func (p plugin) replicaOf(job jobs.Job, world World, d jobs.Draft) Replica {
 		return replica
 	}
 	replica.Elastic = new(*p.spec.ElasticPolicy)
-	replica.Elastic.RDZVID = cmp.Or(replica.Elastic.RDZVID, job.Owner.Name)
+	replica.Elastic.RDZVID = cmp.Or(replica.Elastic.RDZVID, rendezvousID(job, replica.Elastic.RDZVBackend))
 	replica.RendezvousHost = job.Address(Worker, 0)
 	replica.RendezvousPort = portOf(job.Role(Worker))
 	return replica
+}
+
+// rendezvousID is the job's name if the rendezvous goes with its pods. etcd keeps a closed one
+// for hours, so there each job and each whole start has its own. Worker 0 has a new attempt at every such start.
+func rendezvousID(job jobs.Job, backend string) string {
+	if cmp.Or(backend, c10d) == c10d {
+		return job.Owner.Name
+	}
+	return fmt.Sprintf("%s-%.8s-%d", job.Owner.Name, job.Owner.UID, job.Status.Attempt(Worker, 0))
 }
 
 // rankedLike returns a worker's replica with its rank counted as a running worker's was. An

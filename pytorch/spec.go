@@ -27,7 +27,7 @@ type Spec struct {
 	ReplicaSpecs map[string]jobs.ReplicaSpec `json:"pytorchReplicaSpecs"`
 	// RunPolicy is how the job runs.
 	RunPolicy jobs.RunPolicy `json:"runPolicy,omitempty"`
-	// NprocPerNode is how many processes torchrun starts in each pod: a number,
+	// NprocPerNode is how many processes torchrun starts in each pod: a number in quotes,
 	// "auto" (the default), "cpu" or "gpu".
 	NprocPerNode *intstr.IntOrString `json:"nprocPerNode,omitempty"`
 	// ElasticPolicy lets the number of workers change while the job runs.
@@ -53,7 +53,7 @@ type ElasticPolicy struct {
 	RDZVHost string `json:"rdzvHost,omitempty"`
 	// RDZVPort is the workers' port if unset.
 	RDZVPort *int32 `json:"rdzvPort,omitempty"`
-	// RDZVID is the job's name if unset.
+	// RDZVID is the job's name if unset, and with etcd is new at each whole start.
 	RDZVID string `json:"rdzvId,omitempty"`
 	// RDZVConf are further settings of the backend.
 	// +listType=atomic

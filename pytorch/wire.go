@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/text"
+	"github.com/jobkit/jobkit/internal/variables"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -53,7 +55,7 @@ type Replica struct {
 	Peer *corev1.Container
 }
 
-// Wire gives a pod's spec all that plain python and torchrun need: the variables, the port
+// Wire gives a pod's spec all that plain python and torchrun need: the variables, in every container, the port
 // and perhaps an init container. It keeps whatever the spec has already, so give it a
 // new copy of your template for each pod. World.Host must resolve
 // before its pod is ready, as under a headless Service that publishes such addresses.
@@ -74,11 +76,17 @@ func wire(spec *corev1.PodSpec, replica Replica, own []string) error {
 	if replica.Elastic == nil {
 		env = append(env, Env(replica.World, replica.Rank)...)
 	} else {
-		env = append(env, replica.elasticEnv()...)
+		env = append(env, replica.elasticEnv(main)...)
 	}
-	template := *main
-	pods.AddEnv(main, env...)
-	replica.agree(main, &template, own)
+	for container := range containers.All(spec) {
+		template, kept := *container, own
+		if container != main {
+			// The peer's main container says nothing of what another sets for itself.
+			kept = slices.Concat(own, variables.Names(container))
+		}
+		pods.AddEnv(container, env...)
+		replica.agree(container, &template, kept)
+	}
 	pods.AddPort(main, portName, replica.World.Port)
 	if replica.Wait.WaitImage != "" && replica.Rank != 0 {
 		waiter := waitContainer(replica.Wait, replica.World.Host)
@@ -115,9 +123,14 @@ func (r Replica) check() error {
 	return r.Elastic.validateRendezvous(field.NewPath("Elastic")).ToAggregate()
 }
 
-func (r Replica) elasticEnv() []corev1.EnvVar {
+func (r Replica) elasticEnv(main *corev1.Container) []corev1.EnvVar {
 	rendezvous := World{Host: cmp.Or(r.RendezvousHost, r.World.Host), Port: cmp.Or(r.RendezvousPort, r.World.Port), Size: r.World.Size}
-	env := ElasticEnv(*r.Elastic, rendezvous, r.Address)
+	policy := *r.Elastic
+	if containers.Mentions(main, "rdzv-endpoint", "rdzv_endpoint") || variables.Find(main, "PET_RDZV_ENDPOINT") != nil {
+		// The pod names a rendezvous of its own, which may be on any host. So none is told that it is the host.
+		policy.RDZVHost = cmp.Or(policy.RDZVHost, rendezvous.Host)
+	}
+	env := ElasticEnv(policy, rendezvous, r.Address)
 	if hasMaster := rendezvous.Host != r.World.Host; hasMaster {
 		env = append(env, plainEnv(r.World, r.Rank)...)
 	}

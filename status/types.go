@@ -114,7 +114,7 @@ type Replicas struct {
 	Indexes Indexes `json:"indexes,omitempty"`
 	// CreatedIndexes have had their current child seen, and have not finished.
 	CreatedIndexes Indexes `json:"createdIndexes,omitempty"`
-	// SucceededIndexes have finished and are not run again.
+	// SucceededIndexes have finished and are not run again, or still ran when the job succeeded.
 	SucceededIndexes Indexes `json:"succeededIndexes,omitempty"`
 	// FailedIndexes failed and were not replaced, because the job had ended.
 	FailedIndexes Indexes `json:"failedIndexes,omitempty"`

@@ -164,7 +164,9 @@ func (o *observer) readSupportingObjects(ctx context.Context) {
 	}
 
 	for _, ref := range job.Reads {
-		if job.Status.Finished() || len(job.Errors) > 0 || (jobs.Topology{Objects: all}).Object(ref.Kind, ref.Name) != nil {
+		// A stand-in must be seen for as long as it may have to be stopped.
+		standsIn := job.StandIn != nil && job.Status.Total().Active > 0
+		if ((job.Status.Finished() || len(job.Errors) > 0) && !standsIn) || (jobs.Topology{Objects: all}).Object(ref.Kind, ref.Name) != nil {
 			continue
 		}
 		object, err := o.store.Read(ctx, ref, o.snapshot.Live)

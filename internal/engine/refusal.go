@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"regexp"
@@ -121,7 +122,11 @@ func (e *Engine) reportRefusals(ctx context.Context, store Store, job jobs.Job, 
 		return soonest(wait, retryRace), nil //nolint:nilerr // the next pass meets the refusal, and reports it, again
 	}
 	if news {
-		store.Emit(jobs.Event{Warning: true, Reason: first.reason, Message: text.Clip(first.message, longestEvent)})
+		reason := first.reason
+		if strings.HasPrefix(first.message, "creating "+job.ChildKind().Kind.Kind+" ") {
+			reason = text.Reason(cmp.Or(job.EventReasons["CreateRefused"], reason))
+		}
+		store.Emit(jobs.Event{Warning: true, Reason: reason, Message: text.Clip(first.message, longestEvent)})
 	}
 	return wait, nil
 }

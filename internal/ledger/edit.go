@@ -100,6 +100,13 @@ func (e Editor) RecordObserved() {
 	})
 }
 
+// RecordSucceeded records that an index is done, whatever its child shows.
+func (e Editor) RecordSucceeded(role int, index int32) {
+	slot := e.slot(role, index)
+	slot.created = false
+	slot.succeeded = true
+}
+
 // SetStarted records whether a role's turn in the start order has come.
 func (e Editor) SetStarted(role int, started bool) { e.roles[role].started = started }
 

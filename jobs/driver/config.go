@@ -87,6 +87,9 @@ func (c Config[T]) View(object T, owner jobs.Owner, get Get) jobs.Job {
 	job := c.Describe(object)
 	job.Owner = owner
 	job.Controller = c.Name
+	if job.Annotations == nil {
+		job.Annotations = object.GetAnnotations()
+	}
 	if c.Resolve == nil || !job.Managed() {
 		return job
 	}

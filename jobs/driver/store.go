@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -168,7 +169,8 @@ func (s *store[T]) Delete(ctx context.Context, deletion jobs.Deletion) error {
 
 func (s *store[T]) DeleteJob(ctx context.Context) error {
 	owner := s.job.Owner
-	return s.api.Delete(ctx, stub(s.kind, owner.Namespace, owner.Name), client.PropagationPolicy(metav1.DeletePropagationBackground),
+	return s.api.Delete(ctx, stub(s.kind, owner.Namespace, owner.Name),
+		client.PropagationPolicy(cmp.Or(s.job.ChildKind().Propagation, metav1.DeletePropagationBackground)),
 		client.Preconditions{UID: &owner.UID, ResourceVersion: new(s.object.GetResourceVersion())})
 }
 

@@ -62,7 +62,8 @@ func (s set) buildChild(job jobs.Job, replica jobs.Replica, edit func(*corev1.Po
 	annotations := labels.Merge(marks, placement)
 	child.Labels, child.Annotations = labels.Merge(template.Labels, marks), labels.Merge(template.Annotations, annotations)
 	pod.Labels, pod.Annotations = labels.Merge(pod.Labels, marks), labels.Merge(pod.Annotations, annotations)
-	placeExclusively(&pod.Spec, placement, child)
+	child.Annotations[keyTemplate] = templateHash(&s.ReplicatedJobs[position].Template)
+	placeExclusively(pod, placement, child)
 
 	edit(pod)
 	child.Spec.Template = corev1.PodTemplateSpec{ObjectMeta: pod.ObjectMeta, Spec: pod.Spec}

@@ -27,12 +27,15 @@ func readChild(job jobs.Job, object jobs.Object) jobs.Child {
 	// Deleted in the foreground, a Job outlasts its pods, and its counts go stale.
 	child.Active = batch.Status.Active > 0 || ptr.Deref(batch.Status.Terminating, 0) > 0 || child.Deleting
 	child.Result, child.Ended = resultOf(batch)
+	if failedInSuspension(batch) {
+		child.Result = nil
+	}
 	if child.Deleting && (child.Result == nil || !child.Result.Time.Before(batch.DeletionTimestamp.Time)) {
 		child.Result = &jobs.Result{Outcome: jobs.Disruption, Reason: "Deleted", Time: batch.DeletionTimestamp.Time}
 	}
 	if child.Result == nil {
 		child.Suspended = !child.Ended && ptr.Deref(batch.Spec.Suspend, false)
-		child.Ready = !child.Suspended && ptr.Deref(batch.Status.Ready, 0)+batch.Status.Succeeded >= podsAtOnce(&batch.Spec)
+		child.Ready = !ptr.Deref(batch.Spec.Suspend, false) && ptr.Deref(batch.Status.Ready, 0)+batch.Status.Succeeded >= podsAtOnce(&batch.Spec)
 	}
 	return child
 }

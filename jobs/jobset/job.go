@@ -3,6 +3,7 @@ package jobset
 import (
 	"cmp"
 	"maps"
+	"strconv"
 
 	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,10 +30,10 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 		Policy: s.policy(), PolicyPath: specPath, Status: stored.lifecycle(), Errors: set.validate(), NoDNS: true,
 		RunAs: &jobs.ChildKind{
 			Kind: batchv1.SchemeGroupVersion.WithKind("Job"), JobLabel: keySet, RoleLabel: keyReplicated, Propagation: metav1.DeletePropagationForeground,
-			Read: readChild, Build: set.buildChild, Suspend: suspendChild, Resume: resumeChild,
+			Read: readChild, Build: set.buildChild, Suspend: suspendChild, Resume: resumeChild, MakeAllSuspended: s.inOrder(),
 		},
 		EventReasons: maps.Clone(reasons),
-		Plugins:      []jobs.Plugin{jobs.PluginFunc(wirePeers)},
+		Plugins:      []jobs.Plugin{jobs.PluginFunc(wirePeers), jobs.PluginFunc(s.wireSuspended)},
 	}
 	for i := range s.ReplicatedJobs {
 		replicated, path := &s.ReplicatedJobs[i], specPath.Child("replicatedJobs").Index(i)
@@ -68,9 +69,9 @@ func (s *Spec) policy() jobs.RunPolicy {
 	if failure := s.FailurePolicy; failure != nil {
 		policy.OnFailure, policy.BackoffLimit = jobs.RestartJob, &failure.MaxRestarts
 		policy.OverlapAttempts = failure.RestartStrategy != BlockingRecreate
-		for _, own := range failure.Rules {
+		for i, own := range failure.Rules {
 			rule := actions[own.Action]
-			rule.Name, rule.Roles = own.Name, own.TargetReplicatedJobs
+			rule.Name, rule.Roles = cmp.Or(own.Name, "failurePolicyRule"+strconv.Itoa(i)), own.TargetReplicatedJobs
 			rule.Reasons, rule.MessagePatterns = own.OnJobFailureReasons, own.OnJobFailureMessagePatterns
 			policy.FailureRules = append(policy.FailureRules, rule)
 		}
@@ -102,6 +103,7 @@ var reasons = map[string]string{
 	status.ReasonReplicaFailed:        "FailedJobs",
 	status.ReasonBackoffLimitExceeded: "ReachedMaxRestarts",
 	status.ReasonFailureRuleMatched:   "FailJobSetFailurePolicyAction",
+	"CreateRefused":                   "JobCreationFailed",
 	"RestartJob":                      "RestartJobSetFailurePolicyAction",
 	"RestartJobUncounted":             "RestartJobSetAndIgnoreMaxRestartsFailurePolicyAction",
 	"RestartReplica":                  "RestartJobFailurePolicyAction",

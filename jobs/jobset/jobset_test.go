@@ -53,6 +53,7 @@ func TestChildLabels(t *testing.T) {
 	} {
 		want["jobset.sigs.k8s.io/"+key] = value
 	}
+	delete(child.Annotations, "jobset.sigs.k8s.io/template-hash")
 	for _, got := range []map[string]string{child.Labels, child.Annotations, child.Spec.Template.Labels, child.Spec.Template.Annotations} {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
@@ -84,16 +85,16 @@ func TestStatus(t *testing.T) {
 		spec  jobset.Spec
 		steps []Step
 	}{
-		"0/0 [] [] failed=0 Completed:AllJobsCompleted":                           {jobset.Spec{}, []Step{Finish()}},
-		"0/0 [] [] failed=1 Failed:FailedJobs":                                    {jobset.Spec{}, twice[:1]},
-		"0/0 [] [] failed=1 Failed:FailJobSetFailurePolicyAction":                 {rules("FailJobSet"), twice[:1]},
-		"1/1 [] [] failed=1 Failed:ReachedMaxRestarts":                            {rules("RestartJobSet"), twice},
-		"2/0 [] [] failed=0 Reconciling:BackingOff":                               {rules("RestartJobSetAndIgnoreMaxRestarts"), twice},
-		"0/0 [0 1] [0 1] failed=1 Failed:ReachedMaxRestarts":                      {rules("RestartJob"), twice},
-		"0/0 [0 2] [0 0] failed=0 Reconciling:BackingOff":                         {rules("RestartJobAndIgnoreMaxRestarts"), twice},
-		"1/1 [] [] failed=0":                                                      {rules("FailJobSet"), []Step{Exit("a-0", 1), Start()}},
-		"0/0 [1 0] [0 0] failed=0":                                                {rules("FailJobSet"), []Step{Remove("b-0"), Start()}},
-		"0/0 [] [] failed=0 Suspended:SuspendedJobs":                              {jobset.Spec{}, []Step{Suspend()}},
+		"0/0 [] [] failed=0 Completed:AllJobsCompleted":                                               {jobset.Spec{}, []Step{Finish()}},
+		"0/0 [] [] failed=1 Failed:FailedJobs":                                                        {jobset.Spec{}, twice[:1]},
+		"0/0 [] [] failed=1 Failed:FailJobSetFailurePolicyAction":                                     {rules("FailJobSet"), twice[:1]},
+		"1/1 [] [] failed=1 Failed:ReachedMaxRestarts":                                                {rules("RestartJobSet"), twice},
+		"2/0 [] [] failed=0 RestartingJobSet:FailurePolicy_failurePolicyRule0 Reconciling:BackingOff": {rules("RestartJobSetAndIgnoreMaxRestarts"), twice},
+		"0/0 [0 1] [0 1] failed=1 Failed:ReachedMaxRestarts":                                          {rules("RestartJob"), twice},
+		"0/0 [0 2] [0 0] failed=0 Reconciling:BackingOff":                                             {rules("RestartJobAndIgnoreMaxRestarts"), twice},
+		"1/1 [] [] failed=0":                         {rules("FailJobSet"), []Step{Exit("a-0", 1), Start()}},
+		"0/0 [1 0] [0 0] failed=0":                   {rules("FailJobSet"), []Step{Remove("b-0"), Start()}},
+		"0/0 [] [] failed=0 Suspended:SuspendedJobs": {jobset.Spec{}, []Step{Suspend()}},
 		"0/0 [] [] failed=0 StartupPolicyCompleted:InOrderStartupPolicyCompleted": {jobset.Spec{StartupPolicy: &jobset.StartupPolicy{Order: jobset.InOrder}}, nil},
 	} {
 		spec := pair(c.spec)

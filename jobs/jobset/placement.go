@@ -2,11 +2,13 @@ package jobset
 
 import (
 	"cmp"
+	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 const (
@@ -35,7 +37,8 @@ func (s set) placement(template *batchv1.JobTemplateSpec) labels.Set {
 // nodeLabelValue marks the nodes that were prepared for a Job.
 func nodeLabelValue(namespace, child string) string { return namespace + "_" + child }
 
-func placeExclusively(pod *corev1.PodSpec, placement labels.Set, child *batchv1.Job) {
+func placeExclusively(whole *corev1.Pod, placement labels.Set, child *batchv1.Job) {
+	pod := &whole.Spec
 	switch {
 	case placement.Has(keyPrepared):
 		pod.NodeSelector = labels.Merge(pod.NodeSelector, labels.Set{nodeLabel: nodeLabelValue(child.Namespace, child.Name)})
@@ -57,7 +60,19 @@ func placeExclusively(pod *corev1.PodSpec, placement labels.Set, child *batchv1.
 		with.RequiredDuringSchedulingIgnoredDuringExecution = append(with.RequiredDuringSchedulingIgnoredDuringExecution,
 			term(is(metav1.LabelSelectorOpIn, child.Labels[keyJob])))
 		without.RequiredDuringSchedulingIgnoredDuringExecution = append(without.RequiredDuringSchedulingIgnoredDuringExecution,
-			term(is(metav1.LabelSelectorOpExists), is(metav1.LabelSelectorOpNotIn, child.Labels[keyJob])))
+			term(is(metav1.LabelSelectorOpExists), is(metav1.LabelSelectorOpNotIn, child.Labels[keyJob]), samePriority(whole)))
 		pod.Affinity.PodAffinity, pod.Affinity.PodAntiAffinity = with, without
 	}
+}
+
+// samePriority labels a pod with its priority class, and selects the pods of that class. A Job
+// keeps only those out of its domain, or no more urgent one could preempt it.
+func samePriority(pod *corev1.Pod) metav1.LabelSelectorRequirement {
+	const key = keyPrefix + "priority-class"
+	class := pod.Spec.PriorityClassName
+	if class == "" {
+		return metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpDoesNotExist}
+	}
+	pod.Labels[key] = strings.TrimRight(class[:min(len(class), validation.LabelValueMaxLength)], "-.")
+	return metav1.LabelSelectorRequirement{Key: key, Operator: metav1.LabelSelectorOpIn, Values: []string{pod.Labels[key]}}
 }

@@ -21,16 +21,20 @@ type Spec struct {
 	// +listMapKey=name
 	ReplicatedJobs []ReplicatedJob `json:"replicatedJobs,omitempty"`
 	// Network configures the set's headless Service.
+	// +kubebuilder:default={}
 	Network *Network `json:"network,omitempty"`
 	// SuccessPolicy is that all Jobs complete, if unset.
+	// +kubebuilder:default={operator: All}
 	SuccessPolicy *SuccessPolicy `json:"successPolicy,omitempty"`
 	// FailurePolicy is that the first failed Job fails the set, if unset.
 	FailurePolicy *FailurePolicy `json:"failurePolicy,omitempty"`
 	// StartupPolicy is that all start at once, if unset.
+	// +kubebuilder:default={startupPolicyOrder: AnyOrder}
 	StartupPolicy *StartupPolicy `json:"startupPolicy,omitempty"`
 	// Coordinator picks a pod whose address every Job and pod is labelled with.
 	Coordinator *Coordinator `json:"coordinator,omitempty"`
 	// Suspend suspends every Job in place.
+	// +kubebuilder:default=false
 	Suspend bool `json:"suspend,omitempty"`
 	// ManagedBy names the controller in charge. Every other one leaves the set alone.
 	ManagedBy string `json:"managedBy,omitempty"`
@@ -48,8 +52,10 @@ type ReplicatedJob struct {
 	// Name is unique in the set.
 	Name string `json:"name"`
 	// GroupName gathers replicated jobs for the group labels. It is "default" if unset.
+	// +kubebuilder:default=default
 	GroupName string `json:"groupName,omitempty"`
 	// Replicas is the number of Jobs. It is 1 if unset.
+	// +kubebuilder:default=1
 	Replicas *int32 `json:"replicas,omitempty"`
 	// Template defaults to completionMode Indexed and restartPolicy OnFailure.
 	Template batchv1.JobTemplateSpec `json:"template"`
@@ -69,10 +75,12 @@ type DependsOn struct {
 // Network configures a set's DNS.
 type Network struct {
 	// EnableDNSHostnames makes the Service and gives pods its subdomain. It is true if unset.
+	// +kubebuilder:default=true
 	EnableDNSHostnames *bool `json:"enableDNSHostnames,omitempty"`
 	// Subdomain names the Service. It is the set's name if unset.
 	Subdomain string `json:"subdomain,omitempty"`
 	// PublishNotReadyAddresses is true if unset.
+	// +kubebuilder:default=true
 	PublishNotReadyAddresses *bool `json:"publishNotReadyAddresses,omitempty"`
 }
 
@@ -99,6 +107,7 @@ type FailurePolicy struct {
 	// MaxRestarts is how many counted restarts there may be, of the set and of single Jobs together.
 	MaxRestarts int32 `json:"maxRestarts,omitempty"`
 	// RestartStrategy is Recreate if unset.
+	// +kubebuilder:default=Recreate
 	RestartStrategy RestartStrategy `json:"restartStrategy,omitempty"`
 	// Rules are tried in order.
 	// +listType=atomic

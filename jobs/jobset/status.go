@@ -2,17 +2,19 @@ package jobset
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/status"
 )
 
 // Status is the status of a JobSet. All but Lifecycle is derived from Lifecycle.
 type Status struct {
-	// Conditions are Completed, Failed, Suspended, StartupPolicyInProgress,
+	// Conditions are Completed, Failed, Suspended, RestartingJobSet, StartupPolicyInProgress,
 	// StartupPolicyCompleted, Reconciling and Stalled. Others are kept.
 	// +listType=map
 	// +listMapKey=type
@@ -95,6 +97,7 @@ func (s Status) With(spec *Spec, lifecycle status.Job) Status {
 		// It finished under another controller, and the Jobs that it counted may have gone.
 		next.ReplicatedJobsStatus = s.ReplicatedJobsStatus
 	}
+	next.reportRestart(before, lifecycle)
 	next.mirror(lifecycle)
 	if spec.inOrder() {
 		next.reportStartup(lifecycle)
@@ -145,6 +148,27 @@ func (s *Status) mirror(lifecycle status.Job) {
 	}
 	if suspended := meta.FindStatusCondition(s.Conditions, string(status.Suspended)); suspended != nil && lifecycle.StartTime != nil {
 		s.set(suspended.Type, false, "ResumeJobs", "", *lifecycle.StartTime) // even if another controller set it
+	}
+}
+
+// matchedRule finds a rule's name in the message of a restart.
+var matchedRule = regexp.MustCompile(`; failure rule (\S+) matched$`)
+
+// reportRestart keeps the condition that is true from a restart of the whole set until it runs again.
+func (s *Status) reportRestart(before, lifecycle status.Job) {
+	const restarting = "RestartingJobSet"
+	state := lifecycle.Condition(lifecycle.State())
+	if lifecycle.Restarts > before.Restarts && lifecycle.Is(status.Restarting) {
+		reason := "DefaultFailurePolicy"
+		if match := matchedRule.FindStringSubmatch(state.Message); match != nil {
+			reason = text.Reason("FailurePolicy_" + match[1])
+		}
+		s.set(restarting, true, reason, state.Message, state.LastTransitionTime)
+		return
+	}
+	ends := map[status.State]string{status.Running: "JobsReady", status.Failed: "JobSetFailed", status.Succeeded: "JobSetCompleted", status.Suspended: "JobSetSuspended"}
+	if reason := ends[lifecycle.State()]; reason != "" && meta.IsStatusConditionTrue(s.Conditions, restarting) {
+		s.set(restarting, false, reason, state.Message, state.LastTransitionTime)
 	}
 }
 

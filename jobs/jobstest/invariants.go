@@ -102,10 +102,21 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 func (c *Cluster) checkSuccesses(run *Run, next status.Job) {
 	for _, r := range run.children() {
 		succeeded := func(s status.Job) bool { return s.ReplicaStatuses[r.Role].SucceededIndexes.Has(r.Index) }
-		if r.preempted && succeeded(next) && !succeeded(run.job.Status) && !retired(next, r.Replica) {
+		// A cache may still show it running when the job succeeds, which counts it too.
+		stoppedBySuccess := next.Is(status.Succeeded) && !isAwaited(run.job, r.Replica)
+		if r.preempted && !stoppedBySuccess && succeeded(next) && !succeeded(run.job.Status) && !retired(next, r.Replica) {
 			c.violate("%s was taken to have succeeded after it had been preempted", r.object.GetName())
 		}
 	}
+}
+
+// isAwaited reports whether a job cannot succeed without a replica.
+func isAwaited(job jobs.Job, replica jobs.Replica) bool {
+	role := job.Role(replica.Role)
+	needs := func(rule jobs.SuccessRule) bool {
+		return rule.AtLeast == nil && rule.Counts(replica.Role, replica.Index)
+	}
+	return !role.Optional && !role.LongRunning && (len(job.Policy.SuccessRules) == 0 || slices.ContainsFunc(job.Policy.SuccessRules, needs))
 }
 
 func (c *Cluster) checkCreate(run *Run, r *record) {

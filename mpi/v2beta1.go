@@ -1,0 +1,77 @@
+package mpi
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
+)
+
+// withLauncherRetries is the policy of a job whose launcher mpi-operator would run as a batch Job.
+func withLauncherRetries(job jobs.Job) jobs.RunPolicy {
+	policy := job.Policy
+	policy.BackoffLimit = cmp.Or(policy.BackoffLimit, new(int32(6)))
+	if job.Role(Launcher).RestartPolicy == jobs.RestartNever && policy.OnFailure == "" {
+		policy.FailureRules = append(slices.Clip(policy.FailureRules), jobs.FailureRule{Name: "launcher-retries", Roles: []string{Launcher}, Action: jobs.RestartReplica})
+	}
+	return policy
+}
+
+// asMPIOperator returns the job with mpi-operator's labels, and able to carry on with its launcher.
+func (s *Spec) asMPIOperator(job jobs.Job) jobs.Job {
+	job.OperatorName = "mpi-operator"
+	job.StandIn = readLauncherJob
+	for i := range job.Roles {
+		if job.Roles[i].Name == Worker && s.RunLauncherAsWorker {
+			job.Roles[i].FirstIndexLabel = 1
+		}
+	}
+	job.Plugins = append(job.Plugins, jobs.PluginFunc(func(jobs.Topology) (jobs.Wiring, error) {
+		return jobs.Wiring{Edit: func(d jobs.Draft) {
+			d.Pod.Labels["training.kubeflow.org/job-role"] = strings.ToLower(d.Role)
+			if d.Role == Launcher && s.RunLauncherAsWorker {
+				d.Pod.Labels["training.kubeflow.org/replica-index"] = "0"
+			}
+		}}, nil
+	}))
+	return job
+}
+
+// LauncherJob names the batch Job in which mpi-operator runs a job's launcher. To take such a
+// job over, put it in the job's Reads, and set [Options.MPIOperatorLabels].
+func LauncherJob(job string) jobs.Ref {
+	return jobs.Ref{Kind: batchv1.SchemeGroupVersion.WithKind("Job"), Name: job + "-launcher"}
+}
+
+// readLauncherJob has mpi-operator's Job stand for the launcher's first attempt.
+func readLauncherJob(job jobs.Job, object jobs.Object) (jobs.Child, bool) {
+	batch, isJob := object.(*batchv1.Job)
+	if !isJob || batch.Name != LauncherJob(job.Owner.Name).Name {
+		return jobs.Child{}, false
+	}
+	child := jobs.Child{Role: Launcher, Deleting: batch.DeletionTimestamp != nil}
+	for _, c := range batch.Status.Conditions {
+		switch {
+		case c.Status != corev1.ConditionTrue:
+		case c.Type == batchv1.JobComplete:
+			child.Result = &jobs.Result{Outcome: jobs.Success, Time: c.LastTransitionTime.Time}
+		case c.Type == batchv1.JobFailed:
+			// The Job has used up its retries, so no other launcher is to be tried.
+			child.Result = &jobs.Result{Outcome: jobs.Failure, Time: c.LastTransitionTime.Time, Reason: c.Reason, Message: c.Message, CannotStart: true}
+		}
+	}
+	child.Ended = child.Result != nil
+	child.Active = !child.Ended
+	// Nobody is left to resume one that mpi-operator has suspended.
+	if child.Result == nil && (child.Deleting || ptr.Deref(batch.Spec.Suspend, false)) {
+		child.Result = &jobs.Result{Outcome: jobs.Disruption, Reason: pods.ReasonDeleted}
+	}
+	child.Ready = child.Result == nil && ptr.Deref(batch.Status.Ready, 0) > 0
+	return child, true
+}
