@@ -21,7 +21,7 @@ import (
 	"github.com/jobkit/jobkit/status"
 )
 
-var schemeNames = []string{"pytorchjob", "tfjob", "mpijob", "jobset"}
+var schemeNames = []string{"pytorchjob", "tfjob", "mpijob", "xgboostjob", "paddlejob", "jaxjob", "jobset"}
 
 func (o *options) enable(list string) error {
 	for name := range strings.SplitSeq(strings.ToLower(list), ",") {
@@ -55,6 +55,9 @@ func registerAll(mgr manager.Manager, o *options) (err error) {
 		register(r, &v1.PyTorchJob{}, v1.Controller, queue, training.Count("pytorch")),
 		register(r, &v1.TFJob{}, v1.Controller, queue, training.Count("tensorflow")),
 		register(r, &v1.MPIJob{}, v1.Controller, queue, training.Count("mpi")),
+		register(r, &v1.XGBoostJob{}, v1.Controller, queue, training.Count("xgboost")),
+		register(r, &v1.PaddleJob{}, v1.Controller, queue, training.Count("paddle")),
+		register(r, &v1.JAXJob{}, v1.Controller, queue, training.Count("jax")),
 		register(r, &v1alpha2.JobSet{}, v1alpha2.Controller, nil, sets.Count),
 	)
 	if err == nil && r.served == 0 {

@@ -1,4 +1,4 @@
-// Command operator serves Kubeflow's PyTorchJob, TFJob and MPIJob, and JobSet, using
+// Command operator serves Kubeflow's six kinds of job, mpi-operator's MPIJob, and JobSet, using
 // only jobkit's public API. It needs no webhook. Its manifests are in config.
 package main
 

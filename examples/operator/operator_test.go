@@ -125,7 +125,7 @@ func serves(url, want string) error {
 }
 
 func testBadJobs(s site) {
-	const manifest = `{apiVersion: kubeflow.org/v1, kind: PyTorchJob, metadata: {name: %s}, spec: {nprocPerNode: %d,
+	const manifest = `{apiVersion: kubeflow.org/v1, kind: PyTorchJob, metadata: {name: %s}, spec: {nprocPerNode: "%d",
   pytorchReplicaSpecs: {Master: {template: {spec: {containers: [{name: a, image: a, resources: {limits: {cpu: %q}}}]}}}}}}`
 	s.CreateYAML(s, s.namespace, fmt.Sprintf(manifest, "bad", 4, "1e-99999999"))
 	s.CreateYAML(s, s.namespace, fmt.Sprintf(manifest, "good", 4, "1"))

@@ -22,8 +22,9 @@ const (
 	maxDepth = 100
 )
 
-// documents yields each YAML or JSON document of a file as JSON, with its number from 1.
-func documents(file io.Reader) iter.Seq2[[]byte, error] {
+// documents yields each YAML or JSON document of a file as JSON, and notes each key that is
+// given twice. As with kubectl, the last counts.
+func documents(file io.Reader, note func(string)) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
 		// A byte-order mark is dropped, and if it says UTF-16, obeyed.
 		text, err := io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxFile+1))
@@ -36,6 +37,7 @@ func documents(file io.Reader) iter.Seq2[[]byte, error] {
 		}
 		if values, isJSON := jsonValues(text); isJSON {
 			for _, value := range values {
+				_, _ = toJSON(value, new(maxFile), note) // only for its notes: not all JSON is YAML
 				if !yield(value, nil) {
 					return
 				}
@@ -49,7 +51,7 @@ func documents(file io.Reader) iter.Seq2[[]byte, error] {
 		for {
 			document, err := reader.Read()
 			if err == nil {
-				document, err = toJSON(document, &budget)
+				document, err = toJSON(document, &budget, note)
 			}
 			if errors.Is(err, io.EOF) || !yield(document, err) || err != nil {
 				return
@@ -71,20 +73,21 @@ func jsonValues(text []byte) (values []json.RawMessage, ok bool) {
 }
 
 // toJSON converts as kubectl does, once it is sure that the result is of a bearable size.
-func toJSON(document []byte, budget *int) ([]byte, error) {
+func toJSON(document []byte, budget *int, note func(string)) ([]byte, error) {
 	var root yamlv3.Node
 	if err := yamlv3.Unmarshal(document, &root); err != nil {
 		return nil, err
 	}
-	if err := weigh(&root, 0, budget, false); err != nil {
+	if err := weigh(&root, 0, budget, note); err != nil {
 		return nil, err
 	}
 	return yaml.YAMLToJSON(document)
 }
 
 // weigh walks a document with its aliases expanded, and so stops at the budget's end.
-// It also refuses a key that is given twice, of which only one would count.
-func weigh(node *yamlv3.Node, depth int, budget *int, aliased bool) error {
+// The function that notes a repeated key is nil under an alias, whose keys have been looked at.
+func weigh(node *yamlv3.Node, depth int, budget *int, note func(string)) error {
+	aliased := note == nil
 	cost := len(node.Value)
 	if aliased {
 		cost += 128 // about what a decoded node takes
@@ -95,7 +98,7 @@ func weigh(node *yamlv3.Node, depth int, budget *int, aliased bool) error {
 	case depth > maxDepth:
 		return fmt.Errorf("line %d: it is nested more than %d deep", node.Line, maxDepth)
 	case node.Kind == yamlv3.AliasNode:
-		return weigh(node.Alias, depth+1, budget, true)
+		return weigh(node.Alias, depth+1, budget, nil)
 	}
 	var keys map[string]bool
 	if node.Kind == yamlv3.MappingNode && !aliased {
@@ -104,11 +107,11 @@ func weigh(node *yamlv3.Node, depth int, budget *int, aliased bool) error {
 	for i, child := range node.Content {
 		if keys != nil && i%2 == 0 && child.Value != "<<" {
 			if keys[child.Value] {
-				return fmt.Errorf("line %d: the key %q is given twice", child.Line, child.Value)
+				note(fmt.Sprintf("line %d: the key %q is given twice, and only the last counts", child.Line, child.Value))
 			}
 			keys[child.Value] = true
 		}
-		if err := weigh(child, depth+1, budget, aliased); err != nil {
+		if err := weigh(child, depth+1, budget, note); err != nil {
 			return err
 		}
 	}

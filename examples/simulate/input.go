@@ -64,7 +64,7 @@ func (in *input) readBuiltin(name string) error {
 
 func (in *input) read(name string, file io.Reader) error {
 	number := 0
-	for document, err := range documents(file) {
+	for document, err := range documents(file, func(note string) { fmt.Fprintf(in.notes, "%s: %s\n", name, note) }) {
 		if number++; err == nil {
 			err = in.add(name, document, false)
 		}
@@ -119,6 +119,7 @@ func (in *input) add(file string, document []byte, listed bool) error {
 // versions are the API versions of each kind that can be run.
 var versions = map[string][]string{
 	"PyTorchJob": {"kubeflow.org/v1"}, "TFJob": {"kubeflow.org/v1"},
+	"XGBoostJob": {"kubeflow.org/v1"}, "PaddleJob": {"kubeflow.org/v1"}, "JAXJob": {"kubeflow.org/v1"},
 	"MPIJob": {"kubeflow.org/v1", "kubeflow.org/v2beta1"}, "JobSet": {"jobset.x-k8s.io/v1alpha2"},
 }
 
@@ -135,6 +136,12 @@ func (in *input) addObject(file string, h header, document []byte) (err error) {
 		err = addJob[v1.TFJob](in, file, v1.Controller, document)
 	case h.Kind == "MPIJob":
 		err = addJob[v1.MPIJob](in, file, v1.Controller, document)
+	case h.Kind == "XGBoostJob":
+		err = addJob[v1.XGBoostJob](in, file, v1.Controller, document)
+	case h.Kind == "PaddleJob":
+		err = addJob[v1.PaddleJob](in, file, v1.Controller, document)
+	case h.Kind == "JAXJob":
+		err = addJob[v1.JAXJob](in, file, v1.Controller, document)
 	case h.Kind == "JobSet":
 		err = addJob[v1alpha2.JobSet](in, file, v1alpha2.Controller, document)
 	case h.Kind == "Node" && in.settings.Queued:
@@ -167,7 +174,11 @@ func addJob[T any, P interface {
 	jobs.Object
 	Describe(s *settings.Settings) jobs.Job
 }](in *input, file, controller string, document []byte) error {
-	decoded, err := decode[T](withoutStatus(document))
+	document, err := asStored(document)
+	if err != nil {
+		return err
+	}
+	decoded, err := decode[T](document)
 	if err != nil {
 		return err
 	}
@@ -181,6 +192,7 @@ func addJob[T any, P interface {
 	job := object.Describe(in.settings)
 	job.Owner = jobs.Owner{Kind: object.GetObjectKind().GroupVersionKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
 	job.Controller = controller
+	job.Annotations = object.GetAnnotations()
 	if len(errs) == 0 {
 		errs = jobs.Validate(job)
 	}
@@ -195,15 +207,4 @@ func addJob[T any, P interface {
 	}
 	in.jobs = append(in.jobs, &manifest{file, job})
 	return nil
-}
-
-// withoutStatus makes a job that was saved from a cluster start afresh, as kubectl create would.
-func withoutStatus(document []byte) []byte {
-	var fields map[string]json.RawMessage
-	if json.Unmarshal(document, &fields) != nil || fields["status"] == nil {
-		return document
-	}
-	delete(fields, "status")
-	stripped, _ := json.Marshal(fields) // it has just been decoded
-	return stripped
 }

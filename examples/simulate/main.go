@@ -23,7 +23,7 @@ var builtin embed.FS
 
 const usage = `Usage: simulate [FLAG...] [FILE...]
 
-Runs the PyTorchJobs, TFJobs, MPIJobs and JobSets in the files, and prints a timeline.
+Runs the Kubeflow jobs and JobSets in the files, and prints a timeline.
 "-" is standard input. With no file, it runs a built-in job that recovers from faults.
 
 `
@@ -138,7 +138,7 @@ func (o *options) read(in *input, stdin io.Reader) error {
 	}
 	switch {
 	case len(o.files) > 0 && len(in.jobs) == 0:
-		return errors.New("found no PyTorchJob, TFJob, MPIJob or JobSet to run")
+		return errors.New("found no PyTorchJob, TFJob, MPIJob, XGBoostJob, PaddleJob, JAXJob or JobSet to run")
 	case len(o.files) == 0 && o.Queued:
 		if err := in.readBuiltin("queue.yaml"); err != nil {
 			return err

@@ -89,7 +89,6 @@ func TestManifestsAsPeopleSaveThem(t *testing.T) {
 		"a List":              "apiVersion: v1\nkind: List\nitems:\n- " + string(asJSON),
 		"empty documents":     "---\n# nothing\n---\n\n--- # here\n" + clean + "...\n---\n",
 		"a lower-case role":   strings.Replace(clean, "Worker", "worker", 1),
-		"an unquoted number":  strings.Replace(clean, `"4"`, "4", 1),
 		"a status from a run": clean + "status: {lastReconcileTime: now, conditions: [{type: Failed, status: 'True'}]}",
 		"an anchor":           strings.Replace(clean, "replicas: 2", "<<: &two {replicas: 2}", 1),
 	} {
@@ -121,18 +120,18 @@ var tooLarge = map[string]string{
 func TestBadInputNamesTheCause(t *testing.T) {
 	edited := func(from, to string) string { return strings.Replace(clean, from, to, 1) }
 	cases := map[string]string{
+		"nprocPerNode: cannot read 4: it must be a string, so put it in quotes":             edited(`"4"`, "4"),
 		`PyTorchJob j: unknown field "spec.pytorchReplicaSpecs.Worker.replica"`:             edited("replicas:", "replica:"),
 		"Worker.replicas: cannot read \"2\": it must be a whole number":                     edited("replicas: 2", `replicas: "2"`),
 		"containers[0].resources.limits.memory: cannot read \"4GB\": it must be a quantity": clean + "            resources: {limits: {memory: 4GB}}",
 		"containers[0].image: cannot read true: it must be a string":                        edited("trainer", "yes"),
 		`spec.pytorchReplicaSpecs[Helper]: Unsupported value`:                               edited("Worker", "Helper"),
-		`the key "name" is given twice`:                                                     edited("name: j", "name: j\n  name: k"),
-		"metadata.name":                                                                     edited("name: j", "name: J"),
-		"apiVersion: Unsupported value":                                                     edited("/v1", "/v1beta2"),
-		"document 2: yaml: line":                                                            clean + "---\na: [",
-		`unknown field "last"`:                                                              clean + fmt.Sprintf("%-4096s", "last: line"),
-		"is not a Kubernetes object":                                                        "hello",
-		"apiVersion and kind":                                                               "a: b",
+		"metadata.name":                 edited("name: j", "name: J"),
+		"apiVersion: Unsupported value": edited("/v1", "/v1beta2"),
+		"document 2: yaml: line":        clean + "---\na: [",
+		`unknown field "last"`:          clean + fmt.Sprintf("%-4096s", "last: line"),
+		"is not a Kubernetes object":    "hello",
+		"apiVersion and kind":           "a: b",
 	}
 	maps.Copy(cases, tooLarge)
 	for want, text := range cases {

@@ -2,6 +2,7 @@
 // kubectl explain shows for their own fields. It removes the descriptions inside the pod
 // templates, Job templates and autoscaling metrics that they embed, which are nine tenths
 // of their size, and which kubectl explain has under those kinds.
+// It also lets a condition leave out its reason and message, as Kubeflow's clients do.
 //
 //	trimcrd FILE...
 package main
@@ -11,6 +12,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -74,6 +76,9 @@ func trimSchema(schema *apiextensionsv1.JSONSchemaProps, embedded bool) {
 		schema.Description = ""
 	}
 	embedded = embedded || isKubernetesType(schema)
+	if slices.Contains(schema.Required, "lastTransitionTime") {
+		schema.Required = slices.DeleteFunc(schema.Required, func(name string) bool { return name == "message" || name == "reason" })
+	}
 	for name, property := range schema.Properties {
 		trimSchema(&property, embedded)
 		schema.Properties[name] = property

@@ -166,8 +166,8 @@ spec:
                     properties:
                       minAvailable:
                         description: |-
-                          MinAvailable is how many pods must be placed together. If unset, it is the
-                          pods that the job needs in order to run.
+                          MinAvailable is how many pods must be placed together. If unset, it is all
+                          of the job's, also if the job is elastic.
                         format: int32
                         type: integer
                       minResources:
@@ -261,6 +261,7 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   suspend:
+                    default: false
                     description: Suspend stops the job's children until it is cleared.
                     type: boolean
                   ttlSecondsAfterFinished:
@@ -4417,8 +4418,6 @@ spec:
                       type: string
                   required:
                   - lastTransitionTime
-                  - message
-                  - reason
                   - status
                   - type
                   type: object
@@ -4699,7 +4698,7 @@ spec:
                       type: integer
                     succeededIndexes:
                       description: SucceededIndexes have finished and are not run
-                        again.
+                        again, or still ran when the job succeeded.
                       type: string
                     suspended:
                       description: Suspended counts the children that are suspended

@@ -17,8 +17,10 @@ import (
 // Settings apply to every job.
 type Settings struct {
 	ClusterDomain string
-	PyTorch       pytorch.Options
-	MPI           mpi.Options
+	// ServicePerReplica gives every job Kubeflow's addressing, unless it names a subdomain.
+	ServicePerReplica bool
+	PyTorch           pytorch.Options
+	MPI               mpi.Options
 	// Gang is nil without gang scheduling.
 	Gang          *gang.Scheduler
 	SchedulerName string
@@ -30,6 +32,7 @@ type Settings struct {
 // Bind defines the flags.
 func (s *Settings) Bind(flags *flag.FlagSet) {
 	flags.StringVar(&s.ClusterDomain, "cluster-domain", "cluster.local", "the cluster's DNS `suffix`")
+	flags.BoolVar(&s.ServicePerReplica, "service-per-replica", false, "give each replica a Service of its name, as Kubeflow does")
 	flags.StringVar(&s.PyTorch.WaitImage, "pytorch-init-container-image", "", "`image` of an init container in which workers wait for the master (default none)")
 	flags.StringVar(&s.MPI.KubectlDeliveryImage, "mpi-kubectl-delivery-image", "", "`image` that gives MPI launchers kubectl (default Kubeflow's)")
 	flags.Func("gang-scheduler-name", "gang `scheduler`: volcano, scheduler-plugins or kubernetes (default none)", s.chooseGang)
@@ -69,6 +72,10 @@ func (s *Settings) Check() error {
 // Apply adds what every kind of job gets.
 func (s *Settings) Apply(job jobs.Job) jobs.Job {
 	job.ClusterDomain = s.ClusterDomain
+	// mpi-operator has one Service for a job, and its pods' names rest on that.
+	if s.ServicePerReplica && job.Policy.Subdomain == "" && job.OperatorName == "" {
+		job.Policy.ServicePerReplica = true
+	}
 	if s.Gang != nil {
 		scheduler := *s.Gang
 		scheduler.Name = cmp.Or(s.SchedulerName, scheduler.Name)

@@ -62,7 +62,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec is the spec of a JobSet.
+            description: Spec is what the set runs.
             properties:
               coordinator:
                 description: Coordinator picks a pod whose address every Job and pod
@@ -92,6 +92,7 @@ spec:
                     format: int32
                     type: integer
                   restartStrategy:
+                    default: Recreate
                     description: RestartStrategy is Recreate if unset.
                     type: string
                   rules:
@@ -140,13 +141,16 @@ spec:
                   one leaves the set alone.
                 type: string
               network:
+                default: {}
                 description: Network configures the set's headless Service.
                 properties:
                   enableDNSHostnames:
+                    default: true
                     description: EnableDNSHostnames makes the Service and gives pods
                       its subdomain. It is true if unset.
                     type: boolean
                   publishNotReadyAddresses:
+                    default: true
                     description: PublishNotReadyAddresses is true if unset.
                     type: boolean
                   subdomain:
@@ -178,6 +182,7 @@ spec:
                       type: array
                       x-kubernetes-list-type: atomic
                     groupName:
+                      default: default
                       description: GroupName gathers replicated jobs for the group
                         labels. It is "default" if unset.
                       type: string
@@ -185,6 +190,7 @@ spec:
                       description: Name is unique in the set.
                       type: string
                     replicas:
+                      default: 1
                       description: Replicas is the number of Jobs. It is 1 if unset.
                       format: int32
                       type: integer
@@ -4358,6 +4364,8 @@ spec:
                 - name
                 x-kubernetes-list-type: map
               startupPolicy:
+                default:
+                  startupPolicyOrder: AnyOrder
                 description: StartupPolicy is that all start at once, if unset.
                 properties:
                   startupPolicyOrder:
@@ -4367,6 +4375,8 @@ spec:
                 - startupPolicyOrder
                 type: object
               successPolicy:
+                default:
+                  operator: All
                 description: SuccessPolicy is that all Jobs complete, if unset.
                 properties:
                   operator:
@@ -4383,6 +4393,7 @@ spec:
                 - operator
                 type: object
               suspend:
+                default: false
                 description: Suspend suspends every Job in place.
                 type: boolean
               ttlSecondsAfterFinished:
@@ -4401,13 +4412,31 @@ spec:
                 type: array
                 x-kubernetes-list-type: atomic
             type: object
+            x-kubernetes-validations:
+            - message: 'spec.network cannot change: make a new job'
+              rule: (has(self.network)) == (has(oldSelf.network)) && (!(has(self.network))
+                || self.network == oldSelf.network)
+            - message: 'spec.successPolicy cannot change: make a new job'
+              rule: (has(self.successPolicy)) == (has(oldSelf.successPolicy)) && (!(has(self.successPolicy))
+                || self.successPolicy == oldSelf.successPolicy)
+            - message: 'spec.failurePolicy cannot change: make a new job'
+              rule: (has(self.failurePolicy)) == (has(oldSelf.failurePolicy)) && (!(has(self.failurePolicy))
+                || self.failurePolicy == oldSelf.failurePolicy)
+            - message: 'spec.startupPolicy cannot change: make a new job'
+              rule: (has(self.startupPolicy)) == (has(oldSelf.startupPolicy)) && (!(has(self.startupPolicy))
+                || self.startupPolicy == oldSelf.startupPolicy)
+            - message: 'spec.coordinator cannot change: make a new job'
+              rule: (has(self.coordinator)) == (has(oldSelf.coordinator)) && (!(has(self.coordinator))
+                || self.coordinator == oldSelf.coordinator)
+            - message: 'spec.managedBy cannot change: make a new job'
+              rule: self.?managedBy.orValue('') == oldSelf.?managedBy.orValue('')
           status:
             description: Status is the status of a JobSet. All but Lifecycle is derived
               from Lifecycle.
             properties:
               conditions:
                 description: |-
-                  Conditions are Completed, Failed, Suspended, StartupPolicyInProgress,
+                  Conditions are Completed, Failed, Suspended, RestartingJobSet, StartupPolicyInProgress,
                   StartupPolicyCompleted, Reconciling and Stalled. Others are kept.
                 items:
                   description: Condition contains details for one aspect of the current
@@ -4458,8 +4487,6 @@ spec:
                       type: string
                   required:
                   - lastTransitionTime
-                  - message
-                  - reason
                   - status
                   - type
                   type: object
@@ -4531,8 +4558,6 @@ spec:
                           type: string
                       required:
                       - lastTransitionTime
-                      - message
-                      - reason
                       - status
                       - type
                       type: object
@@ -4817,7 +4842,7 @@ spec:
                           type: integer
                         succeededIndexes:
                           description: SucceededIndexes have finished and are not
-                            run again.
+                            run again, or still ran when the job succeeded.
                           type: string
                         suspended:
                           description: Suspended counts the children that are suspended

@@ -56,7 +56,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec is the spec of a PyTorch job.
+            description: Spec is what the job runs.
             properties:
               elasticPolicy:
                 description: ElasticPolicy lets the number of workers change while
@@ -377,7 +377,8 @@ spec:
                     description: RDZVHost is worker 0 if unset.
                     type: string
                   rdzvId:
-                    description: RDZVID is the job's name if unset.
+                    description: RDZVID is the job's name if unset, and with etcd
+                      is new at each whole start.
                     type: string
                   rdzvPort:
                     description: RDZVPort is the workers' port if unset.
@@ -392,7 +393,7 @@ spec:
                 - type: integer
                 - type: string
                 description: |-
-                  NprocPerNode is how many processes torchrun starts in each pod: a number,
+                  NprocPerNode is how many processes torchrun starts in each pod: a number in quotes,
                   "auto" (the default), "cpu" or "gpu".
                 x-kubernetes-int-or-string: true
               pytorchReplicaSpecs:
@@ -4470,8 +4471,8 @@ spec:
                     properties:
                       minAvailable:
                         description: |-
-                          MinAvailable is how many pods must be placed together. If unset, it is the
-                          pods that the job needs in order to run.
+                          MinAvailable is how many pods must be placed together. If unset, it is all
+                          of the job's, also if the job is elastic.
                         format: int32
                         type: integer
                       minResources:
@@ -4565,6 +4566,7 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   suspend:
+                    default: false
                     description: Suspend stops the job's children until it is cleared.
                     type: boolean
                   ttlSecondsAfterFinished:
@@ -4702,6 +4704,19 @@ spec:
             required:
             - pytorchReplicaSpecs
             type: object
+            x-kubernetes-validations:
+            - message: 'spec.runPolicy.managedBy cannot change: make a new job'
+              rule: self.?runPolicy.?managedBy.orValue('') == oldSelf.?runPolicy.?managedBy.orValue('')
+            - message: 'spec.runPolicy.schedulingPolicy.queue cannot change: make
+                a new job'
+              rule: oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('') == ''
+                || self.?runPolicy.?schedulingPolicy.?queue.orValue('') == oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('')
+            - message: spec.nprocPerNode must be in quotes, or Kueue and Kubeflow's
+                clients cannot read the job
+              optionalOldSelf: true
+              rule: '!has(self.nprocPerNode) || type(self.nprocPerNode) == string
+                || (oldSelf.hasValue() && has(oldSelf.value().nprocPerNode) && type(oldSelf.value().nprocPerNode)
+                != string)'
           status:
             description: Job is the status of a job. Its times are whole seconds.
             properties:
@@ -4764,8 +4779,6 @@ spec:
                       type: string
                   required:
                   - lastTransitionTime
-                  - message
-                  - reason
                   - status
                   - type
                   type: object
@@ -5046,7 +5059,7 @@ spec:
                       type: integer
                     succeededIndexes:
                       description: SucceededIndexes have finished and are not run
-                        again.
+                        again, or still ran when the job succeeded.
                       type: string
                     suspended:
                       description: Suspended counts the children that are suspended

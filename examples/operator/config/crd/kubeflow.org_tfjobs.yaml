@@ -56,7 +56,7 @@ spec:
           metadata:
             type: object
           spec:
-            description: Spec is the spec of a TensorFlow job.
+            description: Spec is what the job runs.
             properties:
               activeDeadlineSeconds:
                 description: ActiveDeadlineSeconds is the older place of the run policy's
@@ -200,8 +200,8 @@ spec:
                     properties:
                       minAvailable:
                         description: |-
-                          MinAvailable is how many pods must be placed together. If unset, it is the
-                          pods that the job needs in order to run.
+                          MinAvailable is how many pods must be placed together. If unset, it is all
+                          of the job's, also if the job is elastic.
                         format: int32
                         type: integer
                       minResources:
@@ -295,6 +295,7 @@ spec:
                     type: array
                     x-kubernetes-list-type: atomic
                   suspend:
+                    default: false
                     description: Suspend stops the job's children until it is cleared.
                     type: boolean
                   ttlSecondsAfterFinished:
@@ -4401,6 +4402,13 @@ spec:
             required:
             - tfReplicaSpecs
             type: object
+            x-kubernetes-validations:
+            - message: 'spec.runPolicy.managedBy cannot change: make a new job'
+              rule: self.?runPolicy.?managedBy.orValue('') == oldSelf.?runPolicy.?managedBy.orValue('')
+            - message: 'spec.runPolicy.schedulingPolicy.queue cannot change: make
+                a new job'
+              rule: oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('') == ''
+                || self.?runPolicy.?schedulingPolicy.?queue.orValue('') == oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('')
           status:
             description: Job is the status of a job. Its times are whole seconds.
             properties:
@@ -4463,8 +4471,6 @@ spec:
                       type: string
                   required:
                   - lastTransitionTime
-                  - message
-                  - reason
                   - status
                   - type
                   type: object
@@ -4745,7 +4751,7 @@ spec:
                       type: integer
                     succeededIndexes:
                       description: SucceededIndexes have finished and are not run
-                        again.
+                        again, or still ran when the job succeeded.
                       type: string
                     suspended:
                       description: Suspended counts the children that are suspended

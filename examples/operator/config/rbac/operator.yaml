@@ -1,4 +1,4 @@
-# What the operator needs for its four kinds. It reads a kind only once a job uses
+# What the operator needs for its kinds. It reads a kind only once a job uses
 # it, so the rules of any feature that you do not use can be removed. Adopting
 # an object takes patch, and where owner references are policed, delete too.
 apiVersion: v1
@@ -16,9 +16,9 @@ kind: ClusterRole
 metadata: {name: jobkit-operator}
 rules:
 # The jobs. Deleting is for TTLs, and finalizers are for owner references that block deletion.
-- {apiGroups: [kubeflow.org], resources: [pytorchjobs, tfjobs, mpijobs], verbs: [list, watch, delete]}
-- {apiGroups: [kubeflow.org], resources: [pytorchjobs/status, tfjobs/status, mpijobs/status], verbs: [patch]}
-- {apiGroups: [kubeflow.org], resources: [pytorchjobs/finalizers, tfjobs/finalizers, mpijobs/finalizers], verbs: [update]}
+- {apiGroups: [kubeflow.org], resources: [pytorchjobs, tfjobs, mpijobs, xgboostjobs, paddlejobs, jaxjobs], verbs: [list, watch, delete]}
+- {apiGroups: [kubeflow.org], resources: [pytorchjobs/status, tfjobs/status, mpijobs/status, xgboostjobs/status, paddlejobs/status, jaxjobs/status], verbs: [patch]}
+- {apiGroups: [kubeflow.org], resources: [pytorchjobs/finalizers, tfjobs/finalizers, mpijobs/finalizers, xgboostjobs/finalizers, paddlejobs/finalizers, jaxjobs/finalizers], verbs: [update]}
 - {apiGroups: [jobset.x-k8s.io], resources: [jobsets], verbs: [list, watch, delete]}
 - {apiGroups: [jobset.x-k8s.io], resources: [jobsets/status], verbs: [patch]}
 - {apiGroups: [jobset.x-k8s.io], resources: [jobsets/finalizers], verbs: [update]}
@@ -27,7 +27,7 @@ rules:
 - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
 # Telling a kill by the kubelet from a success, and saying why a pod does not start or is not made.
 - {apiGroups: [""], resources: [events], verbs: [list]}
-# JobSet. Resuming clears a Job's start time.
+# JobSet, and MPIJob v2beta1 for the launchers that mpi-operator leaves. Resuming clears a Job's start time.
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [batch], resources: [jobs/status], verbs: [patch]}
 # Elastic PyTorch with metrics.

@@ -17,5 +17,6 @@ const Controller = "kubeflow.org/training-operator"
 func AddToScheme(scheme *runtime.Scheme) {
 	version := schema.GroupVersion{Group: "kubeflow.org", Version: "v1"}
 	scheme.AddKnownTypes(version, &PyTorchJob{}, &PyTorchJobList{}, &TFJob{}, &TFJobList{}, &MPIJob{}, &MPIJobList{})
+	scheme.AddKnownTypes(version, &XGBoostJob{}, &XGBoostJobList{}, &PaddleJob{}, &PaddleJobList{}, &JAXJob{}, &JAXJobList{})
 	metav1.AddToGroupVersion(scheme, version)
 }

@@ -11,6 +11,7 @@ import (
 
 // MPIJob is an MPI job.
 // +kubebuilder:object:root=true
+// +kubebuilder:storageversion
 // +kubebuilder:subresource:status
 // +kubebuilder:printcolumn:name=State,type=string,JSONPath=`.status.conditions[-1:].type`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.summary.ready`
@@ -22,6 +23,16 @@ type MPIJob struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
+	// Defaults is the version through which the job was made, whose defaults it keeps. The API
+	// server fills it in, so both versions can be served with no webhook.
+	// +kubebuilder:default=v1
+	// +kubebuilder:validation:Enum=v1;v2beta1
+	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="defaults cannot change: replace a job only through the version that made it"
+	Defaults string `json:"defaults,omitempty"`
+
+	// +kubebuilder:validation:XValidation:rule="self.?runPolicy.?managedBy.orValue('') == oldSelf.?runPolicy.?managedBy.orValue('')",message="spec.runPolicy.managedBy cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('') == '' || self.?runPolicy.?schedulingPolicy.?queue.orValue('') == oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('')",message="spec.runPolicy.schedulingPolicy.queue cannot change: make a new job"
+	// Spec is what the job runs.
 	Spec   mpi.Spec   `json:"spec"`
 	Status status.Job `json:"status,omitempty"`
 }
@@ -38,8 +49,16 @@ type MPIJobList struct {
 // Describe returns the job's view.
 func (j *MPIJob) Describe(s *settings.Settings) jobs.Job {
 	opts := s.MPI
-	opts.V2beta1 = j.APIVersion == "kubeflow.org/v2beta1" // only the simulator reads those
+	// Only a file that has not been through the API server lacks Defaults.
+	opts.V2beta1 = j.Defaults == "v2beta1" || (j.Defaults == "" && j.APIVersion == "kubeflow.org/v2beta1")
+	opts.MPIOperatorLabels = opts.V2beta1
 	job := j.Spec.Job(opts)
+	if opts.V2beta1 {
+		job.Reads = []jobs.Ref{mpi.LauncherJob(j.Name)}
+	}
+	if job.Policy.ManagedBy == "kubeflow.org/mpi-operator" {
+		job.Policy.ManagedBy = Controller // this operator stands in for that one too
+	}
 	job.Status = j.Status
 	return s.Apply(job)
 }

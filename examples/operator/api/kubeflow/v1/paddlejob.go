@@ -1,0 +1,49 @@
+package v1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobkit/jobkit/examples/internal/settings"
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/paddle"
+	"github.com/jobkit/jobkit/status"
+)
+
+// PaddleJob is a distributed Paddle job.
+// +kubebuilder:object:root=true
+// +kubebuilder:subresource:status
+// +kubebuilder:printcolumn:name=State,type=string,JSONPath=`.status.conditions[-1:].type`
+// +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.summary.ready`
+// +kubebuilder:printcolumn:name=Restarts,type=integer,JSONPath=`.status.summary.restarts`
+// +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.summary.reason`
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
+// +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.summary.message`
+type PaddleJob struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitempty"`
+
+	// +kubebuilder:validation:XValidation:rule="self.?runPolicy.?managedBy.orValue('') == oldSelf.?runPolicy.?managedBy.orValue('')",message="spec.runPolicy.managedBy cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('') == '' || self.?runPolicy.?schedulingPolicy.?queue.orValue('') == oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('')",message="spec.runPolicy.schedulingPolicy.queue cannot change: make a new job"
+	// Spec is what the job runs.
+	Spec   paddle.Spec `json:"spec"`
+	Status status.Job  `json:"status,omitempty"`
+}
+
+// PaddleJobList is a list of PaddleJobs.
+// +kubebuilder:object:root=true
+type PaddleJobList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitempty"`
+
+	Items []PaddleJob `json:"items"`
+}
+
+// Describe returns the job's view.
+func (j *PaddleJob) Describe(s *settings.Settings) jobs.Job {
+	job := j.Spec.Job()
+	job.Status = j.Status
+	return s.Apply(job)
+}
+
+// SetStatus stores a status.
+func (j *PaddleJob) SetStatus(s status.Job) { j.Status = s }
