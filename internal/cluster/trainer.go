@@ -61,6 +61,7 @@ func (l layout) compilerFlags(frameworks bool) map[string][]string {
 		return []string{"-I" + l.path("frameworks", headers, "include"), filepath.Join(folder, library), "-Wl,-rpath," + folder}
 	}
 	flags["openmpi"] = conda("openmpi", "openmpi", "libmpi.so")
+	flags["openmpi3"] = conda("openmpi3", "openmpi3", "libmpi.so")
 	flags["mpich"] = conda("mpich", "mpich", "libmpi.so")
 	// Intel's package has no header, and shares MPICH's binary interface.
 	flags["impi_rt"] = conda("mpich", "impi_rt", "libmpi.so.12")

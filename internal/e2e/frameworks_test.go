@@ -15,6 +15,8 @@ import (
 	"github.com/jobkit/jobkit/internal/fixture"
 	"github.com/jobkit/jobkit/internal/testcluster"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/jax"
+	"github.com/jobkit/jobkit/jobs/xgboost"
 	"github.com/jobkit/jobkit/pytorch"
 	"github.com/jobkit/jobkit/status"
 	"github.com/jobkit/jobkit/tensorflow"
@@ -150,6 +152,19 @@ func runExample(t *testing.T, folder, program string) {
 	// kubectl gives up on a CRD that has no condition yet.
 	eventually(t, func() error { return exec.Command("kubectl", "wait", "--for=condition=Established", "-f", crds).Run() })
 	testcluster.Run(t, nil, program)
+}
+
+func TestJAXJob(t *testing.T) {
+	t.Parallel()
+	spec := &jax.Spec{ReplicaSpecs: roles{"Worker": withFramework(2, "jax", "python", "/opt/gather.py")}}
+	submit(t, "JAXJob", spec).wantResults(results("j", 1, "", workers(2)...)...)
+}
+
+func TestXGBoostJob(t *testing.T) {
+	t.Parallel()
+	role := func(n int32) jobs.ReplicaSpec { return withFramework(n, "xgboost", "python", "/opt/boost.py") }
+	spec := &xgboost.Spec{ReplicaSpecs: roles{"Master": role(1), "Worker": role(2)}}
+	submit(t, "XGBoostJob", spec).wantResults(results("j", 1, "", "master-0", "worker-0", "worker-1")...)
 }
 
 func TestJAXUnderACustomOperator(t *testing.T) {

@@ -88,6 +88,22 @@ func TestMPI(t *testing.T) {
 	}
 }
 
+// Horovod's images carry this generation, which aborts on a setting that it does not know.
+func TestOpenMPI3(t *testing.T) {
+	t.Parallel()
+	spec := mpiMake{"openmpi3", mpi.OpenMPI}.spec(2, mpi.Exec, "--allow-run-as-root")
+	submit(t, "MPIJob", spec).wantResults(results("j", 2, " gpus=GPU-7", workers(2)...)...)
+}
+
+func TestOpenMPI5BindsAsItsCommandAsks(t *testing.T) {
+	t.Parallel()
+	spec := makes["Open MPI 5"].spec(1, mpi.Exec)
+	mainOf(spec.ReplicaSpecs["Launcher"]).Command = []string{
+		folderOf("openmpi") + "/bin/mpirun", "-np", "1", "--map-by", "slot:PE=1:hwtcpus", "sh", "-c", "echo RESULT cpus=$(nproc)",
+	}
+	submit(t, "MPIJob", spec).wantResults("cpus=1")
+}
+
 // Past 64 hosts Open MPI would have workers start workers, and version 4 would crash on this name.
 func TestOpenMPIWithManyWorkersAndALongName(t *testing.T) {
 	for _, version := range []string{"Open MPI 4", "Open MPI 5"} {

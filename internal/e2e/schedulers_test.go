@@ -97,6 +97,19 @@ func TestKueueAdmitsPreemptsResumesAndReleases(t *testing.T) {
 	ordinary.finish("master-0")
 	ordinary.untilIs(status.Succeeded)
 	ordinary.wantCounts(0, 0)
+
+	// Kueue knows MPIJob as v2beta1 alone. This one has no transport, so it gets that version's.
+	spec := debian.spec(2, "")
+	for _, role := range spec.ReplicaSpecs {
+		oneShare(role)
+	}
+	ranks := newJob(t, namespace, "MPIJob", "ranks", spec)
+	ranks.object.SetAPIVersion("kubeflow.org/v2beta1")
+	ranks.object.SetLabels(map[string]string{"kueue.x-k8s.io/queue-name": "team"})
+	ranks.create().wantResults(results("ranks", 2, " gpus=unset", workers(2)...)...)
+	if selector := ranks.pod("launcher").Spec.NodeSelector; selector[corev1.LabelHostname] != "n2" {
+		t.Errorf("the launcher lacks its flavor's node selector: %v", selector)
+	}
 	run(t, "kubectl", "wait", "--timeout=2m", "--for=jsonpath={.status.flavorsUsage[0].resources[0].total}=0", "clusterqueue/four-shares")
 }
 
