@@ -103,6 +103,17 @@ func TestSizeAndResources(t *testing.T) {
 	}
 }
 
+func TestAPodGroupGetsTheJobsAnnotations(t *testing.T) {
+	job := NewJob(Specs{"Worker": Replicas(2, "")}, jobs.RunPolicy{})
+	job.Plugins = []jobs.Plugin{gang.Volcano()}
+	job.Annotations = map[string]string{"scheduling.volcano.sh/queue-name": "research", corev1.LastAppliedConfigAnnotation: "{}"}
+	group := fixture.Find[*unstructured.Unstructured](Play(t, job).Objects())
+	queue, _, _ := unstructured.NestedString(group.Object, "spec", "queue")
+	if got := group.GetAnnotations(); queue != "research" || got["scheduling.volcano.sh/queue-name"] != "research" || got[corev1.LastAppliedConfigAnnotation] != "" {
+		t.Errorf("got %v", group)
+	}
+}
+
 func TestVolcanoHoldsPodsAndTheDeadlineUntilAdmission(t *testing.T) {
 	job := NewJob(Specs{"Worker": Replicas(2, "")}, jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))})
 	job.Plugins = []jobs.Plugin{gang.Volcano()}

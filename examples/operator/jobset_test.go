@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
@@ -26,6 +27,7 @@ func TestJobSet(t *testing.T) {
 	}
 	t.Run("a restart and a resume make new pods", func(t *testing.T) { testRestartAndResume(newSite(t, c)) })
 	t.Run("JobSet's own sets are taken over", func(t *testing.T) { testJobSetTakeover(newSite(t, c)) })
+	t.Run("pods that a suspension stops fail nothing", func(t *testing.T) { testSuspendedFailurePolicy(newSite(t, c)) })
 	t.Run("each Job gets a rack to itself", func(t *testing.T) { testExclusivePlacement(newSite(t, c)) })
 }
 
@@ -71,10 +73,46 @@ func testRestartAndResume(s site) {
 	}
 }
 
+func testSuspendedFailurePolicy(s site) {
+	s.RunKubelet(s, s.namespace, testcluster.Kubelet{Bound: true})
+	workers := fixture.Replicated("w", 1)
+	workers.Template.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
+	workers.Template.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{{
+		Action:      batchv1.PodFailurePolicyActionFailJob,
+		OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{Operator: batchv1.PodFailurePolicyOnExitCodesOpNotIn, Values: []int32{0}},
+	}}}
+	set := &v1alpha2.JobSet{ObjectMeta: s.meta("j"), Spec: jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{workers}}}
+	s.create(set)
+	s.operate()
+	s.await(set, status.Running, "")
+	s.patch(set, `{"spec":{"suspend":true}}`)
+	s.await(set, status.Suspended, "")
+	s.awaitPods()
+	s.patch(set, `{"spec":{"suspend":false}}`)
+	if got := s.await(set, status.Running, ""); got.Failures > 0 {
+		s.Errorf("got %+v", got)
+	}
+}
+
+// testUrgentSetPreempts goes on from a set that has both racks.
+func testUrgentSetPreempts(s site, annotations map[string]string) {
+	s.CreateYAML(s, "", `{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: urgent}, value: 1000}`)
+	workers := fixture.Replicated("w", 1)
+	workers.Template.Spec.Parallelism = new(int32(2))
+	workers.Template.Spec.Completions = new(int32(2))
+	workers.Template.Spec.Template.Spec.PriorityClassName = "urgent"
+	workers.Template.Spec.Template.Spec.Containers[0].Resources.Requests = fixture.Resources("cpu", "8")
+	urgent := &v1alpha2.JobSet{ObjectMeta: s.meta("urgent"), Spec: jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{workers}}}
+	urgent.Annotations = annotations
+	s.create(urgent)
+	s.await(urgent, status.Running, "")
+}
+
 func testExclusivePlacement(s site) {
 	s.RunKubelet(s, s.namespace, testcluster.Kubelet{Bound: true})
 	workers := fixture.Replicated("w", 2)
 	workers.Template.Spec.Parallelism, workers.Template.Spec.Completions = new(int32(3)), new(int32(3))
+	workers.Template.Spec.Template.Spec.Containers[0].Resources.Requests = fixture.Resources("cpu", "4")
 	set := &v1alpha2.JobSet{ObjectMeta: s.meta("j"), Spec: jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{workers}}}
 	set.Annotations = map[string]string{"alpha.jobset.sigs.k8s.io/exclusive-topology": "rack"}
 	s.create(set)
@@ -88,4 +126,5 @@ func testExclusivePlacement(s site) {
 	if got := fmt.Sprint(racks); got != "map[0a:3 1b:3]" && got != "map[0b:3 1a:3]" {
 		s.Errorf("pods by Job and rack: %s", got)
 	}
+	testUrgentSetPreempts(s, set.Annotations)
 }

@@ -43,6 +43,8 @@ func TestOperator(t *testing.T) {
 		{"a PodGroup follows once its CRD is installed", testGang},
 		{"replicas run as SharePods", testSharePods},
 		{"Kubeflow's jobs are taken over", testKubeflowTakeover},
+		{"mpi-operator's jobs are taken over", testMPIOperatorTakeover},
+		{"the CRDs have upstream's defaults and rules", testSchemas},
 		{"a CRD that drops fields stops the job", testOldCRD},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(newSite(t, c)) })

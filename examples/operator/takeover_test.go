@@ -94,6 +94,37 @@ func testKubeflowTakeover(s site) {
 	}
 }
 
+func testMPIOperatorTakeover(s site) {
+	const role = `{replicas: 1, template: {` + leftPod + `}}`
+	s.CreateYAML(s, s.namespace, `{apiVersion: kubeflow.org/v2beta1, kind: MPIJob, metadata: {name: pi}, spec: {mpiReplicaSpecs: {Launcher: `+role+`, Worker: `+role+`}}}`)
+	job := &v1.MPIJob{}
+	must(s, s.get("pi", job))
+	const labels = `training.kubeflow.org/operator-name: mpi-operator, training.kubeflow.org/job-name: pi, training.kubeflow.org/job-role: worker, training.kubeflow.org/replica-index: "0"`
+	s.leave(job, "v1", "Pod", "pi-worker-0", labels, `spec: {hostname: pi-worker-0, subdomain: pi, restartPolicy: Never, containers: [{name: main, image: trainer}]}`)
+	s.leave(job, "v1", "Service", "pi", "app: pi", "spec: {clusterIP: None, selector: {training.kubeflow.org/job-name: pi}}")
+	s.leave(job, "v1", "Secret", "pi-ssh", "app: pi", "type: kubernetes.io/ssh-auth, stringData: {ssh-privatekey: theirs, ssh-publickey: theirs}")
+	s.leave(job, "batch/v1", "Job", "pi-launcher", "app: pi", `spec: {template: {`+leftPod+`}}`)
+	s.leaveStatus(job, leftStatus)
+	launcher := &batchv1.Job{ObjectMeta: s.meta("pi-launcher")}
+	s.leaveStatus(launcher, `{"startTime":"2025-01-01T00:00:00Z","active":1,"ready":1}`)
+	s.RunKubelet(s, s.namespace, testcluster.Kubelet{})
+	before := s.Pods(s, s.namespace)
+
+	s.operate()
+	eventually(s, func() error {
+		if got := s.await(job, status.Running, ""); got.ReplicaStatuses["Launcher"].Ready != 1 {
+			return fmt.Errorf("not taken over: %+v", got)
+		}
+		return nil
+	})
+	if now := s.Pods(s, s.namespace); len(now) != 1 || now["pi-worker-0"].UID != before["pi-worker-0"].UID {
+		s.Errorf("the pods have changed: %v", now)
+	}
+	s.leaveStatus(launcher, `{"active":0,"ready":0,"succeeded":1,"completionTime":"2025-01-01T01:00:00Z",
+		"conditions":[{"type":"SuccessCriteriaMet","status":"True"},{"type":"Complete","status":"True"}]}`)
+	s.await(job, status.Succeeded, "")
+}
+
 func testJobSetTakeover(s site) {
 	set := &v1alpha2.JobSet{ObjectMeta: s.meta("j"), Spec: jobset.Spec{
 		ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1)}, FailurePolicy: &jobset.FailurePolicy{MaxRestarts: 3},

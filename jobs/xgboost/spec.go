@@ -36,10 +36,9 @@ func (s *Spec) Job() jobs.Job {
 	job.Roles, job.Errors = jobs.Roles(specsPath, s.ReplicaSpecs,
 		jobs.Role{Name: Master, MainContainer: "xgboost", RestartPolicy: jobs.RestartNever, Leader: true, Coupled: true},
 		jobs.Role{Name: Worker, MainContainer: "xgboost", RestartPolicy: jobs.RestartNever, Coupled: true})
-	if job.Role(Master).Name == "" {
+	if job.Role(Master).Replicas == 0 {
 		job.Errors = append(job.Errors, field.Required(specsPath.Key(Master), "a job needs exactly one master"))
-	}
-	if len(job.Policy.SuccessRules) == 0 {
+	} else if len(job.Policy.SuccessRules) == 0 {
 		job.Policy.SuccessRules = []jobs.SuccessRule{{Roles: []string{Master}}}
 	}
 	return job

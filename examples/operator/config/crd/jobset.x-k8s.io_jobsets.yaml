@@ -4414,22 +4414,23 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: 'spec.network cannot change: make a new job'
-              rule: (has(self.network)) == (has(oldSelf.network)) && (!(has(self.network))
-                || self.network == oldSelf.network)
+              rule: 'has(oldSelf.network) ? has(self.network) && self.network == oldSelf.network
+                : !(has(self.network))'
             - message: 'spec.successPolicy cannot change: make a new job'
-              rule: (has(self.successPolicy)) == (has(oldSelf.successPolicy)) && (!(has(self.successPolicy))
-                || self.successPolicy == oldSelf.successPolicy)
+              rule: 'has(oldSelf.successPolicy) ? has(self.successPolicy) && self.successPolicy
+                == oldSelf.successPolicy : !(has(self.successPolicy))'
             - message: 'spec.failurePolicy cannot change: make a new job'
-              rule: (has(self.failurePolicy)) == (has(oldSelf.failurePolicy)) && (!(has(self.failurePolicy))
-                || self.failurePolicy == oldSelf.failurePolicy)
+              rule: 'has(oldSelf.failurePolicy) ? has(self.failurePolicy) && self.failurePolicy
+                == oldSelf.failurePolicy : !(has(self.failurePolicy))'
             - message: 'spec.startupPolicy cannot change: make a new job'
-              rule: (has(self.startupPolicy)) == (has(oldSelf.startupPolicy)) && (!(has(self.startupPolicy))
-                || self.startupPolicy == oldSelf.startupPolicy)
+              rule: 'has(oldSelf.startupPolicy) ? has(self.startupPolicy) && self.startupPolicy
+                == oldSelf.startupPolicy : !(has(self.startupPolicy))'
             - message: 'spec.coordinator cannot change: make a new job'
-              rule: (has(self.coordinator)) == (has(oldSelf.coordinator)) && (!(has(self.coordinator))
-                || self.coordinator == oldSelf.coordinator)
+              rule: 'has(oldSelf.coordinator) ? has(self.coordinator) && self.coordinator
+                == oldSelf.coordinator : !(has(self.coordinator))'
             - message: 'spec.managedBy cannot change: make a new job'
-              rule: self.?managedBy.orValue('') == oldSelf.?managedBy.orValue('')
+              rule: 'has(oldSelf.managedBy) ? has(self.managedBy) && self.managedBy
+                == oldSelf.managedBy : !(has(self.managedBy))'
           status:
             description: Status is the status of a JobSet. All but Lifecycle is derived
               from Lifecycle.

@@ -4411,11 +4411,15 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: 'spec.runPolicy.managedBy cannot change: make a new job'
-              rule: self.?runPolicy.?managedBy.orValue('') == oldSelf.?runPolicy.?managedBy.orValue('')
+              rule: 'has(oldSelf.runPolicy) && has(oldSelf.runPolicy.managedBy) ?
+                has(self.runPolicy) && has(self.runPolicy.managedBy) && self.runPolicy.managedBy
+                == oldSelf.runPolicy.managedBy : !(has(self.runPolicy) && has(self.runPolicy.managedBy))'
             - message: 'spec.runPolicy.schedulingPolicy.queue cannot change: make
                 a new job'
-              rule: oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('') == ''
-                || self.?runPolicy.?schedulingPolicy.?queue.orValue('') == oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('')
+              rule: '!(has(oldSelf.runPolicy) && has(oldSelf.runPolicy.schedulingPolicy)
+                && has(oldSelf.runPolicy.schedulingPolicy.queue)) || (has(self.runPolicy)
+                && has(self.runPolicy.schedulingPolicy) && has(self.runPolicy.schedulingPolicy.queue)
+                && self.runPolicy.schedulingPolicy.queue == oldSelf.runPolicy.schedulingPolicy.queue)'
           status:
             description: Job is the status of a job. Its times are whole seconds.
             properties:
@@ -9258,11 +9262,15 @@ spec:
             type: object
             x-kubernetes-validations:
             - message: 'spec.runPolicy.managedBy cannot change: make a new job'
-              rule: self.?runPolicy.?managedBy.orValue('') == oldSelf.?runPolicy.?managedBy.orValue('')
+              rule: 'has(oldSelf.runPolicy) && has(oldSelf.runPolicy.managedBy) ?
+                has(self.runPolicy) && has(self.runPolicy.managedBy) && self.runPolicy.managedBy
+                == oldSelf.runPolicy.managedBy : !(has(self.runPolicy) && has(self.runPolicy.managedBy))'
             - message: 'spec.runPolicy.schedulingPolicy.queue cannot change: make
                 a new job'
-              rule: oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('') == ''
-                || self.?runPolicy.?schedulingPolicy.?queue.orValue('') == oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('')
+              rule: '!(has(oldSelf.runPolicy) && has(oldSelf.runPolicy.schedulingPolicy)
+                && has(oldSelf.runPolicy.schedulingPolicy.queue)) || (has(self.runPolicy)
+                && has(self.runPolicy.schedulingPolicy) && has(self.runPolicy.schedulingPolicy.queue)
+                && self.runPolicy.schedulingPolicy.queue == oldSelf.runPolicy.schedulingPolicy.queue)'
           status:
             description: Job is the status of a job. Its times are whole seconds.
             properties:

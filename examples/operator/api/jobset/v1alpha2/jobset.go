@@ -40,12 +40,12 @@ type JobSet struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// +kubebuilder:validation:XValidation:rule="(has(self.network)) == (has(oldSelf.network)) && (!(has(self.network)) || self.network == oldSelf.network)",message="spec.network cannot change: make a new job"
-	// +kubebuilder:validation:XValidation:rule="(has(self.successPolicy)) == (has(oldSelf.successPolicy)) && (!(has(self.successPolicy)) || self.successPolicy == oldSelf.successPolicy)",message="spec.successPolicy cannot change: make a new job"
-	// +kubebuilder:validation:XValidation:rule="(has(self.failurePolicy)) == (has(oldSelf.failurePolicy)) && (!(has(self.failurePolicy)) || self.failurePolicy == oldSelf.failurePolicy)",message="spec.failurePolicy cannot change: make a new job"
-	// +kubebuilder:validation:XValidation:rule="(has(self.startupPolicy)) == (has(oldSelf.startupPolicy)) && (!(has(self.startupPolicy)) || self.startupPolicy == oldSelf.startupPolicy)",message="spec.startupPolicy cannot change: make a new job"
-	// +kubebuilder:validation:XValidation:rule="(has(self.coordinator)) == (has(oldSelf.coordinator)) && (!(has(self.coordinator)) || self.coordinator == oldSelf.coordinator)",message="spec.coordinator cannot change: make a new job"
-	// +kubebuilder:validation:XValidation:rule="self.?managedBy.orValue('') == oldSelf.?managedBy.orValue('')",message="spec.managedBy cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="has(oldSelf.network) ? has(self.network) && self.network == oldSelf.network : !(has(self.network))",message="spec.network cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="has(oldSelf.successPolicy) ? has(self.successPolicy) && self.successPolicy == oldSelf.successPolicy : !(has(self.successPolicy))",message="spec.successPolicy cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="has(oldSelf.failurePolicy) ? has(self.failurePolicy) && self.failurePolicy == oldSelf.failurePolicy : !(has(self.failurePolicy))",message="spec.failurePolicy cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="has(oldSelf.startupPolicy) ? has(self.startupPolicy) && self.startupPolicy == oldSelf.startupPolicy : !(has(self.startupPolicy))",message="spec.startupPolicy cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="has(oldSelf.coordinator) ? has(self.coordinator) && self.coordinator == oldSelf.coordinator : !(has(self.coordinator))",message="spec.coordinator cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="has(oldSelf.managedBy) ? has(self.managedBy) && self.managedBy == oldSelf.managedBy : !(has(self.managedBy))",message="spec.managedBy cannot change: make a new job"
 	// Spec is what the set runs.
 	Spec   jobset.Spec   `json:"spec"`
 	Status jobset.Status `json:"status,omitempty"`

@@ -30,8 +30,8 @@ type MPIJob struct {
 	// +kubebuilder:validation:XValidation:rule="self == oldSelf",message="defaults cannot change: replace a job only through the version that made it"
 	Defaults string `json:"defaults,omitempty"`
 
-	// +kubebuilder:validation:XValidation:rule="self.?runPolicy.?managedBy.orValue('') == oldSelf.?runPolicy.?managedBy.orValue('')",message="spec.runPolicy.managedBy cannot change: make a new job"
-	// +kubebuilder:validation:XValidation:rule="oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('') == '' || self.?runPolicy.?schedulingPolicy.?queue.orValue('') == oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('')",message="spec.runPolicy.schedulingPolicy.queue cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="has(oldSelf.runPolicy) && has(oldSelf.runPolicy.managedBy) ? has(self.runPolicy) && has(self.runPolicy.managedBy) && self.runPolicy.managedBy == oldSelf.runPolicy.managedBy : !(has(self.runPolicy) && has(self.runPolicy.managedBy))",message="spec.runPolicy.managedBy cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="!(has(oldSelf.runPolicy) && has(oldSelf.runPolicy.schedulingPolicy) && has(oldSelf.runPolicy.schedulingPolicy.queue)) || (has(self.runPolicy) && has(self.runPolicy.schedulingPolicy) && has(self.runPolicy.schedulingPolicy.queue) && self.runPolicy.schedulingPolicy.queue == oldSelf.runPolicy.schedulingPolicy.queue)",message="spec.runPolicy.schedulingPolicy.queue cannot change: make a new job"
 	// Spec is what the job runs.
 	Spec   mpi.Spec   `json:"spec"`
 	Status status.Job `json:"status,omitempty"`

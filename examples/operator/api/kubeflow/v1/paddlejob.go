@@ -22,8 +22,8 @@ type PaddleJob struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
 
-	// +kubebuilder:validation:XValidation:rule="self.?runPolicy.?managedBy.orValue('') == oldSelf.?runPolicy.?managedBy.orValue('')",message="spec.runPolicy.managedBy cannot change: make a new job"
-	// +kubebuilder:validation:XValidation:rule="oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('') == '' || self.?runPolicy.?schedulingPolicy.?queue.orValue('') == oldSelf.?runPolicy.?schedulingPolicy.?queue.orValue('')",message="spec.runPolicy.schedulingPolicy.queue cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="has(oldSelf.runPolicy) && has(oldSelf.runPolicy.managedBy) ? has(self.runPolicy) && has(self.runPolicy.managedBy) && self.runPolicy.managedBy == oldSelf.runPolicy.managedBy : !(has(self.runPolicy) && has(self.runPolicy.managedBy))",message="spec.runPolicy.managedBy cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="!(has(oldSelf.runPolicy) && has(oldSelf.runPolicy.schedulingPolicy) && has(oldSelf.runPolicy.schedulingPolicy.queue)) || (has(self.runPolicy) && has(self.runPolicy.schedulingPolicy) && has(self.runPolicy.schedulingPolicy.queue) && self.runPolicy.schedulingPolicy.queue == oldSelf.runPolicy.schedulingPolicy.queue)",message="spec.runPolicy.schedulingPolicy.queue cannot change: make a new job"
 	// Spec is what the job runs.
 	Spec   paddle.Spec `json:"spec"`
 	Status status.Job  `json:"status,omitempty"`

@@ -1,0 +1,55 @@
+package jobs_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/jobs"
+	. "github.com/jobkit/jobkit/jobs/jobstest"
+	"github.com/jobkit/jobkit/status"
+)
+
+func TestServicesDeclareTheirPodsPorts(t *testing.T) {
+	job := NewJob(Specs{"A": Replicas(1, ""), "B": Replicas(1, "")}, jobs.RunPolicy{})
+	job.Roles[0].Template.Spec.Containers[0].Ports = []corev1.ContainerPort{{Name: "rank", ContainerPort: 1000}}
+	job.Roles[1].Template.Spec.Containers[0].Ports = []corev1.ContainerPort{{Name: "rank", ContainerPort: 2000}, {ContainerPort: 1000}}
+	var got []string
+	for _, port := range fixture.Find[*corev1.Service](Play(t, job).Objects()).Spec.Ports {
+		got = append(got, fmt.Sprint(port.Name, "=", port.Port))
+	}
+	if want := "rank=1000 port-2000-tcp=2000"; strings.Join(got, " ") != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestWarningsOfWhatKubeflowWouldHaveTaken(t *testing.T) {
+	warns := func(job jobs.Job, text string) bool {
+		return strings.Contains(fmt.Sprint(Play(t, job).Events()), text)
+	}
+	job := NewJob(Specs{"Worker": Replicas(1, "")}, jobs.RunPolicy{})
+	job.Roles[0].Template.Spec.Containers[0].Args = []string{"--peer=other-worker-0.team.svc:80"}
+	if !warns(job, "other-worker-0.team.svc resolves only") {
+		t.Error("no warning of an address that needs a Service")
+	}
+	job.Policy.ServicePerReplica = true
+	if warns(job, "resolves only") {
+		t.Error("a warning, though each replica has a Service")
+	}
+	job.Roles, _ = jobs.Roles(field.NewPath("spec"), Specs{"worker": Replicas(1, "")}, jobs.Role{Name: "Worker"})
+	if !warns(job, "write this key as Worker") {
+		t.Error("no warning of a key that Kueue does not see")
+	}
+}
+
+func TestAFullHostNameMustFitLinux(t *testing.T) {
+	job := NewJob(Specs{"Worker": Replicas(1, "")}, jobs.RunPolicy{})
+	job.Roles[0].Template.Spec.SetHostnameAsFQDN = new(true)
+	Play(t, job, Want(status.Running))
+	job.Owner.Name = strings.Repeat("n", 20)
+	Play(t, job, Want(status.Stalled, "setHostnameAsFQDN"))
+}
