@@ -34,7 +34,7 @@ var importable = []string{
 	"k8s.io/apimachinery/pkg/runtime", "sigs.k8s.io/controller-runtime/pkg/client", module + "/jobs/pods", module + "/jobs/policy",
 	"github.com/prometheus/client_golang/prometheus", module + "/jobs/driver/metrics",
 	module + "/expectations", module + "/gang", module + "/jobs", module + "/jobs/admission", module + "/jobs/driver", module + "/jobs/jobset",
-	module + "/jobs/jobstest", module + "/jobs/queue", module + "/mpi", module + "/pytorch", module + "/status", module + "/tensorflow",
+	module + "/jobs/jax", module + "/jobs/jobstest", module + "/jobs/queue", module + "/mpi", module + "/pytorch", module + "/status", module + "/tensorflow",
 }
 
 // TestGoCodeInTheDocsCompiles makes a package of each page's Go blocks, which are declarations.
