@@ -49,6 +49,7 @@ func (s *Spec) Job(opts Options) jobs.Job {
 	}
 	if opts.V2beta1 {
 		job.Policy = withLauncherRetries(job)
+		job.Plugins = append(job.Plugins, jobs.PluginFunc(s.warnOfUncountedWorkers))
 	}
 	if opts.MPIOperatorLabels {
 		job = spec.asMPIOperator(job)

@@ -60,13 +60,13 @@ type Spec struct {
 	MainContainer string `json:"mainContainer,omitempty"`
 	// Implementation is OpenMPI if unset.
 	Implementation Implementation `json:"mpiImplementation,omitempty"`
-	// Transport is Exec if unset.
+	// Transport is Exec if unset, and in v2beta1 SSH.
 	Transport Transport `json:"transport,omitempty"`
 	// SSHAuthMountPath is the folder that gets the ssh keys. It is /root/.ssh if unset.
 	SSHAuthMountPath string `json:"sshAuthMountPath,omitempty"`
-	// RunLauncherAsWorker makes the launcher a host too, as asking for a GPU does.
+	// RunLauncherAsWorker makes the launcher a host too, as asking for a GPU does in v1.
 	RunLauncherAsWorker bool `json:"runLauncherAsWorker,omitempty"`
-	// LauncherCreationPolicy is WaitForWorkersReady if unset.
+	// LauncherCreationPolicy is WaitForWorkersReady if unset, and in v2beta1 AtStartup.
 	LauncherCreationPolicy LauncherCreationPolicy `json:"launcherCreationPolicy,omitempty"`
 	// CleanPodPolicy is the older place of the run policy's field, which it must not contradict.
 	CleanPodPolicy jobs.CleanPodPolicy `json:"cleanPodPolicy,omitempty"`

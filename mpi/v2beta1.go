@@ -23,6 +23,16 @@ func withLauncherRetries(job jobs.Job) jobs.RunPolicy {
 	return policy
 }
 
+// warnOfUncountedWorkers tells of a Worker that has no replicas only because it does not say how many.
+func (s *Spec) warnOfUncountedWorkers(jobs.Topology) (jobs.Wiring, error) {
+	for name, role := range s.ReplicaSpecs {
+		if strings.EqualFold(name, Worker) && role.Replicas == nil {
+			return jobs.Wiring{Warnings: []string{specsPath.Key(name).Child("replicas").String() + " is 0 if unset, so the job has no workers: set it"}}, nil
+		}
+	}
+	return jobs.Wiring{}, nil
+}
+
 // asMPIOperator returns the job with mpi-operator's labels, and able to carry on with its launcher.
 func (s *Spec) asMPIOperator(job jobs.Job) jobs.Job {
 	job.OperatorName = "mpi-operator"

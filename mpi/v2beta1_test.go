@@ -1,6 +1,7 @@
 package mpi_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -67,5 +68,13 @@ func TestAnExecWorkerWithOnlyArgumentsIdles(t *testing.T) {
 	spec.ReplicaSpecs["Worker"].Template.Spec.Containers[0].Args = []string{"python", "train.py"}
 	if got := Play(t, spec.Job(mpi.Options{})).Pod("worker-0").Spec.Containers[0]; got.Args != nil || got.Command == nil {
 		t.Errorf("it runs %q %q", got.Command, got.Args)
+	}
+}
+
+func TestWorkersWithNoNumberAreWarnedOf(t *testing.T) {
+	spec := withWorkers(1, mpi.Spec{})
+	spec.ReplicaSpecs["Worker"] = jobs.ReplicaSpec{Template: spec.ReplicaSpecs["Worker"].Template}
+	if events := fmt.Sprint(Play(t, spec.Job(asMPIOperator), WantChildren("launcher")).Events()); !strings.Contains(events, "the job has no workers") {
+		t.Errorf("got %s", events)
 	}
 }

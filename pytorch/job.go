@@ -175,7 +175,7 @@ func rendezvousID(job jobs.Job, backend string) string {
 // rankedLike returns a worker's replica with its rank counted as a running worker's was. An
 // edit that adds or removes the master would otherwise give two pods one rank.
 func rankedLike(replica Replica, d jobs.Draft, peer jobs.Child, peerMain *corev1.Container) Replica {
-	rank, err := strconv.Atoi(variables.Value(peerMain, "PET_NODE_RANK"))
+	rank, err := strconv.ParseInt(variables.Value(peerMain, "PET_NODE_RANK"), 10, 32)
 	masters := int32(rank) - peer.Index
 	if err != nil || replica.Elastic != nil || d.Role != Worker || peer.Role != Worker || (masters != 0 && masters != 1) {
 		return replica

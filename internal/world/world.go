@@ -22,10 +22,11 @@ import (
 type Pod struct {
 	// Framework and MainContainer are for errors and for the port. An empty name is the first container's.
 	Framework, MainContainer string
-	// Host and Port are where rank 0 listens, and PortName is that port's name in a container.
-	Host     string
-	Port     int32
-	PortName string
+	// Host is where rank 0 listens.
+	Host string
+	// Port and PortName are what the main container declares. A peer's value of PortVariable goes before Port.
+	Port                   int32
+	PortName, PortVariable string
 	// Size is the number of pods, and Rank this one's.
 	Size, Rank int32
 	// Env goes in every container.
@@ -46,6 +47,9 @@ func (p Pod) Wire(spec *corev1.PodSpec) error {
 	if p.Peer != nil {
 		if size, err := strconv.Atoi(variables.Value(p.Peer, p.Sized[0])); err == nil && int(p.Rank) < size {
 			shared = slices.Concat(shared, p.Sized)
+		}
+		if port, err := strconv.ParseUint(variables.Value(p.Peer, p.PortVariable), 10, 16); err == nil && port > 0 {
+			p.Port = int32(port)
 		}
 	}
 	for container := range containers.All(spec) {
@@ -86,6 +90,29 @@ func RankOf(role jobs.Role, index int32) int32 {
 		return int32(position)
 	}
 	return index
+}
+
+// ResizeWarnings tells of pods whose variable holds another size than the job now has.
+func ResizeWarnings(t jobs.Topology, variable string, size int32, roles ...jobs.Role) []string {
+	mainOf := map[string]string{}
+	for _, role := range roles {
+		if main := role.Main(); variables.Find(&main, variable) == nil {
+			mainOf[role.Name] = main.Name
+		}
+	}
+	want := strconv.Itoa(int(size))
+	for i := range t.Children {
+		child := &t.Children[i]
+		name, wired := mainOf[child.Role]
+		pod, isPod := child.Object.(*corev1.Pod)
+		if !wired || !isPod || !child.Active {
+			continue
+		}
+		if got := variables.Value(pods.Main(&pod.Spec, name), variable); got != "" && got != want {
+			return []string{"the job was resized, so its older pods expect another world size: suspend and resume it"}
+		}
+	}
+	return nil
 }
 
 // NeedsRole is the error of a plugin that has been given a job without a role that it wires.

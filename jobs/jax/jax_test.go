@@ -1,6 +1,7 @@
 package jax_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -36,6 +37,18 @@ func TestAReplacementKeepsItsPeersWorld(t *testing.T) {
 	})
 	run := Play(t, spec.Job(), newPort, Scale("Worker", 3), Preempt("worker-1"))
 	fixture.WantEnv(t, run.Pod("worker-1").Spec.Containers[0], map[string]string{"COORDINATOR_PORT": "6666", "NUM_PROCESSES": "2"})
+	if !strings.Contains(fmt.Sprint(run.Events()), "the job was resized") {
+		t.Error("no warning of the two sizes")
+	}
+}
+
+func TestAReplacementDeclaresItsPeersPort(t *testing.T) {
+	peer := corev1.Container{Env: jax.Env(jax.World{Host: "a", Port: 7000, Size: 2}, 0)}
+	pod := corev1.PodSpec{Containers: []corev1.Container{{Name: "main"}}}
+	err := jax.Wire(&pod, jax.Replica{World: jax.World{Host: "a", Size: 2}, Rank: 1, Peer: &peer})
+	if ports := pod.Containers[0].Ports; err != nil || ports[0].ContainerPort != 7000 {
+		t.Errorf("got %v, %v", ports, err)
+	}
 }
 
 func TestWireNamesWhatIsWrong(t *testing.T) {

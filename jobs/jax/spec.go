@@ -41,7 +41,8 @@ func wire(t jobs.Topology) (jobs.Wiring, error) {
 	}
 	replica := Replica{World: World{Host: t.Job.Address(Worker, 0), Port: containers.Port(workers.Main(), portName, defaultPort), Size: workers.Replicas}}
 	_, replica.Peer = t.Peer(Worker)
-	return jobs.Wiring{Edit: func(d jobs.Draft) {
+	warnings := world.ResizeWarnings(t, "NUM_PROCESSES", workers.Replicas, workers)
+	return jobs.Wiring{Warnings: warnings, Edit: func(d jobs.Draft) {
 		if d.Role != workers.Name {
 			return
 		}

@@ -36,7 +36,7 @@ type Replica struct {
 	// MainContainer names the container that gets the port. It is the first if unset.
 	MainContainer string
 	// Peer is the main container of a pod of the job that still runs, or nil at a whole start.
-	// The pod gets that one's world in place of World.
+	// The pod gets that one's address and port, and its size if Rank is below that. World must be valid all the same.
 	Peer *corev1.Container
 }
 
@@ -56,7 +56,8 @@ func Env(w World, rank int32) []corev1.EnvVar {
 func Wire(spec *corev1.PodSpec, r Replica) error {
 	return world.Pod{
 		Framework: "JAX", MainContainer: r.MainContainer, Env: Env(r.World, r.Rank),
-		Host: r.World.Host, Port: cmp.Or(r.World.Port, defaultPort), PortName: portName, Size: r.World.Size, Rank: r.Rank,
+		Host: r.World.Host, Port: cmp.Or(r.World.Port, defaultPort), PortName: portName, PortVariable: "COORDINATOR_PORT",
+		Size: r.World.Size, Rank: r.Rank,
 		Peer: r.Peer, Shared: []string{"COORDINATOR_ADDRESS", "COORDINATOR_PORT"}, Sized: []string{"NUM_PROCESSES"},
 	}.Wire(spec)
 }

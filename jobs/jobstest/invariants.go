@@ -141,11 +141,12 @@ func (c *Cluster) checkCreate(run *Run, r *record) {
 
 func (c *Cluster) checkPeers(run *Run, made *record) {
 	for _, other := range run.children() {
-		if other.Role == made.Role && other.Index == made.Index {
+		switch {
+		case other.Role == made.Role && other.Index == made.Index:
 			c.violate("%s and %s are both alive for one index", other.object.GetName(), made.object.GetName())
-		} else if other.restarts < made.restarts && !run.job.Policy.OverlapAttempts {
+		case other.restarts < made.restarts && !run.job.Policy.OverlapAttempts:
 			c.violate("%s was made before %s of the old attempt had gone", made.object.GetName(), other.object.GetName())
-		} else if other.retiredBySuspension && run.job.Claims(other.object) && !run.job.Policy.OverlapAttempts {
+		case other.retiredBySuspension && run.job.Claims(other.object) && !run.job.Policy.OverlapAttempts:
 			c.violate("%s was made before %s from before the suspension had gone", made.object.GetName(), other.object.GetName())
 		}
 	}

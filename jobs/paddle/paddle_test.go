@@ -3,6 +3,8 @@ package paddle_test
 import (
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobkit/jobkit/internal/fixture"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/jobs/paddle"
@@ -27,4 +29,18 @@ func TestMastersAreParameterServers(t *testing.T) {
 	run := Play(t, spec.Job())
 	fixture.WantEnv(t, run.Pod("master-1").Spec.Containers[0], map[string]string{"PADDLE_SERVER_NUM": "1", "PADDLE_MASTER": "j-master-0.j:36543"})
 	fixture.WantEnv(t, run.Pod("worker-0").Spec.Containers[0], map[string]string{"PADDLE_TRAINER_NUM": "1", "PADDLE_NNODES": "3"})
+}
+
+func TestWireTakesAPeersMasterAndRefusesABadWorld(t *testing.T) {
+	peer := corev1.Container{Env: paddle.Env(paddle.World{ID: "j", Host: "old", Port: 7000, Size: 3}, 2)}
+	pod := corev1.PodSpec{Containers: []corev1.Container{{Name: "main"}}}
+	if err := paddle.Wire(&pod, paddle.Replica{World: paddle.World{ID: "j", Host: "new", Size: 3}, Rank: 1, Peer: &peer}); err != nil {
+		t.Fatal(err)
+	}
+	fixture.WantEnv(t, pod.Containers[0], map[string]string{"PADDLE_MASTER": "old:7000"})
+	for _, world := range []paddle.World{{Host: "a", Size: 1}, {ID: "j", Host: "a", Size: 1, Servers: 2}} {
+		if paddle.Wire(&pod, paddle.Replica{World: world}) == nil {
+			t.Errorf("%+v is accepted", world)
+		}
+	}
 }

@@ -80,7 +80,8 @@ func wire(t jobs.Topology) (jobs.Wiring, error) {
 		Servers: masters.Replicas,
 	}}
 	_, replica.Peer = t.Peer(Master, Worker)
-	return jobs.Wiring{Edit: func(d jobs.Draft) {
+	warnings := world.ResizeWarnings(t, "PADDLE_NNODES", replica.World.Size, masters, workers)
+	return jobs.Wiring{Warnings: warnings, Edit: func(d jobs.Draft) {
 		own := replica
 		own.Rank = world.RankOf(t.Job.Role(d.Role), d.Index)
 		if d.Role == workers.Name {

@@ -6,8 +6,11 @@ package paddle
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"net"
 	"strconv"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -47,7 +50,7 @@ type Replica struct {
 	// MainContainer names the container that gets the port. It is the first if unset.
 	MainContainer string
 	// Peer is the main container of a pod of the job that still runs, or nil at a whole start.
-	// The pod gets that one's world in place of World.
+	// The pod gets that one's address and port, and its size if Rank is below that. World must be valid all the same.
 	Peer *corev1.Container
 }
 
@@ -74,11 +77,20 @@ func Env(w World, rank int32) []corev1.EnvVar {
 // Wire gives every container of a pod's spec the variables of [Env], and its main container the
 // port. It keeps whatever the spec has already.
 func Wire(spec *corev1.PodSpec, r Replica) error {
+	switch {
+	case r.World.ID == "":
+		return errors.New("wiring a pod for Paddle: the World needs an ID")
+	case r.World.Servers < 0 || r.World.Servers > r.World.Size:
+		return fmt.Errorf("wiring a pod for Paddle: the World's Servers must be between 0 and its Size, not %d", r.World.Servers)
+	}
 	if r.Peer != nil {
-		// The master's address differs between rank 0 and the others, so only its port can be taken.
-		_, port, _ := net.SplitHostPort(variables.Value(r.Peer, masterVariable))
+		host, port, _ := net.SplitHostPort(variables.Value(r.Peer, masterVariable))
 		if number, err := strconv.ParseUint(port, 10, 16); err == nil {
 			r.World.Port = int32(number)
+		}
+		// Rank 0 has a reference to its own IP address there.
+		if host != "" && !strings.HasPrefix(host, "$") {
+			r.World.Host = host
 		}
 	}
 	return world.Pod{

@@ -71,7 +71,8 @@ func wire(t jobs.Topology) (jobs.Wiring, error) {
 		replica.World.Workers = append(replica.World.Workers, t.Job.Address(Worker, index))
 	}
 	_, replica.Peer = t.Peer(Master, Worker)
-	return jobs.Wiring{Edit: func(d jobs.Draft) {
+	warnings := world.ResizeWarnings(t, "WORLD_SIZE", replica.World.size(), master, workers)
+	return jobs.Wiring{Warnings: warnings, Edit: func(d jobs.Draft) {
 		own := replica
 		if d.Role == workers.Name {
 			own.Rank = 1 + world.RankOf(workers, d.Index)

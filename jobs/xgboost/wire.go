@@ -6,6 +6,7 @@ package xgboost
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -39,7 +40,7 @@ type Replica struct {
 	// MainContainer names the container that gets the port. It is the first if unset.
 	MainContainer string
 	// Peer is the main container of a pod of the job that still runs, or nil at a whole start.
-	// The pod gets that one's world in place of World.
+	// The pod gets that one's address and port, and its size if Rank is below that. World must be valid all the same.
 	Peer *corev1.Container
 }
 
@@ -61,13 +62,19 @@ func Env(w World, rank int32) []corev1.EnvVar {
 // Wire gives every container of a pod's spec the variables of [Env], and its main container the
 // port. It keeps whatever the spec has already.
 func Wire(spec *corev1.PodSpec, r Replica) error {
-	port := r.World.WorkerPort
+	for _, address := range r.World.Workers {
+		if address == "" || strings.Contains(address, ",") {
+			return fmt.Errorf("wiring a pod for XGBoost: each of the World's Workers must be one address, not %q", address)
+		}
+	}
+	port, portVariable := r.World.WorkerPort, "WORKER_PORT"
 	if r.Rank == 0 {
-		port = r.World.MasterPort
+		port, portVariable = r.World.MasterPort, "MASTER_PORT"
 	}
 	return world.Pod{
 		Framework: "XGBoost", MainContainer: r.MainContainer, Env: Env(r.World, r.Rank),
-		Host: r.World.Master, Port: cmp.Or(port, defaultPort), PortName: portName, Size: r.World.size(), Rank: r.Rank,
+		Host: r.World.Master, Port: cmp.Or(port, defaultPort), PortName: portName, PortVariable: portVariable,
+		Size: r.World.size(), Rank: r.Rank,
 		Peer: r.Peer, Shared: []string{"MASTER_ADDR", "MASTER_PORT"}, Sized: []string{"WORLD_SIZE", "WORKER_ADDRS", "WORKER_PORT"},
 	}.Wire(spec)
 }

@@ -20,7 +20,8 @@ import (
 func TestJobsFollowsEachPass(t *testing.T) {
 	health, registry := metrics.NewJobs(), prometheus.NewPedanticRegistry()
 	registry.MustRegister(health)
-	owner, at := jobstest.Owner(), func(seconds time.Duration) time.Time { return jobstest.Epoch().Add(seconds * time.Second) }
+	owner := jobstest.Owner()
+	at := func(seconds int) time.Time { return jobstest.Epoch().Add(time.Duration(seconds) * time.Second) }
 	var stored status.Job
 	// pass returns every sample that is not zero. A histogram's is its sum.
 	pass := func(p driver.Pass) string {

@@ -76,7 +76,8 @@ spec:
                   field, which it must not contradict.
                 type: string
               launcherCreationPolicy:
-                description: LauncherCreationPolicy is WaitForWorkersReady if unset.
+                description: LauncherCreationPolicy is WaitForWorkersReady if unset,
+                  and in v2beta1 AtStartup.
                 type: string
               mainContainer:
                 description: |-
@@ -4048,7 +4049,7 @@ spec:
                 type: object
               runLauncherAsWorker:
                 description: RunLauncherAsWorker makes the launcher a host too, as
-                  asking for a GPU does.
+                  asking for a GPU does in v1.
                 type: boolean
               runPolicy:
                 description: RunPolicy is how the job runs.
@@ -4404,7 +4405,7 @@ spec:
                   It is /root/.ssh if unset.
                 type: string
               transport:
-                description: Transport is Exec if unset.
+                description: Transport is Exec if unset, and in v2beta1 SSH.
                 type: string
             required:
             - mpiReplicaSpecs
@@ -4927,7 +4928,8 @@ spec:
                   field, which it must not contradict.
                 type: string
               launcherCreationPolicy:
-                description: LauncherCreationPolicy is WaitForWorkersReady if unset.
+                description: LauncherCreationPolicy is WaitForWorkersReady if unset,
+                  and in v2beta1 AtStartup.
                 type: string
               mainContainer:
                 description: |-
@@ -8899,7 +8901,7 @@ spec:
                 type: object
               runLauncherAsWorker:
                 description: RunLauncherAsWorker makes the launcher a host too, as
-                  asking for a GPU does.
+                  asking for a GPU does in v1.
                 type: boolean
               runPolicy:
                 description: RunPolicy is how the job runs.
@@ -9255,7 +9257,7 @@ spec:
                   It is /root/.ssh if unset.
                 type: string
               transport:
-                description: Transport is Exec if unset.
+                description: Transport is Exec if unset, and in v2beta1 SSH.
                 type: string
             required:
             - mpiReplicaSpecs
