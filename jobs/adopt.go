@@ -51,9 +51,10 @@ func replicaLabels(state *jobState, child *Child) map[string]string {
 		return own
 	}
 
-	// Only the kind knows its labels, and it can build nothing from an invalid spec.
+	// Only the kind knows its labels. It can build nothing from an invalid spec, and
+	// may build a retired child with the labels of the current attempt.
 	var own map[string]string
-	if state.mode.may().followSpec {
+	if state.mode.may().followSpec && child.Attempt >= job.Status.Attempt(child.Role, child.Index) {
 		_ = guard.Call(func() error { // without these labels, the child still gets the job's
 			built, err := kind.Build(job, Replica{Role: child.Role, Index: child.Index, Attempt: child.Attempt}, func(*corev1.Pod) {})
 			if err == nil {

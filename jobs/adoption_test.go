@@ -51,6 +51,12 @@ func TestABatchJobThatLosesALabelIsKept(t *testing.T) {
 	}
 }
 
+func TestARetiredBatchJobIsNotLabelledAsItsSuccessor(t *testing.T) {
+	set := fixture.JobSet(jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 2)}, FailurePolicy: &jobset.FailurePolicy{MaxRestarts: 1}})
+	Play(t, set, Linger(true), Exit("a-0", 1), Together(Unlabel("a-1", "restart-attempt"), Unlabel("a-1", "job-index")), Wait(time.Minute),
+		Linger(false), Start(), Want(status.Running), WantAttempt("a-1", 1), WantCounts(1, 0))
+}
+
 func TestAPodThatSaysNothingOfItsAttemptIsJudgedByStatus(t *testing.T) {
 	run := Play(t, crew(1, jobs.RunPolicy{}), Exit("worker-0", 137), Start())
 	job, pod := run.Job(), run.Children()[0].Pod.DeepCopy()

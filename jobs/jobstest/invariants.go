@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/jobkit/jobkit/internal/engine"
+	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )
@@ -142,6 +143,7 @@ func (c *Cluster) checkCreate(run *Run, r *record) {
 func (c *Cluster) checkPeers(run *Run, made *record) {
 	for _, other := range run.children() {
 		switch {
+		case isOutOfSight(run.job, other):
 		case other.Role == made.Role && other.Index == made.Index:
 			c.violate("%s and %s are both alive for one index", other.object.GetName(), made.object.GetName())
 		case other.restarts < made.restarts && !run.job.Policy.OverlapAttempts:
@@ -150,6 +152,14 @@ func (c *Cluster) checkPeers(run *Run, made *record) {
 			c.violate("%s was made before %s from before the suspension had gone", made.object.GetName(), other.object.GetName())
 		}
 	}
+}
+
+// isOutOfSight reports whether a terminating child is one that neither the spec, the status nor a list can tell of.
+func isOutOfSight(job jobs.Job, r *record) bool {
+	if r.object.GetDeletionTimestamp() == nil || (job.Owner.Controls(r.object) && marks.Has(r.object, job.Selector())) {
+		return false
+	}
+	return !slices.Contains(slices.Collect(job.Role(r.Role).Members()), r.Index)
 }
 
 func (c *Cluster) checkOwner(run *Run, r *record) {
