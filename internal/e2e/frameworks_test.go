@@ -4,12 +4,13 @@ package e2e
 
 import (
 	"fmt"
-	"os/exec"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/jobkit/jobkit/internal/fixture"
@@ -149,8 +150,16 @@ func runExample(t *testing.T, folder, program string) {
 	t.Helper()
 	crds := filepath.Join("..", "..", "examples", folder, "crd")
 	run(t, "kubectl", "apply", "--server-side", "-f", crds)
-	// kubectl gives up on a CRD that has no condition yet.
-	eventually(t, func() error { return exec.Command("kubectl", "wait", "--for=condition=Established", "-f", crds).Run() })
+	files, err := os.ReadDir(crds)
+	must(t, err)
+	// Discovery lists a kind some time after its CRD is established.
+	for _, file := range files {
+		group, resource, _ := strings.Cut(strings.TrimSuffix(file.Name(), ".yaml"), "_")
+		eventually(t, func() error {
+			_, err := cluster.RESTMapper().KindFor(schema.GroupVersionResource{Group: group, Version: "v1", Resource: resource})
+			return err
+		})
+	}
 	testcluster.Run(t, nil, program)
 }
 
