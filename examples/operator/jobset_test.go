@@ -92,6 +92,9 @@ func testSuspendedFailurePolicy(s site) {
 	if got := s.await(set, status.Running, ""); got.Failures > 0 {
 		s.Errorf("got %+v", got)
 	}
+	// A pod that stayed would keep the next test's Jobs out of its rack.
+	must(s, s.Delete(s.Context(), set))
+	s.awaitPods()
 }
 
 // testUrgentSetPreempts goes on from a set that has both racks.
