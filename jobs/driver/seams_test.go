@@ -78,7 +78,7 @@ func TestWhatAJobReadsIsWatchedAndCached(t *testing.T) {
 	settings.Data["seen"] = "second"
 	sees(c.Update(t.Context(), settings), "second")
 	for enough := passes.Load() + 20; passes.Load() < enough; {
-		pokes <- event.GenericEvent{Object: job}
+		pokes <- event.GenericEvent{Object: job.DeepCopy()}
 	}
 	sees(c.Delete(t.Context(), settings), "nothing")
 	// Once for each version, and perhaps once more while the watch is behind.
