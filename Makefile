@@ -13,6 +13,7 @@ export RAPID_SEED ?= 1
 export CGO_ENABLED = 0
 CLUSTER := $(BIN)/cluster -cache $(CACHE)
 IMAGE ?= jobkit-operator:dev
+SUPERVISOR_IMAGE ?= jobkit-supervisor:dev
 
 .PHONY: test e2e cluster cluster-program image consumer bench fuzz stress vet lint generate check-generated api check-api
 
@@ -32,8 +33,9 @@ cluster: cluster-program ## Start that cluster with the operator in it, and open
 	$(CLUSTER) prepare
 	$(CLUSTER) run bash
 
-image: cluster-program ## Build the operator's image as operator-image.tar, without Docker.
+image: cluster-program ## Build the operator's image and the supervisor's, as operator-image.tar and supervisor-image.tar, without Docker.
 	$(CLUSTER) image $(IMAGE) operator-image.tar
+	$(CLUSTER) supervisor-image $(SUPERVISOR_IMAGE) supervisor-image.tar
 
 cluster-program:
 	go build -o $(BIN)/ ./internal/cluster

@@ -54,10 +54,11 @@ func TestEachLayerIsBuiltOnlyOfThoseBelow(t *testing.T) {
 	for name, want := range map[string]string{
 		"jobs/pods":       "",
 		"jobs/policy":     "jobs/pods",
+		"jobs/supervisor": "jobs/pods jobs/policy",
 		"status":          "",
 		"expectations":    "",
 		"internal/ledger": "status",
-		"jobs":            "internal/ledger jobs/pods jobs/policy status",
+		"jobs":            "internal/ledger jobs/pods jobs/policy jobs/supervisor status",
 	} {
 		var got []string
 		for _, dependency := range strings.Fields(run(t, ".", nil, "go", "list", "-f", `{{join .Deps " "}}`, "./"+name)) {
@@ -67,6 +68,14 @@ func TestEachLayerIsBuiltOnlyOfThoseBelow(t *testing.T) {
 		}
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s brings %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestTheSupervisorNeedsOnlyTheStandardLibrary(t *testing.T) {
+	for _, name := range strings.Fields(run(t, ".", []string{"GOOS=linux"}, "go", "list", "-deps", "-f", "{{if not .Standard}}{{.ImportPath}}{{end}}", "./examples/supervisor")) {
+		if !strings.HasPrefix(name, module) {
+			t.Errorf("it brings %s", name)
 		}
 	}
 }

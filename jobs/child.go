@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/supervisor"
 )
 
 // Child is all that policy may know of a pod, a batch Job or another kind of child.
@@ -58,6 +59,8 @@ type Child struct {
 	UnreachableSince time.Time
 	// RebootTime is when the kubelet found a container gone that it restarts in place, or zero.
 	RebootTime time.Time
+	// Process is what its supervisor has said, or nil if it has none. [Supervise] fills it in.
+	Process *supervisor.Process
 }
 
 // name is empty for a child that was made by hand with no object.

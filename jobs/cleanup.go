@@ -76,7 +76,7 @@ func finishTimeOf(s status.Job) time.Time { return ptr.Deref(s.CompletionTime, m
 // stoppedByLimit reports whether the job failed on a deadline or a limit.
 func stoppedByLimit(s status.Job) bool {
 	switch s.Condition(status.Failed).Reason {
-	case status.ReasonBackoffLimitExceeded, status.ReasonDisruptionLimitExceeded, status.ReasonDeadlineExceeded, status.ReasonStartupDeadlineExceeded:
+	case status.ReasonBackoffLimitExceeded, status.ReasonDisruptionLimitExceeded, status.ReasonDeadlineExceeded, status.ReasonStartupDeadlineExceeded, status.ReasonNoProgress:
 		return true
 	}
 	return false

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/marks"
+	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -63,6 +64,8 @@ type Job struct {
 	// NoDNS leaves Services and pod host names alone, for a job that needs none
 	// or brings its own.
 	NoDNS bool
+	// Supervisor is for a policy that restarts in place or watches progress. Package driver fills it in.
+	Supervisor supervisor.Options
 	// RunAs is the kind of child. The default is a pod.
 	RunAs *ChildKind
 	// Reads names objects in the job's namespace that plugins must see whoever owns

@@ -57,11 +57,15 @@ type monitored struct {
 // runMonitors gives each child that a monitor declares failed its result. The editor is that
 // of the observation's ledger.
 func runMonitors(seen *observation, edit ledger.Editor) (result monitored) {
-	if len(seen.job.Monitors) == 0 {
+	policy := seen.job.Policy
+	if len(seen.job.Monitors) == 0 && policy.AvoidNodes == nil && policy.ProgressDeadlineSeconds == nil {
 		return result
 	}
 	t := topologyOf(&seen.jobState, seen.snapshot, nil)
 	seen.children = slices.Clone(seen.children)
+	if policy.AvoidNodes != nil {
+		result.found = leaveUnhealthyNodes(seen, edit)
+	}
 	for _, monitor := range seen.job.Monitors {
 		var findings Findings
 		err := guard.Call(func() (err error) {
@@ -76,6 +80,11 @@ func runMonitors(seen *observation, edit ledger.Editor) (result monitored) {
 		for _, finding := range findings.Failed {
 			result.found = declare(seen, edit, finding) || result.found
 		}
+	}
+	if policy.ProgressDeadlineSeconds != nil {
+		hang := findHang(seen, edit)
+		result.found = result.found || hang.found
+		result.wait = limits.Sooner(result.wait, hang.wait)
 	}
 	return result
 }

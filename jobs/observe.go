@@ -28,6 +28,8 @@ type observation struct {
 	monitored monitored
 	// stoppedInHold are the positions of the children that have ended during a hold.
 	stoppedInHold sets.Set[int]
+	// heldResults are the positions of the children whose result is only that of their processes.
+	heldResults sets.Set[int]
 	// damage is why the stored status cannot be trusted, or nil.
 	damage error
 	// scaleDownNeedsLiveRead is set if an index was chosen to go because the snapshot lacks its child.
@@ -106,7 +108,8 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 	}
 
 	snapshot.Children = withStandIns(job, snapshot)
-	children, stoppedInHold := withoutResultsInHold(job.Status, childrenInLightOfEvents(job, snapshot))
+	children, heldResults := withProcessResults(job.Status, childrenInLightOfEvents(job, snapshot))
+	children, stoppedInHold := withoutResultsInHold(job.Status, children)
 	snapshot.Children = withEarlyExitsFailed(job, withoutResultsIfUnresolved(job, children))
 	var strays []*Child
 	for i := range snapshot.Children {
@@ -120,7 +123,11 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 	snapshot.Objects = slices.SortedFunc(slices.Values(snapshot.Objects), compareObjects)
 
 	state := jobState{job: job, roles: roles, ledger: edit.Ledger, children: snapshot.Children, events: snapshot.Events, now: snapshot.Now}
-	return &observation{jobState: state, snapshot: snapshot, kind: job.ChildKind(), strays: strays, stoppedInHold: stoppedInHold, damage: damage}, edit
+	state.kept = loadKept(&state)
+	seen := &observation{jobState: state, snapshot: snapshot, kind: job.ChildKind(), strays: strays, damage: damage}
+	seen.stoppedInHold = stoppedInHold
+	seen.heldResults = heldResults
+	return seen, edit
 }
 
 // withoutResultsIfUnresolved keeps a success from being recorded on a view that may name the
@@ -156,6 +163,7 @@ func withoutLedger(seen *observation) *observation {
 	bare := *seen
 	bare.ledger = &ledger.Ledger{}
 	bare.roles = nil
+	bare.kept = nil
 	bare.strays = make([]*Child, len(seen.children))
 	for i := range seen.children {
 		bare.strays[i] = &seen.children[i]

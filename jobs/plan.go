@@ -28,6 +28,8 @@ type Snapshot struct {
 	Priorities map[string]int32
 	// DeadNodes are those of [StuckNodes] that are gone or have stopped reporting.
 	DeadNodes sets.Set[string]
+	// Nodes are the children's, by name. They are needed only if the policy's AvoidNodes names a condition or a taint.
+	Nodes map[string]*corev1.Node
 	// Live is set if Children and Objects came from the API server and not a cache.
 	Live bool
 	// Events are those of the namespace's pods that are warnings, or have the reason Killing.
@@ -61,8 +63,8 @@ type Plan struct {
 	Delete []Deletion
 	// Ensure are the supporting objects to create, each after calling its Generate, if it has one.
 	Ensure []Resource
-	// Update are the changes to supporting objects, and to children that are suspended in
-	// place or lack their marks.
+	// Update are the changes to supporting objects, and to children that are suspended or
+	// restarted in place, or lack their marks.
 	Update []Update
 	// Create are the children to create.
 	Create []Object

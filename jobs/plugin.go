@@ -33,7 +33,8 @@ func (f PluginFunc) Wire(t Topology) (Wiring, error) { return f(t) }
 type Topology struct {
 	// Job has the status that this pass has reached, and each role's members as they now are.
 	Job Job
-	// Children are those of the current attempt, in no order.
+	// Children are those of the current attempt, in no order. One that is about to restart in
+	// place is among them, and is not ready.
 	Children []Child
 	// Objects and Priorities are the snapshot's.
 	Objects    []Object

@@ -33,6 +33,8 @@ func report(work *workList) (Plan, error) {
 
 	final.job.Status = withConditions(work, final.job.Status, plan.hasWrites(), fault)
 	plan.Status = withLastCrash(&final, stored, withGenerations(stored, final.job.Status))
+	var untilProgress time.Duration
+	plan.Status, untilProgress = withProgress(&final, stored, plan.Status)
 	plan.Status = withDispensable(work, stored, plan.Status)
 	plan.Incidents = work.causes
 	plan.Events = append(eventsBetween(final.job, stored, plan.Status), outdatedEvents(work.outdated)...)
@@ -40,7 +42,7 @@ func report(work *workList) (Plan, error) {
 	var untilTTL time.Duration
 	plan.DeleteJob, untilTTL = PastTTL(final.job.Policy, plan.Status, final.now)
 	plan.DeleteJob = plan.DeleteJob && len(work.resources.update) == 0 // a claim may be about to be retained
-	plan.RequeueAfter = limits.Sooner(untilTTL, nextTimer(work, &final))
+	plan.RequeueAfter = limits.Sooner(limits.Sooner(untilTTL, untilProgress), nextTimer(work, &final))
 	if fault != nil || work.seen.monitored.err != nil || final.job.Unresolved != nil || len(work.seen.snapshot.Unreadable) > 0 {
 		plan.RequeueAfter = limits.Sooner(plan.RequeueAfter, pluginRetry)
 	}
@@ -95,6 +97,9 @@ func nextTimer(work *workList, final *jobState) time.Duration {
 	next = limits.Sooner(next, limits.Sooner(work.untilCleanUp, work.untilHalfDeleted))
 	if len(work.markings) > 0 {
 		next = limits.Sooner(next, unmarkedRecheck)
+	}
+	if may.followSpec {
+		next = limits.Sooner(next, nextStopCheck(final))
 	}
 	if may.start {
 		next = limits.Sooner(next, nextStartCheck(final))

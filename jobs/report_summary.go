@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
@@ -42,7 +43,17 @@ func summaryOfJob(work *workList, s status.Job) *status.Summary {
 	if stored := s.Summary; stored != nil && work.seen.mode == modeFinished {
 		restarts = int64(stored.Restarts) // its pods, and their restarts, may have been cleaned up
 	}
-	return &status.Summary{Ready: fmt.Sprintf("%d/%d", s.Total().Ready, wanted), Restarts: int32(min(restarts, limits.Count))}
+	return &status.Summary{Ready: fmt.Sprintf("%d/%d", s.Total().Ready, wanted), Restarts: int32(min(restarts, limits.Count)), Progress: progressText(s.Progress)}
+}
+
+func progressText(progress *status.Progress) string {
+	switch {
+	case progress == nil:
+		return ""
+	case progress.Total > 0:
+		return fmt.Sprintf("%d/%d", progress.Step, progress.Total)
+	}
+	return strconv.FormatInt(progress.Step, 10)
 }
 
 // failedOnIncident reports whether the last of a failed job's incidents restarted nothing.

@@ -118,6 +118,12 @@ func waitForOldChild(work *workList, matches func(*Child) bool) *Wait {
 		if child.Gone || child.Object == nil || !awaited || !matches(child) {
 			continue
 		}
+		if work.kept.Has(at) {
+			if !draining || work.hasStopped(at) {
+				continue
+			}
+			return &Wait{Reason: status.ReasonDraining, Message: "waiting for the processes in " + child.nameAndNode() + " to stop"}
+		}
 		// An upgrade writes nothing for a job whose pods are leaving on time.
 		onTime := child.Deleting && !hasFinalizer(child) && child.Object.GetDeletionTimestamp().Add(removalTime).After(work.now)
 		if onTime && work.seen.job.Status.Condition(status.Reconciling).Message == unnamedWait {

@@ -90,6 +90,9 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 		if slot := work.slot(at); !slot.HasChild() {
 			plan.Create = append(plan.Create, object)
 			writes.left--
+		} else if work.kept.Has(at) {
+			plan.Update = append(plan.Update, relabel(work.child(slot).Object, object))
+			writes.left--
 		} else if update, ready := kind.Resume(work.child(slot).Object, object); ready {
 			plan.Update = append(plan.Update, update)
 			writes.left--

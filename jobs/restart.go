@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"slices"
+	"time"
 
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/status"
@@ -9,7 +10,9 @@ import (
 
 // restart retires the children that the causes restart. It returns the status that says so,
 // which is the one that counts them: that is why no incident is counted twice.
-func restart(edit ledger.Editor, found assessment, s status.Job) status.Job {
+//
+// A role or a job that has worked since its last restart is in no crash loop, and does not back off.
+func restart(edit ledger.Editor, found assessment, s status.Job, worked bool) status.Job {
 	job, now := found.seen.job, found.seen.now
 	for _, incident := range found.incidents {
 		if incident.Result.Outcome != Disruption {
@@ -21,7 +24,10 @@ func restart(edit ledger.Editor, found assessment, s status.Job) status.Job {
 	drain := !job.Policy.OverlapAttempts
 	for _, cause := range found.causes {
 		role := edit.Find(cause.Role)
-		notBefore := retryTime(job, streaks.Add(role, cause.Index, restartsPeers(cause)), now)
+		var notBefore time.Time
+		if !worked || !restartsPeers(cause) {
+			notBefore = retryTime(job, streaks.Add(role, cause.Index, restartsPeers(cause)), now)
+		}
 		switch cause.Verdict.Action {
 		case RestartJob:
 			edit.RestartJob(notBefore, drain)
@@ -52,14 +58,16 @@ func restart(edit ledger.Editor, found assessment, s status.Job) status.Job {
 }
 
 // oldAttemptHasGone reports whether some role waits for an old attempt, and no such role
-// has a child of one left.
-func oldAttemptHasGone(l *ledger.Ledger) bool {
-	draining := false
-	for _, role := range l.Roles() {
-		if role.Draining() && role.Any((*ledger.Slot).HasRetiredChild) {
+// has a child of one left, but for those that are kept and have stopped.
+func oldAttemptHasGone(state *jobState) bool {
+	roles := state.ledger.Roles()
+	if !slices.ContainsFunc(roles, func(role ledger.Role) bool { return role.Draining() }) {
+		return false
+	}
+	for at := range state.slotsWhere((*ledger.Slot).HasRetiredChild) {
+		if roles[at.role].Draining() && !state.hasStopped(at) {
 			return false
 		}
-		draining = draining || role.Draining()
 	}
-	return draining
+	return true
 }

@@ -77,6 +77,21 @@ type RunPolicy struct {
 	// OverlapAttempts lets a restarted role or job start before all of the old
 	// attempt has gone. Each index still waits for its own old child.
 	OverlapAttempts bool `json:"overlapAttempts,omitempty"`
+	// RestartInPlace has a restart of a role or the job run new processes in the pods that are
+	// still sound, and replace only the others. Each main container needs a command.
+	RestartInPlace bool `json:"restartInPlace,omitempty"`
+	// ProgressDeadlineSeconds makes it a failure, with the reason NoProgress, if no replica shows
+	// progress for this long. That is any output, or a new step in the file that
+	// JOB_PROGRESS_FILE names. Each main container needs a command.
+	ProgressDeadlineSeconds *int64 `json:"progressDeadlineSeconds,omitempty"`
+	// ProgressPattern is an RE2 expression for the lines of output that are progress. Its groups
+	// named step and total, if it has them, give those numbers.
+	ProgressPattern string `json:"progressPattern,omitempty"`
+	// ProgressWarmupSeconds is a time after each start in which there is no hang. If it is unset,
+	// the first progress may take ten times the deadline.
+	ProgressWarmupSeconds *int64 `json:"progressWarmupSeconds,omitempty"`
+	// AvoidNodes, even if empty, has replacements keep away from the nodes of the job's incidents.
+	AvoidNodes *NodePolicy `json:"avoidNodes,omitempty"`
 	// SuccessRules must all hold for the job to succeed. If there are none, the
 	// kind of job decides, and failing that every replica must succeed.
 	// +listType=atomic

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/jobs/policy"
@@ -22,8 +23,10 @@ type jobState struct {
 	roles    []Role
 	ledger   *ledger.Ledger
 	children []Child
-	events   []corev1.Event
-	now      time.Time
+	// kept are the places whose retired child is to run the next attempt. The set is never changed.
+	kept   sets.Set[place]
+	events []corev1.Event
+	now    time.Time
 }
 
 // A place is one index of one role, which it names by its position in the ledger.

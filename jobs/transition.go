@@ -35,6 +35,8 @@ func transition(found assessment) nextState {
 	edit := seen.ledger.Edit()
 	next := nextState{jobState: seen.jobState, seen: seen, causes: found.causes}
 	next.needsLiveRead = seen.scaleDownNeedsLiveRead || found.childLost || seen.monitored.found
+	// A supervisor may tell of a crash before the cache shows the peer's disruption that caused it.
+	next.needsLiveRead = next.needsLiveRead || (len(seen.heldResults) > 0 && len(found.causes) > 0)
 	next.ledger = edit.Ledger
 
 	s := seen.job.Status
@@ -57,11 +59,14 @@ func transition(found assessment) nextState {
 			s.LastFailure = laterFailure(s.LastFailure, cause.Name, cause.Result)
 		}
 	}
+	s = withBadNodes(s, seen, found.causes)
 	succeeded := found.succeeded
 	if found.fatal != nil {
 		s = s.Enter(status.Failed, found.fatal.Reason, found.fatal.Message, seen.now)
 	} else if !succeeded && len(found.causes) > 0 {
-		s = restart(edit, found, s)
+		worked := seen.job.Policy.RestartInPlace && hasWorked(seen, found.causes)
+		s = restart(edit, found, s, worked)
+		s = next.keepSoundChildren(s, worked)
 		next.restarted = true
 		// The restart may have left alone the replicas that decide success.
 		_, succeeded = policy.Succeeded(seen.job.successRules(), next.progress()...)
@@ -89,11 +94,12 @@ func transition(found assessment) nextState {
 		startRolesWithChildren(edit, seen)
 		startRoles(edit, &next.jobState)
 	}
+	next.dropUnsoundKept(s)
 	if next.mode.may().followSpec {
 		edit.EndDelaysUntil(seen.now)
 		// A suspension is recorded at once, and the next pass makes sure that nothing is left.
 		justSuspended := next.suspended && !seen.job.Status.Is(status.Suspended)
-		if !justSuspended && oldAttemptHasGone(edit.Ledger) {
+		if !justSuspended && oldAttemptHasGone(&next.jobState) {
 			// A cache may simply not have seen one of its children yet.
 			next.needsLiveRead = true
 			next.drained = true
@@ -112,6 +118,13 @@ func transition(found assessment) nextState {
 	}
 	if seen.blind() {
 		s.ReplicaStatuses = withStoredCounts(s.ReplicaStatuses, seen.job.Status.ReplicaStatuses)
+	}
+	if (seen.damage == nil && !seen.blind()) || next.suspended || s.Finished() {
+		s = withKept(s, &next.jobState)
+	}
+	// A child that status knows as current and a cache shows as retired may have been relabelled since.
+	if s.InPlace != nil && seen.ledger.Any(func(slot *ledger.Slot) bool { return slot.HasRetiredChild() && (slot.Created() || slot.Succeeded()) }) {
+		next.needsLiveRead = true
 	}
 	next.job.Status = s
 	return next

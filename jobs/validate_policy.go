@@ -40,6 +40,8 @@ func validatePolicy(job Job) field.ErrorList {
 		validateScheduling(job, path.Child("schedulingPolicy")),
 		validateStartOrder(job, path.Child("startOrder")),
 		validateVolumeClaims(job, path.Child("volumeClaims")),
+		validateSupervision(job),
+		validateNodePolicy(job),
 	)
 	if policy.ManagedBy != "" {
 		errs = append(errs, validation.IsDomainPrefixedPath(path.Child("managedBy"), policy.ManagedBy)...)

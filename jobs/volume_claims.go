@@ -39,14 +39,6 @@ const maxClaims = 4096
 
 var claimKind = corev1.SchemeGroupVersion.WithKind("PersistentVolumeClaim")
 
-// allPlugins are the job's own, after the one for its volume claims.
-func (j Job) allPlugins() []Plugin {
-	if len(j.Policy.VolumeClaims) == 0 {
-		return j.Plugins
-	}
-	return append([]Plugin{PluginFunc(wireVolumeClaims)}, j.Plugins...)
-}
-
 func wireVolumeClaims(t Topology) (Wiring, error) {
 	job := t.Job
 	var wiring Wiring

@@ -3,6 +3,7 @@ package jobs
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
@@ -65,6 +66,22 @@ func (o *observation) readsFailed() bool {
 	return slices.ContainsFunc(o.job.Reads, func(ref Ref) bool { return o.snapshot.Unreadable[ref.Kind] != nil })
 }
 
+// allPlugins are the job's own, between those that its policy calls for. The supervisor's is
+// last, because it needs the final command.
+func (j Job) allPlugins() []Plugin {
+	plugins := slices.Clip(j.Plugins)
+	if len(j.Policy.VolumeClaims) > 0 {
+		plugins = append([]Plugin{PluginFunc(wireVolumeClaims)}, plugins...)
+	}
+	if j.Policy.AvoidNodes != nil {
+		plugins = append(plugins, PluginFunc(wireBadNodes))
+	}
+	if j.supervisedBy() != nil {
+		plugins = append(plugins, PluginFunc(wireSupervisor))
+	}
+	return plugins
+}
+
 // runPlugins runs every plugin, and sorts a user's mistakes from other errors. After one
 // of the latter there are no wirings, since a pod with only some of them would be wrong.
 func runPlugins(t Topology) (wirings []Wiring, mistakes field.ErrorList, err error) {
@@ -85,7 +102,7 @@ func runPlugins(t Topology) (wirings []Wiring, mistakes field.ErrorList, err err
 		wirings = append(wirings, wiring)
 	}
 	if len(failures)+len(mistakes) == 0 && len(wirings) > 0 {
-		if err := guard.Do(func() { mistakes = validateWiredMounts(t.Job, wirings) }); err != nil {
+		if err := guard.Do(func() { mistakes = append(validateWiredMounts(t.Job, wirings), validateCommands(t.Job, wirings)...) }); err != nil {
 			failures = append(failures, err)
 		}
 	}
@@ -127,7 +144,7 @@ func splitErrors(err error) (mistakes field.ErrorList, others []error) {
 // topologyOf is what plugins see of a state.
 func topologyOf(state *jobState, snapshot Snapshot, incidents []policy.Incident) Topology {
 	t := Topology{Job: state.job, Children: state.children, Objects: snapshot.Objects, Priorities: snapshot.Priorities, Now: state.now, Incidents: incidents}
-	if len(t.Job.Plugins)+len(t.Job.Monitors)+len(t.Job.Policy.VolumeClaims) == 0 {
+	if len(t.Job.allPlugins())+len(t.Job.Monitors) == 0 {
 		return t
 	}
 	t.Job.Roles = slices.Clone(state.roles[:len(state.job.Roles)])
@@ -140,6 +157,10 @@ func topologyOf(state *jobState, snapshot Snapshot, incidents []policy.Incident)
 		t.Children = make([]Child, 0, current)
 		for _, slot := range state.slotsWhere(hasWantedChild) {
 			t.Children = append(t.Children, *state.child(slot))
+		}
+		for _, at := range slices.SortedFunc(maps.Keys(state.kept), comparePlaces) {
+			slot := state.slot(at)
+			t.Children = append(t.Children, asNextAttempt(*state.child(slot), slot.Attempt()))
 		}
 	}
 	return t

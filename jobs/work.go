@@ -26,7 +26,7 @@ type workList struct {
 	// listsResources is set if the plugins have said which supporting objects the job wants.
 	listsResources bool
 	suspendInPlace []*Child
-	// launch are the replicas whose child is to be made, or resumed if it exists.
+	// launch are the replicas whose child is to be made, or resumed or relabelled if it exists.
 	launch []place
 
 	// startsClock is set if some role may have children, so that the job's deadlines run.
@@ -96,8 +96,10 @@ func listWork(wired wiredState) *workList {
 
 func retiredChildren(state *jobState) []*Child {
 	var children []*Child
-	for _, slot := range state.slotsWhere((*ledger.Slot).HasRetiredChild) {
-		children = append(children, state.child(slot))
+	for at, slot := range state.slotsWhere((*ledger.Slot).HasRetiredChild) {
+		if !state.kept.Has(at) {
+			children = append(children, state.child(slot))
+		}
 	}
 	return children
 }
@@ -112,7 +114,7 @@ func childrenToSuspend(state *jobState) []*Child {
 	return children
 }
 
-// childrenToLaunch lists the replicas whose child is missing and may be made, or is
+// childrenToLaunch lists the replicas whose child is missing or kept and may be made, or is
 // suspended in place and may resume. It also reports whether any role's turn has come.
 func childrenToLaunch(wired *wiredState, resourcesUnavailable bool) (launch []place, turnHasCome bool) {
 	stillStopping := firstStillStopping(&wired.nextState)
@@ -128,7 +130,7 @@ func childrenToLaunch(wired *wiredState, resourcesUnavailable bool) (launch []pl
 		for index := range slots.Len() {
 			slot := slots.Slot(index)
 			_, delayed := slot.NotBefore()
-			missing := !slot.HasChild() && !delayed
+			missing := (!slot.HasChild() || wired.kept.Has(place{position, index})) && !delayed
 			resumable := slot.Child().Suspended && slot.HasCurrentChild() && !wired.suspended
 			if (missing || resumable) && slot.Desired() && !slot.Succeeded() {
 				launch = append(launch, place{position, index})

@@ -59,6 +59,21 @@ func (in *RunPolicy) DeepCopyInto(out *RunPolicy) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.ProgressDeadlineSeconds != nil {
+		in, out := &in.ProgressDeadlineSeconds, &out.ProgressDeadlineSeconds
+		*out = new(int64)
+		**out = **in
+	}
+	if in.ProgressWarmupSeconds != nil {
+		in, out := &in.ProgressWarmupSeconds, &out.ProgressWarmupSeconds
+		*out = new(int64)
+		**out = **in
+	}
+	if in.AvoidNodes != nil {
+		in, out := &in.AvoidNodes, &out.AvoidNodes
+		*out = new(NodePolicy)
+		(*in).DeepCopyInto(*out)
+	}
 	if in.SuccessRules != nil {
 		in, out := &in.SuccessRules, &out.SuccessRules
 		*out = make([]SuccessRule, len(*in))

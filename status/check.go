@@ -81,6 +81,7 @@ func (c *checker) progress(before, after Job) {
 	c.want(after.Failures >= before.Failures, "failures fell")
 	c.want(after.Disruptions >= before.Disruptions, "disruptions fell")
 	c.want(after.Restarts >= before.Restarts, "restarts fell")
+	c.want(before.InPlace == nil || (after.InPlace != nil && after.InPlace.Restarts >= before.InPlace.Restarts), "inPlace.restarts fell")
 	for _, role := range slices.Sorted(maps.Keys(before.ReplicaStatuses)) {
 		was, is := before.ReplicaStatuses[role], after.ReplicaStatuses[role]
 		c.want(is.Failed >= was.Failed, role+": failed fell")

@@ -12,6 +12,8 @@ const (
 	ReasonBackoffLimitExceeded = reasons.BackoffLimitExceeded
 	// ReasonDisruptionLimitExceeded is too many disruptions.
 	ReasonDisruptionLimitExceeded = reasons.DisruptionLimitExceeded
+	// ReasonNoProgress is a hang that the restart policy does not retry.
+	ReasonNoProgress = reasons.NoProgress
 	// ReasonDeadlineExceeded is a job that was active for too long.
 	ReasonDeadlineExceeded = "DeadlineExceeded"
 	// ReasonStartupDeadlineExceeded is a job that did not become Running in time.
@@ -54,6 +56,8 @@ const (
 	ReasonNameTaken = "NameTaken"
 	// ReasonResourceLost is an object that is made only once, and has been deleted.
 	ReasonResourceLost = "ResourceLost"
+	// ReasonSupervisorUnheard is a pod whose supervisor does not reach the operator. The job runs on.
+	ReasonSupervisorUnheard = "SupervisorUnheard"
 	// ReasonDamagedChild is a child whose labels cannot be read.
 	ReasonDamagedChild = "DamagedChild"
 	// ReasonDamagedStatus is a stored status that cannot be read.

@@ -59,6 +59,13 @@ type Job struct {
 	Memory map[string]string `json:"memory,omitempty"`
 	// HoldTime is when the job was asked to suspend, for as long as a plugin may hold that up.
 	HoldTime *metav1.Time `json:"holdTime,omitempty"`
+	// InPlace is set once the job has had a restart under a policy that restarts in place.
+	InPlace *InPlace `json:"inPlace,omitempty"`
+	// Progress is the program's own, if it reports steps. It is written once a minute at most.
+	Progress *Progress `json:"progress,omitempty"`
+	// BadNodes are the nodes that the job keeps away from, latest first.
+	// +listType=atomic
+	BadNodes []BadNode `json:"badNodes,omitempty"`
 	// Summary is for the columns of kubectl get. Nothing is decided on it.
 	Summary *Summary `json:"summary,omitempty"`
 
@@ -73,6 +80,8 @@ type Summary struct {
 	// Restarts is how often the job has recovered from an incident, and the kubelet has
 	// restarted one of its current containers.
 	Restarts int32 `json:"restarts"`
+	// Progress is the program's step, out of its total if it has given one, such as "120/5000".
+	Progress string `json:"progress,omitempty"`
 	// Reason says why the job waits, restarts or has failed. It is empty if all is well.
 	Reason string `json:"reason,omitempty"`
 	// Message is the beginning of the message that goes with that reason.

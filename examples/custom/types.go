@@ -18,6 +18,7 @@ import (
 // +kubebuilder:printcolumn:name=State,type=string,JSONPath=`.status.conditions[-1:].type`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.summary.ready`
 // +kubebuilder:printcolumn:name=Restarts,type=integer,JSONPath=`.status.summary.restarts`
+// +kubebuilder:printcolumn:name=Progress,type=string,JSONPath=`.status.summary.progress`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.summary.reason`
 type TrainRun struct {
 	metav1.TypeMeta   `json:",inline"`

@@ -38,7 +38,9 @@ type registrar struct {
 	*options
 	manager manager.Manager
 	health  *metrics.Jobs
-	served  int
+	// hub is nil without --supervisor-image.
+	hub    *driver.Supervisors
+	served int
 }
 
 func registerAll(mgr manager.Manager, o *options) (err error) {
@@ -50,6 +52,9 @@ func registerAll(mgr manager.Manager, o *options) (err error) {
 	}
 	training, sets := metrics.NewTraining(), metrics.NewJobSet()
 	r := &registrar{options: o, manager: mgr, health: metrics.NewJobs()}
+	if r.hub, err = newSupervisors(mgr, o); err != nil {
+		return err
+	}
 	err = errors.Join(
 		ctrlmetrics.Registry.Register(training), ctrlmetrics.Registry.Register(sets), ctrlmetrics.Registry.Register(r.health),
 		register(r, &v1.PyTorchJob{}, v1.Controller, queue, training.Count("pytorch")),
@@ -91,6 +96,7 @@ func register[T jobKind](r *registrar, example T, name string, queue *driver.Que
 		Namespace:    r.namespace,
 		Workers:      r.threads,
 		Queue:        queue,
+		Supervisors:  r.hub,
 		OnTransition: count,
 		OnPass:       r.health.Observe,
 	}

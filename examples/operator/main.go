@@ -26,6 +26,7 @@ import (
 	"github.com/jobkit/jobkit/examples/internal/settings"
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
+	"github.com/jobkit/jobkit/jobs/driver"
 )
 
 type options struct {
@@ -36,6 +37,7 @@ type options struct {
 	leaderElect                  bool
 	namespace, leaseNamespace    string
 	schemes                      []string
+	supervisors                  driver.SupervisorOptions
 	invalidLimit                 time.Duration
 }
 
@@ -44,6 +46,8 @@ func main() {
 	o.Bind(flag.CommandLine)
 	flag.StringVar(&o.metricsAddress, "metrics-bind-address", ":8080", "`address` of the metrics endpoint, or 0 for none")
 	flag.StringVar(&o.probeAddress, "health-probe-bind-address", ":8081", "`address` of the health probes, or 0 for none")
+	flag.StringVar(&o.supervisors.BindAddress, "supervisor-bind-address", ":8082", "`address` at which supervisors report, with --supervisor-image")
+	flag.StringVar(&o.supervisors.URL, "supervisor-url", "", "`URL` at which pods reach that address (default the Service jobkit-operator, or outside a cluster this machine)")
 	flag.Float64Var(&o.qps, "kube-api-qps", 500, "calls a second to the API server, for each kind of object")
 	flag.IntVar(&o.burst, "kube-api-burst", 1000, "calls that may be made at once beyond that rate")
 	flag.IntVar(&o.threads, "controller-threads", 40, "jobs of each kind that are reconciled at once")

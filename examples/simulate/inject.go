@@ -11,7 +11,8 @@ import (
 )
 
 const injectUsage = "`events` to inject, separated by commas, each [JOB@]TIME:WHAT. WHAT is one of\n" +
-	"exit:CHILD:CODE, oom:CHILD, preempt:CHILD, reboot:CHILD, remove:CHILD, scale:ROLE:REPLICAS, suspend, resume.\n" +
+	"exit:CHILD:CODE, oom:CHILD, preempt:CHILD, reboot:CHILD, remove:CHILD, taint:CHILD:KEY,\n" +
+	"unkillable:CHILD, hang, scale:ROLE:REPLICAS, suspend, resume.\n" +
 	"For example: 20s:exit:worker-1:137,30s:suspend,45s:resume"
 
 // longest bounds the times that can be asked for, since the clock moves by seconds.
@@ -47,14 +48,16 @@ func (o *options) inject(list string) error {
 }
 
 func stepOf(words []string) (jobstest.Step, error) {
-	plain := map[string]func() jobstest.Step{"suspend": jobstest.Suspend, "resume": jobstest.Resume}
-	named := map[string]func(string) jobstest.Step{"oom": jobstest.OutOfMemory, "preempt": jobstest.Preempt, "reboot": jobstest.Reboot, "remove": jobstest.Remove}
+	plain := map[string]func() jobstest.Step{"hang": jobstest.Hang, "suspend": jobstest.Suspend, "resume": jobstest.Resume}
+	named := map[string]func(string) jobstest.Step{"oom": jobstest.OutOfMemory, "preempt": jobstest.Preempt, "reboot": jobstest.Reboot, "remove": jobstest.Remove, "unkillable": jobstest.Unkillable}
 	numbered := map[string]func(string, int32) jobstest.Step{"exit": jobstest.Exit, "scale": jobstest.Scale}
 	switch {
 	case len(words) == 1 && plain[words[0]] != nil:
 		return plain[words[0]](), nil
 	case len(words) == 2 && named[words[0]] != nil:
 		return named[words[0]](words[1]), nil
+	case len(words) == 3 && words[0] == "taint":
+		return jobstest.Taint(words[1], words[2]), nil
 	case len(words) == 3 && numbered[words[0]] != nil:
 		number, err := strconv.ParseUint(words[2], 10, 31)
 		if err != nil {
@@ -62,5 +65,6 @@ func stepOf(words []string) (jobstest.Step, error) {
 		}
 		return numbered[words[0]](words[1], int32(number)), nil
 	}
-	return nil, errors.New("after the time, write exit:CHILD:CODE, oom:CHILD, preempt:CHILD, reboot:CHILD, remove:CHILD, scale:ROLE:REPLICAS, suspend or resume")
+	return nil, errors.New("after the time, write exit:CHILD:CODE, oom:CHILD, preempt:CHILD, reboot:CHILD, remove:CHILD, " +
+		"taint:CHILD:KEY, unkillable:CHILD, hang, scale:ROLE:REPLICAS, suspend or resume")
 }

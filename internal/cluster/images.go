@@ -38,7 +38,8 @@ func (l layout) buildImages(frameworks bool) error {
 	}
 	delivery := v1.Config{Entrypoint: []string{"/bin/sh", "-c"}, Cmd: []string{"cp /bin/kubectl /opt/kube/kubectl"}}
 	return errors.Join(
-		l.buildOperatorImage("jobkit-operator:dev", l.images("operator.tar")),
+		l.buildProgramImage("operator", "jobkit-operator:dev", l.images("operator.tar")),
+		l.buildProgramImage("supervisor", "jobkit-supervisor:dev", l.images("supervisor.tar")),
 		writeImage("pause:dev", l.images("pause.tar"), v1.Config{Entrypoint: []string{"/bin/sleep", "2147483647"}, User: "65535"}, busybox),
 		writeImage("busybox:dev", l.images("busybox.tar"), v1.Config{Cmd: []string{"sh"}}, busybox),
 		writeImage(deliveryImage, l.images("delivery.tar"), delivery, busybox, fstest.MapFS{"bin/kubectl": kubectl}),
@@ -46,23 +47,23 @@ func (l layout) buildImages(frameworks bool) error {
 	)
 }
 
-// buildOperatorImage makes the image that examples/operator/Dockerfile describes.
-func (l layout) buildOperatorImage(image, archive string) error {
-	source, err := inRepository("examples/operator")
+// buildProgramImage makes the image that an example's Dockerfile describes.
+func (l layout) buildProgramImage(example, image, archive string) error {
+	source, err := inRepository("examples/" + example)
 	if err != nil {
 		return err
 	}
-	binary := l.path("cluster", "operator")
+	binary := l.path("cluster", example)
 	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, source)
 	build.Env = append(build.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("building the operator: %w: %s", err, out)
+		return fmt.Errorf("building the %s: %w: %s", example, err, out)
 	}
-	operator, err := program(binary)
+	file, err := program(binary)
 	if err != nil {
 		return err
 	}
-	return writeImage(image, archive, v1.Config{Entrypoint: []string{"/operator"}, User: "65532"}, fstest.MapFS{"operator": operator})
+	return writeImage(image, archive, v1.Config{Entrypoint: []string{"/" + example}, User: "65532"}, fstest.MapFS{example: file})
 }
 
 func (l layout) busybox() (fs.FS, error) {

@@ -13,6 +13,7 @@
 //	cluster -cache DIR prepare [-frameworks]        build the images
 //	cluster -cache DIR run [-schedulers] COMMAND... run a command in the hub of a new cluster
 //	cluster -cache DIR image NAME FILE              build only the operator's image
+//	cluster -cache DIR supervisor-image NAME FILE   build only the supervisor's
 //	cluster power on|off NODE                       in the hub: boot a node, or cut its power
 package main
 
@@ -52,7 +53,9 @@ func dispatch(l layout, args []string) error {
 	case verb == "prepare":
 		return l.buildImages(len(rest) > 0 && rest[0] == "-frameworks")
 	case verb == "image" && len(rest) == 2:
-		return l.buildOperatorImage(rest[0], rest[1])
+		return l.buildProgramImage("operator", rest[0], rest[1])
+	case verb == "supervisor-image" && len(rest) == 2:
+		return l.buildProgramImage("supervisor", rest[0], rest[1])
 	case verb == "run" && len(rest) > 0:
 		return l.run(rest)
 	case verb == "power" && len(rest) == 2:

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobkit/jobkit/expectations"
 	"github.com/jobkit/jobkit/internal/limits"
@@ -38,7 +39,7 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 		store.Fault(ctx, stalled.Reason, errors.New(stalled.Message))
 	}
 	plan.Status = withRefusalWarning(plan.Status, job.Status, hasWrites(plan))
-	plan = withoutInFlight(plan, memo.inFlight)
+	plan = memo.withoutUpdated(withoutInFlight(plan, memo.inFlight))
 	untilInquiry := memo.inquiry.wait(e.opts.Clock.Now())
 	if !hasWrites(plan) && !store.HasOwnChanges() {
 		if skip, wait := e.mayHoldBack(memo, job.Status, plan.Status); skip {
@@ -113,4 +114,31 @@ func withoutInFlight(plan jobs.Plan, inFlight expectations.Writes) jobs.Plan {
 	}
 	plan.RequeueAfter = soonest(plan.RequeueAfter, expiry)
 	return plan
+}
+
+// withoutUpdated drops the updates of versions that have been updated already, which would only
+// meet a conflict. The events of the first updates bring the next pass.
+func (m *memo) withoutUpdated(plan jobs.Plan) jobs.Plan {
+	if len(plan.Update) == 0 {
+		m.updated = nil
+	}
+	if len(m.updated) == 0 {
+		return plan
+	}
+	planned := len(plan.Update)
+	plan.Update = slices.DeleteFunc(slices.Clone(plan.Update), func(update jobs.Update) bool {
+		version, updated := m.updated[update.Old.GetUID()]
+		return updated && version == update.Old.GetResourceVersion()
+	})
+	if len(plan.Update) < planned {
+		plan.RequeueAfter = soonest(timerOf(plan), retryRace)
+	}
+	return plan
+}
+
+func (m *memo) noteUpdated(old jobs.Object) {
+	if m.updated == nil {
+		m.updated = map[types.UID]string{}
+	}
+	m.updated[old.GetUID()] = old.GetResourceVersion()
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/jobkit/jobkit/expectations"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/policy"
+	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -73,6 +74,9 @@ type Options struct {
 	// HoldBack is how long to delay a status write that changes only replica counts, so
 	// that several changes share one write.
 	HoldBack time.Duration
+	// Hub, if set, hears the jobs' supervisors. Wake then asks for a pass over a job, from any goroutine.
+	Hub  *supervisor.Hub
+	Wake func(jobs.Owner)
 }
 
 // An Engine is safe for concurrent passes over different jobs. Its memory saves calls, and
@@ -103,6 +107,10 @@ type memo struct {
 	unwritable bool
 	// refused has, for each object whose create has failed, the pass in which it last did.
 	refused map[string]int
+	// updated has the version of each child that the latest passes have updated.
+	updated map[types.UID]string
+	// supervised is the job's owner once the hub has been told of it.
+	supervised *jobs.Owner
 	// inquiry is what has been found out about a batch Job that does not become ready.
 	inquiry inquiry
 	// events are the pods' as they were last read, while a slow start has a use for them.
@@ -191,6 +199,9 @@ func (e *Engine) Forget(owner types.UID) {
 	e.sightings.forget(owner)
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if memo := e.memos[owner]; memo != nil && memo.supervised != nil {
+		jobs.Supervise(e.opts.Hub, jobs.Job{Owner: *memo.supervised}, jobs.Snapshot{}, nil)
+	}
 	delete(e.memos, owner)
 }
 

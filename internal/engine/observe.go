@@ -54,12 +54,16 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 		o.note(priorityKind, err)
 	}
 	if live {
+		// Its trial decision needs the processes, and it may find more children.
+		o.supervise()
 		o.lookByName(ctx)
 	}
+	o.supervise()
 	var err error
 	o.snapshot.Events, err = memo.podEvents(ctx, store, job, o.snapshot)
 	o.note(eventKind, err)
 	o.readNodes(ctx)
+	o.readWatchedNodes(ctx)
 	o.explainBatchJobs(ctx)
 	return o.snapshot, o.verdict(ctx)
 }
@@ -118,6 +122,37 @@ func (o *observer) readNodes(ctx context.Context) {
 		}
 	}
 	o.snapshot.DeadNodes = dead
+}
+
+// readWatchedNodes reads the children's nodes, if the job leaves those that are unhealthy.
+func (o *observer) readWatchedNodes(ctx context.Context) {
+	avoid := o.job.Policy.AvoidNodes
+	if avoid == nil || len(avoid.Conditions)+len(avoid.Taints) == 0 || o.job.Status.Finished() {
+		return
+	}
+	o.snapshot.Nodes = map[string]*corev1.Node{}
+	for i := range o.snapshot.Children {
+		name := o.snapshot.Children[i].Node
+		if _, read := o.snapshot.Nodes[name]; read || name == "" {
+			continue
+		}
+		object, err := o.store.Read(ctx, jobs.Ref{Kind: nodeKind, Name: name}, false)
+		if err != nil && !apierrors.IsNotFound(err) {
+			o.note(nodeKind, err)
+			return
+		}
+		o.snapshot.Nodes[name], _ = object.(*corev1.Node)
+	}
+}
+
+// supervise leaves the hub as it is while the children cannot be read.
+func (o *observer) supervise() {
+	if o.opts.Hub == nil || o.snapshot.Unreadable[o.job.ChildKind().Kind] != nil {
+		return
+	}
+	owner, wake := o.job.Owner, o.opts.Wake
+	o.memo.supervised = &owner
+	o.snapshot.Children = jobs.Supervise(o.opts.Hub, o.job, o.snapshot, func() { wake(owner) })
 }
 
 // eventsFreshness is how long events that only explain a slow start are used again. A large

@@ -42,6 +42,9 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, race
 	for i, err := range updateErrs {
 		// An update that should succeed in a moment is worth the wait. One that is refused is not.
 		supports := refOf(plan.Update[i].Old).Kind != w.job.ChildKind().Kind
+		if err == nil && !supports && plan.Status.InPlace != nil {
+			w.memo.noteUpdated(plan.Update[i].Old)
+		}
 		unavailable = unavailable || (err != nil && supports && !isRefusal(err) && w.memo.refusals < patientWrites)
 	}
 

@@ -8,4 +8,5 @@ const (
 	FailureRuleMatched      = "FailureRuleMatched"
 	BackoffLimitExceeded    = "BackoffLimitExceeded"
 	DisruptionLimitExceeded = "DisruptionLimitExceeded"
+	NoProgress              = "NoProgress"
 )

@@ -14,7 +14,7 @@ func Explain(s status.Job) status.Job {
 	if s.Summary == nil {
 		return s
 	}
-	s.Summary = &status.Summary{Ready: s.Summary.Ready, Restarts: s.Summary.Restarts}
+	s.Summary = &status.Summary{Ready: s.Summary.Ready, Restarts: s.Summary.Restarts, Progress: s.Summary.Progress}
 	for _, state := range [...]status.State{status.Failed, status.Stalled, status.Reconciling, status.Restarting} {
 		// That a replacement is starting says less than why there is one.
 		routine := s.Condition(state).Reason == status.ReasonStarting && s.Is(status.Restarting)

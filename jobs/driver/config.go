@@ -45,6 +45,8 @@ type Config[T client.Object] struct {
 	Workers int
 	// Queue, if set, admits and places the jobs, together with those of its other drivers.
 	Queue *Queue
+	// Supervisors, if set, lets the jobs restart in place and have a progress deadline. Several drivers can share it.
+	Supervisors *Supervisors
 	// OnTransition, if set, hears of each transition after it has been stored, so at
 	// most once. It is called from many goroutines. Package metrics has some.
 	OnTransition func(Transition)

@@ -70,10 +70,17 @@ func New[T client.Object](mgr manager.Manager, config Config[T]) (*Driver[T], er
 	}
 	d := &Driver[T]{
 		config: config, kind: kind, manager: mgr, api: api, recorder: mgr.GetEventRecorder(config.Name),
-		engine:  engine.New(engine.Options{Clock: clock.RealClock{}, Random: rand.Reader, Parallel: true, HoldBack: time.Second}),
 		watches: &watches{api: api, namespace: config.Namespace},
 		reads:   newReads(api, config.Namespace),
 	}
+	options := engine.Options{Clock: clock.RealClock{}, Random: rand.Reader, Parallel: true, HoldBack: time.Second}
+	if config.Supervisors != nil {
+		options.Hub = config.Supervisors.hub
+		options.Wake = func(job jobs.Owner) {
+			d.reads.wakeAfter(types.NamespacedName{Namespace: job.Namespace, Name: job.Name}, 0)
+		}
+	}
+	d.engine = engine.New(options)
 	if config.Queue != nil {
 		err = config.Queue.add(mgr, d)
 	}
@@ -167,6 +174,9 @@ func (d *Driver[T]) describe(ctx context.Context, object T) (job jobs.Job, err e
 	err = guard.Do(func() { job = d.config.View(object, jobs.OwnerOf(d.kind, object), d.getFor(ctx, object)) })
 	job.Owner = jobs.OwnerOf(d.kind, object)
 	job.Controller = d.config.Name
+	if d.config.Supervisors != nil {
+		job.Supervisor = d.config.Supervisors.options
+	}
 	return job, err
 }
 

@@ -76,7 +76,7 @@ func (r *reads) begin(ctx context.Context, wake func(job types.NamespacedName, a
 func (r *reads) get(ctx context.Context, job types.NamespacedName, key readKey, live bool) (jobs.Object, error) {
 	mapping, err := r.api.RESTMapper().RESTMapping(key.kind.GroupKind(), key.kind.Version)
 	if err != nil {
-		r.poll(job)
+		r.wakeAfter(job, unwatchedPoll)
 		return nil, err
 	}
 	if mapping.Scope.Name() == meta.RESTScopeNameRoot {
@@ -88,7 +88,7 @@ func (r *reads) get(ctx context.Context, job types.NamespacedName, key readKey, 
 	version, err := r.versionOf(ctx, key)
 	switch {
 	case err != nil:
-		r.poll(job)
+		r.wakeAfter(job, unwatchedPoll)
 	case live:
 	case version == "":
 		return nil, apierrors.NewNotFound(mapping.Resource.GroupResource(), key.name.Name)
@@ -147,11 +147,11 @@ func (r *reads) keep(key readKey, object jobs.Object) {
 	}
 }
 
-func (r *reads) poll(job types.NamespacedName) {
+func (r *reads) wakeAfter(job types.NamespacedName, after time.Duration) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.wake != nil {
-		r.wake(job, unwatchedPoll)
+		r.wake(job, after)
 	}
 }
 

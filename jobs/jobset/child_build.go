@@ -47,6 +47,10 @@ func (s set) buildChild(job jobs.Job, replica jobs.Replica, edit func(*corev1.Po
 	child.Spec.Suspend = &replica.Suspended
 	child.Spec.CompletionMode = cmp.Or(child.Spec.CompletionMode, new(batchv1.IndexedCompletion))
 
+	if s.inPlace() {
+		// A pod's replacement must not start while the old processes run.
+		child.Spec.PodReplacementPolicy = new(batchv1.Failed)
+	}
 	own := job.Role(replica.Role).Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: own.ObjectMeta, Spec: own.Spec}
 	pod.Spec.RestartPolicy = cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyOnFailure)

@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -42,6 +43,9 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 			Template: &replicated.Template.Spec.Template, Path: path, TemplatePath: path.Child("template", "spec", "template"),
 		})
 	}
+	if s.inPlace() {
+		job.Overrides.Judge = judgeInPlace
+	}
 	claims, claimErrs := s.volumeClaims(job.Roles)
 	job.Policy.VolumeClaims = claims
 	job.Errors = append(job.Errors, claimErrs...)
@@ -68,12 +72,17 @@ func (s *Spec) policy() jobs.RunPolicy {
 	}
 	if failure := s.FailurePolicy; failure != nil {
 		policy.OnFailure, policy.BackoffLimit = jobs.RestartJob, &failure.MaxRestarts
-		policy.OverlapAttempts = failure.RestartStrategy != BlockingRecreate
+		policy.OverlapAttempts = failure.RestartStrategy != BlockingRecreate && !s.inPlace()
+		policy.RestartInPlace = s.inPlace()
 		for i, own := range failure.Rules {
 			rule := actions[own.Action]
 			rule.Name, rule.Roles = cmp.Or(own.Name, "failurePolicyRule"+strconv.Itoa(i)), own.TargetReplicatedJobs
 			rule.Reasons, rule.MessagePatterns = own.OnJobFailureReasons, own.OnJobFailureMessagePatterns
 			policy.FailureRules = append(policy.FailureRules, rule)
+		}
+		if s.inPlace() {
+			lost := jobs.FailureRule{Name: "podLost", Disruption: true, Reasons: []string{supervisor.ReasonPodLost}, Action: jobs.RestartJob, Counted: new(true)}
+			policy.FailureRules = append(policy.FailureRules, lost)
 		}
 		policy.FailureRules = append(policy.FailureRules, jobs.FailureRule{Name: "deleted", Disruption: true, Action: jobs.RestartReplica})
 	}

@@ -147,7 +147,7 @@ func TestSomebodyElsesService(t *testing.T) {
 func TestValidation(t *testing.T) {
 	for want, edit := range map[string]func(*jobset.Spec){
 		"spec.volumeClaimPolicies[0]": func(s *jobset.Spec) { s.VolumeClaimPolicies = []runtime.RawExtension{{Raw: []byte(`{"template":[]}`)}} },
-		`"InPlaceRestart"`:            func(s *jobset.Spec) { s.FailurePolicy = &jobset.FailurePolicy{RestartStrategy: "InPlaceRestart"} },
+		`"Sideways"`:                  func(s *jobset.Spec) { s.FailurePolicy = &jobset.FailurePolicy{RestartStrategy: "Sideways"} },
 		"rules[0].action": func(s *jobset.Spec) {
 			s.FailurePolicy = &jobset.FailurePolicy{Rules: []jobset.FailureRule{{Action: "Retry"}}}
 		},

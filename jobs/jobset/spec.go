@@ -122,6 +122,8 @@ const (
 	Recreate RestartStrategy = "Recreate"
 	// BlockingRecreate makes none until all of the old attempt has gone.
 	BlockingRecreate RestartStrategy = "BlockingRecreate"
+	// InPlaceRestart keeps the Jobs that are sound, and restarts the processes in their pods.
+	InPlaceRestart RestartStrategy = "InPlaceRestart"
 )
 
 // Action is what a set does about a failed Job.

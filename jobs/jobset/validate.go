@@ -29,6 +29,9 @@ func (s set) validate() field.ErrorList {
 	errs := slices.Concat(s.validateSuccess(), s.validateFailure(), s.validateCoordinator())
 	for i := range s.ReplicatedJobs {
 		errs = slices.Concat(errs, s.validateReplicated(path.Index(i), i), validateJobSpec(path.Index(i).Child("template", "spec"), &s.ReplicatedJobs[i]))
+		if s.inPlace() {
+			errs = append(errs, validateInPlace(path.Index(i).Child("template", "spec"), &s.ReplicatedJobs[i])...)
+		}
 	}
 	if s.StartupPolicy != nil {
 		errs = append(errs, check.OneOf(specPath.Child("startupPolicy", "startupPolicyOrder"), s.StartupPolicy.Order, AnyOrder, InOrder)...)
@@ -108,7 +111,7 @@ func (s set) validateFailure() field.ErrorList {
 	if policy == nil {
 		return nil
 	}
-	errs := slices.Concat(check.UnsetOrOneOf(path.Child("restartStrategy"), policy.RestartStrategy, Recreate, BlockingRecreate),
+	errs := slices.Concat(check.UnsetOrOneOf(path.Child("restartStrategy"), policy.RestartStrategy, Recreate, BlockingRecreate, InPlaceRestart),
 		check.AtLeast(path.Child("maxRestarts"), &policy.MaxRestarts, 0))
 	for i, rule := range policy.Rules {
 		path := path.Child("rules").Index(i)

@@ -24,6 +24,7 @@ import (
 	"github.com/jobkit/jobkit/internal/engine"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/queue"
+	"github.com/jobkit/jobkit/jobs/supervisor"
 )
 
 // Options configure a Cluster. The zero value is a cluster with room for anything.
@@ -31,8 +32,7 @@ type Options struct {
 	// Queue, if set, has package queue place every job on Nodes.
 	Queue *queue.Options
 	// Nodes are the nodes that exist. Any other is dead. A pod gets the first that its affinity
-	// allows. With none, each pod gets a node of its
-	// own, named node-1, node-2 and so on.
+	// likes best. With none, each pod gets a node of its own, named node-1, node-2 and so on.
 	Nodes []*corev1.Node
 	// Priorities is the value of each priority class.
 	Priorities map[string]int32
@@ -47,6 +47,7 @@ type Cluster struct {
 	opts      Options
 	clock     virtualClock
 	engine    *engine.Engine
+	hub       *supervisor.Hub
 	runs      []*Run
 	objects   map[key]*record
 	placement placement
@@ -88,7 +89,14 @@ func NewCluster(opts Options) *Cluster {
 
 func (c *Cluster) startController(holdBack time.Duration) {
 	seed := [32]byte{byte(c.revision), byte(c.revision >> 8)}
-	c.engine = engine.New(engine.Options{Clock: &c.clock, Random: rand.NewChaCha8(seed), HoldBack: holdBack})
+	c.hub = supervisor.NewHub(&c.clock)
+	c.engine = engine.New(engine.Options{Clock: &c.clock, Random: rand.NewChaCha8(seed), HoldBack: holdBack, Hub: c.hub, Wake: c.wake})
+}
+
+func (c *Cluster) wake(owner jobs.Owner) {
+	for _, run := range c.runs {
+		run.due = run.due || run.job.Owner.UID == owner.UID
+	}
 }
 
 // Now is the time on the cluster's clock.
@@ -168,6 +176,7 @@ func (c *Cluster) settle() error {
 func (c *Cluster) round() (busy bool, err error) {
 	due := func(at time.Time) bool { return !at.IsZero() && !at.After(c.clock.now) }
 	for _, run := range c.runs {
+		busy = c.superviseAll(run) || busy
 		if run.due || due(run.wakesAt) {
 			busy, err = true, cmp.Or(err, c.reconcile(run, run.version))
 		}

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -14,8 +15,22 @@ import (
 // first. A container's exit comes before the pod's phase. A deleted pod is stopped, and then
 // deleted again with no grace period, which moves its deletion timestamp, before it goes.
 
-// exit ends one of a child's containers, or with no name all of them.
+// rebootReason is what a runtime says of a container that it finds gone.
+const rebootReason = "Unknown"
+
+// exit ends the program in one of a child's containers, or with no name in all of them.
 func (c *Cluster) exit(r *record, container string, code int32, reason string) {
+	if c.holdFailure(r, container, code, reason) {
+		return
+	}
+	if p := r.process; p != nil && code == 0 && p.state == protocol.Running && (container == "" || container == p.container) {
+		p.state = protocol.Succeeded
+		c.post(r)
+	}
+	c.exitContainer(r, container, code, reason)
+}
+
+func (c *Cluster) exitContainer(r *record, container string, code int32, reason string) {
 	_, isBatch := r.object.(*batchv1.Job)
 	deleted := r.object.GetDeletionTimestamp() != nil
 	restart := r.pod.Spec.RestartPolicy

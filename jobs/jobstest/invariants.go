@@ -77,6 +77,13 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 			r.retiredBySuspension = run.job.ChildKind().Suspend == nil && retired(next, r.Replica)
 		}
 	}
+	if avoid := run.job.Policy.AvoidNodes; avoid != nil {
+		for _, r := range run.children() {
+			if avoid.Unhealthy(c.node(r.node)) != "" {
+				r.suffer().disrupted = true
+			}
+		}
+	}
 	failures, disruptions := next.Failures-stored.Failures, next.Disruptions-stored.Disruptions
 	for _, retiring := range [...]bool{true, false} {
 		for _, f := range run.faults {
@@ -143,13 +150,28 @@ func (c *Cluster) checkCreate(run *Run, r *record) {
 func (c *Cluster) checkPeers(run *Run, made *record) {
 	for _, other := range run.children() {
 		switch {
-		case isOutOfSight(run.job, other):
+		case other == made || isOutOfSight(run.job, other):
 		case other.Role == made.Role && other.Index == made.Index:
 			c.violate("%s and %s are both alive for one index", other.object.GetName(), made.object.GetName())
+		case other.process != nil && other.process.order.Attempt > other.Attempt && !other.isAlive():
+			// It was kept, and has stopped.
 		case other.restarts < made.restarts && !run.job.Policy.OverlapAttempts:
 			c.violate("%s was made before %s of the old attempt had gone", made.object.GetName(), other.object.GetName())
 		case other.retiredBySuspension && run.job.Claims(other.object) && !run.job.Policy.OverlapAttempts:
 			c.violate("%s was made before %s from before the suspension had gone", made.object.GetName(), other.object.GetName())
+		}
+	}
+}
+
+// checkStart holds a supervised program that starts against the processes of earlier attempts.
+func (c *Cluster) checkStart(started *record) {
+	run := started.run
+	if started.process.restarts < run.job.Status.Restarts || run.job.Policy.OverlapAttempts {
+		return
+	}
+	for _, other := range run.children() {
+		if other.isAlive() && other.process.restarts < started.process.restarts && !isOutOfSight(run.job, other) && run.job.Claims(other.object) {
+			c.violate("the program in %s started while that of the old attempt ran in %s", started.object.GetName(), other.object.GetName())
 		}
 	}
 }

@@ -46,6 +46,11 @@ type record struct {
 	// retiredBySuspension is set if a resumed job must wait for it to go.
 	retiredBySuspension bool
 	fault               *fault
+	// process is nil unless it runs under the supervisor, and key is what that signs with.
+	process *process
+	key     []byte
+	// relabelled is set once it has been restarted in place.
+	relabelled bool
 	// exitedByItself is set if its containers exited before anybody deleted it, and preempted if they had not.
 	exitedByItself, preempted bool
 }

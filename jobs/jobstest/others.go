@@ -5,10 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/internal/objects"
@@ -43,6 +47,18 @@ func Delete(kind, name string) Step {
 		c.othersChanged()
 		return nil
 	}
+}
+
+// Taint gives the node of a child that has started a taint. For a condition, [Put] the node.
+func Taint(child, key string) Step {
+	return onChild(child, "tainted with "+key+" the node of", func(c *Cluster, r *record) {
+		node := cmp.Or(c.node(r.node).DeepCopy(), &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: r.node}})
+		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: key, Effect: corev1.TaintEffectNoSchedule})
+		if r.node != "" {
+			c.putOther(r.object.GetNamespace(), node)
+			c.othersChanged()
+		}
+	})
 }
 
 // Annotate sets an annotation of a child, as its program might to report on itself.
@@ -88,6 +104,18 @@ func (c *Cluster) findOther(namespace, kind, name string) *record {
 		if k.Name == name && k.Kind.Kind == kind && (namespace == "" || k.namespace == namespace) {
 			return r
 		}
+	}
+	return nil
+}
+
+// node is one that has been put, or else one of the options', or nil.
+func (c *Cluster) node(name string) *corev1.Node {
+	if r := c.findOther("", "Node", name); r != nil {
+		node, _ := r.object.(*corev1.Node)
+		return node
+	}
+	if i := slices.IndexFunc(c.opts.Nodes, func(node *corev1.Node) bool { return node.Name == name }); i >= 0 {
+		return c.opts.Nodes[i]
 	}
 	return nil
 }

@@ -9,9 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/utils/ptr"
 )
 
-// placement plays the scheduler and the network. It minds pods' required node
+// placement plays the scheduler and the network. It minds pods' node
 // affinity, and knows nothing of resources.
 type placement struct {
 	// load is how many pods each node has.
@@ -43,24 +44,40 @@ func (c *Cluster) place(r *record, pod *corev1.Pod) {
 	pod.Status.PodIPs = []corev1.PodIP{{IP: pod.Status.PodIP}}
 }
 
-// choose takes the first of the given nodes that fits, or else makes one up that has no pod.
+// choose takes the first of the given nodes that fits best, or else makes one up that has no pod.
 func (p *placement) choose(pod *corev1.Pod, nodes []*corev1.Node) string {
 	affinity := nodeaffinity.GetRequiredNodeAffinity(pod)
 	fits := func(node *corev1.Node) bool {
 		fits, _ := affinity.Match(node)
 		return fits
 	}
-	if i := slices.IndexFunc(nodes, fits); i >= 0 {
-		return nodes[i].Name
+	score := preferenceOf(pod)
+	var best *corev1.Node
+	for _, node := range nodes {
+		if fits(node) && (best == nil || score(node) > score(best)) {
+			best = node
+		}
+	}
+	if best != nil {
+		return best.Name
 	}
 	for i, number := range p.free {
-		if node := madeUpNode(number); fits(node) {
+		if node := madeUpNode(number); fits(node) && score(node) >= score(madeUpNode(p.madeUp+1)) {
 			p.free = slices.Delete(p.free, i, i+1)
 			return node.Name
 		}
 	}
 	p.madeUp++
 	return madeUpNode(p.madeUp).Name
+}
+
+func preferenceOf(pod *corev1.Pod) func(*corev1.Node) int64 {
+	affinity := ptr.Deref(ptr.Deref(pod.Spec.Affinity, corev1.Affinity{}).NodeAffinity, corev1.NodeAffinity{})
+	terms, err := nodeaffinity.NewPreferredSchedulingTerms(affinity.PreferredDuringSchedulingIgnoredDuringExecution)
+	if err != nil {
+		return func(*corev1.Node) int64 { return 0 }
+	}
+	return terms.Score
 }
 
 const madeUpPrefix = "node-"

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/queue"
 	"github.com/jobkit/jobkit/status"
@@ -53,9 +54,11 @@ type Run struct {
 	// deprived is set while an object that the job reads has been taken away.
 	deprived bool
 
-	due         bool
-	wakesAt     time.Time
-	linger      bool
+	due     bool
+	wakesAt time.Time
+	linger  bool
+	// supervised is set once a child has run under the supervisor.
+	supervised  bool
 	terminating int
 	// ending is set if a child's phase may be behind its containers.
 	ending bool
@@ -134,6 +137,7 @@ func (r *Run) Pod(child string) *corev1.Pod {
 }
 
 // Awaited names the running children whose success the job, or one of its roles, waits for.
+// It leaves out those whose program hangs, or waits for a restart in place.
 func (r *Run) Awaited() []string {
 	policy := r.job.Policy
 	var names []string
@@ -148,7 +152,8 @@ func (r *Run) Awaited() []string {
 			continue
 		}
 		awaited := len(policy.SuccessRules) == 0 || slices.ContainsFunc(policy.SuccessRules, counts) || slices.ContainsFunc(policy.StartOrder, gates)
-		if awaited && record.running() && record.pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && !r.job.Status.Finished() {
+		idle := record.process != nil && (record.process.state != protocol.Running || !record.process.quiet.IsZero())
+		if awaited && record.running() && !idle && record.pod.Spec.RestartPolicy != corev1.RestartPolicyAlways && !r.job.Status.Finished() {
 			names = append(names, r.short(record.object.GetName()))
 		}
 	}
@@ -229,6 +234,7 @@ func (r *Run) describe(job jobs.Job) jobs.Job {
 	if r.breakage != nil {
 		job.Plugins = append(slices.Clip(job.Plugins), r.breakage)
 	}
+	job.Supervisor = cmp.Or(job.Supervisor, supervisorOptions)
 	job.Monitors = slices.Clone(job.Monitors)
 	for i, monitor := range job.Monitors {
 		job.Monitors[i] = r.witnessed(monitor)

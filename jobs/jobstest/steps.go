@@ -35,7 +35,11 @@ func Start(children ...string) Step {
 }
 
 func (c *Cluster) start(r *record) {
+	runs := r.running()
 	c.report(r, func(pod *corev1.Pod) { setRunning(pod, c.clock.now) })
+	if !runs {
+		c.startSupervisor(r)
+	}
 }
 
 func (r *Run) startPending() (started bool) {
@@ -116,7 +120,8 @@ func onChild(name, verb string, happen func(*Cluster, *record)) Step {
 
 // Exit has a child's containers exit. As on a real node, the controller sees that before
 // it sees the pod's phase change. If the pod's restart policy has the kubelet restart them,
-// it is not ready until the next [Start]. A batch Job completes or fails.
+// it is not ready until the next [Start]. A batch Job completes or fails. In a job that restarts
+// in place, a failure is only its program's, and the pod stays.
 func Exit(child string, code int32) Step {
 	return onChild(child, fmt.Sprintf("exit %d of", code), func(c *Cluster, r *record) { c.exit(r, "", code, reasonOf(code)) })
 }
@@ -143,7 +148,7 @@ func OutOfMemory(child string) Step {
 func Reboot(child string) Step {
 	return onChild(child, "reboot under", func(c *Cluster, r *record) {
 		r.suffer().disrupted = true
-		c.exit(r, "", 255, "Unknown")
+		c.exit(r, "", 255, rebootReason)
 	})
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/policy"
+	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -106,6 +107,12 @@ func (s *store) Get(_ context.Context, ref jobs.Ref) (object jobs.Object, err er
 func (s *store) Read(_ context.Context, ref jobs.Ref, _ bool) (jobs.Object, error) {
 	if err := s.run.refusal(verbList, ref); err != nil {
 		return nil, err
+	}
+	if ref.Kind.Kind == "Node" {
+		if node := s.node(ref.Name); node != nil {
+			return node, nil
+		}
+		return nil, notFound(ref)
 	}
 	r := s.findOther(s.run.job.Owner.Namespace, ref.Kind.Kind, ref.Name)
 	if r == nil {
@@ -228,6 +235,9 @@ func (s *store) Update(_ context.Context, update jobs.Update) error {
 			r.run = s.run // a retained object that was there already
 		}
 		s.checkOwner(s.run, r)
+		if s.relabels(r, update) {
+			return nil
+		}
 		if job, isBatch := update.New.(*batchv1.Job); isBatch && r.pod != nil {
 			return s.updateBatch(r, job, update.Status)
 		}
@@ -235,6 +245,26 @@ func (s *store) Update(_ context.Context, update jobs.Update) error {
 		s.put(r, shallowCopy(update.New))
 		return nil
 	})
+}
+
+// relabels carries out an update if it gives a supervised child a new attempt.
+func (s *store) relabels(r *record, update jobs.Update) bool {
+	if r.pod == nil || !supervisor.IsWrapped(&r.pod.Spec) {
+		return false
+	}
+	job := s.run.job
+	attempt := job.ChildKind().Read(job, update.New).Attempt
+	if attempt <= r.Attempt {
+		return false
+	}
+	r.Attempt = attempt
+	r.restarts = job.Status.Restarts
+	r.relabelled = true
+	r.fault = nil
+	s.checkCreate(s.run, r)
+	s.noteObject(s.run, "restarted in place", r)
+	s.put(r, shallowCopy(update.New))
+	return true
 }
 
 // updateBatch plays the API server's rule for templates, and the Job controller's part in suspension.
@@ -252,6 +282,7 @@ func (s *store) updateBatch(r *record, updated *batchv1.Job, statusOnly bool) er
 		s.noteObject(s.run, map[bool]string{true: "suspended", false: "resumed"}[suspended(job)], r)
 		r.pod = &corev1.Pod{ObjectMeta: job.Spec.Template.ObjectMeta, Spec: job.Spec.Template.Spec, Status: corev1.PodStatus{Phase: corev1.PodPending}}
 		job.Status.Active, job.Status.Ready = 0, nil
+		r.process = nil
 	}
 	s.put(r, job)
 	return nil

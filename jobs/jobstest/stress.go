@@ -35,6 +35,7 @@ type StressOptions struct {
 // did or did not land. Meanwhile children fail, are preempted and vanish, strangers
 // take their names, and the specs are edited, validly or not. Calls are forbidden, plugins
 // fail and panic, objects lose their labels and owners, and finished children are collected.
+// Supervised programs hang, will not die, and report late, and their nodes get the taint jobstest/broken.
 //
 // Every write must pass the checks of [Run.Do], and leave other owners' objects alone.
 // A new pod must agree with its peers, and a suspension or a deadline must take effect.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jobkit/jobkit/internal/kinds"
+	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )
@@ -156,7 +157,8 @@ func (w *world) checkStopped(run *Run) {
 			verb = verbUpdate
 		}
 		forbidden := run.refusal(verb, ref) != nil || run.refusal(verbList, jobs.Ref{Kind: ref.Kind}) != nil
-		if (r.running() || r.startable()) && !forbidden && run.job.Claims(r.object) {
+		crashed := r.process != nil && r.process.state == protocol.Failed && run.job.ChildKind().Suspend == nil
+		if (r.running() || r.startable()) && !crashed && !forbidden && run.job.Claims(r.object) {
 			w.violate("%s runs on, though its job is %s", ref.Name, run.Status().State())
 		}
 	}

@@ -45,6 +45,14 @@ func alone(job jobs.Job, plugins ...jobs.Plugin) scenario {
 	return scenario{jobs: []jobs.Job{job}}
 }
 
+func withCommands(job jobs.Job) jobs.Job {
+	for i := range job.Roles {
+		job.Roles[i].Template = job.Roles[i].Template.DeepCopy()
+		job.Roles[i].Template.Spec.Containers[0].Command = []string{"train"}
+	}
+	return job
+}
+
 func named(name string, job jobs.Job) jobs.Job {
 	job.Owner.Name = name
 	return job
@@ -94,6 +102,16 @@ func scenarios() map[string]scenario {
 			SuccessRules: []jobs.SuccessRule{{Roles: []string{"Chief", "Evaluator"}}},
 			StartOrder:   []jobs.Dependency{{Role: "Evaluator", After: "Chief", Until: jobs.Complete}},
 		}}).Job()),
+		"in place": alone(withCommands(torch(jobs.RunPolicy{
+			OnFailure: jobs.RestartJob, RestartInPlace: true, ProgressDeadlineSeconds: new(int64(20)), AvoidNodes: &jobs.NodePolicy{Taints: []string{stressTaint}},
+		}))),
+		"roles in place": alone(withCommands(launched(mpi.SSH, jobs.RunPolicy{
+			RestartInPlace: true, BackoffLimit: new(int32(4)), FailureRules: []jobs.FailureRule{{Roles: []string{"Worker"}, Action: jobs.RestartRole}},
+		}))),
+		"jobset in place": alone(withCommands(fixture.JobSet(jobset.Spec{
+			ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 2)},
+			FailurePolicy:  &jobset.FailurePolicy{MaxRestarts: 5, RestartStrategy: jobset.InPlaceRestart},
+		}))),
 		"chosen victims": alone(victims),
 		"jobset in order": alone(fixture.JobSet(jobset.Spec{
 			ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 2)},

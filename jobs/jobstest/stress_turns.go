@@ -61,6 +61,7 @@ func (w *world) pass(e event) {
 		w.note(nil, "every cache catches up")
 		ch.catchUp()
 	}
+	w.hearSupervisors(e.c)
 	ch.countdown, ch.strike = pick(&e.a, 4), w.strike(e)
 	var err error
 	if run := w.runs[pick(&e.a, len(w.runs))]; w.opts.Queue != nil && pick(&e.a, 3) == 0 {
@@ -76,6 +77,20 @@ func (w *world) pass(e event) {
 	if ch.strike = nil; ch.crashed {
 		ch.crashed = false
 		w.startController(time.Second)
+	}
+}
+
+// hearSupervisors lets most supervisors report and obey, up to twice. The others are slow.
+func (w *world) hearSupervisors(choice uint32) {
+	for _, run := range w.runs {
+		if !run.supervised {
+			continue
+		}
+		for _, r := range run.children() {
+			for range min(pick(&choice, 4), 2) {
+				w.supervise(r)
+			}
+		}
 	}
 }
 
@@ -132,6 +147,9 @@ func (w *world) disturb(e event) {
 	}
 }
 
+// stressTaint is put on nodes under stress.
+const stressTaint = "jobstest/broken"
+
 func (w *world) harm(run *Run, e event) {
 	children := run.children()
 	if len(children) == 0 {
@@ -140,6 +158,9 @@ func (w *world) harm(run *Run, e event) {
 	r := children[pick(&e.b, len(children))]
 	name := run.short(r.object.GetName())
 	step := [...]Step{Exit(name, 0), Exit(name, 1), Exit(name, 137), Exit(name, 137), Preempt(name), Remove(name), Reboot(name)}[pick(&e.c, 7)]
+	if run.supervised && pick(&e.c, 4) == 0 {
+		step = [...]Step{Hang(), Unkillable(name), Progress(name, int64(e.c%100), 100), Taint(name, stressTaint)}[pick(&e.c, 4)]
+	}
 	if r.ended() {
 		step = Remove(name)
 	} else if !r.running() && !r.startable() && r.object.GetDeletionTimestamp() == nil {

@@ -75,7 +75,7 @@ func (c *Cluster) noteObject(run *Run, what string, r *record) {
 	}
 	name := keyOf(r.object).Kind.Kind + " " + r.object.GetName()
 	if r.pod != nil {
-		if name = run.short(r.object.GetName()); what == "created" && r.Attempt > 0 {
+		if name = run.short(r.object.GetName()); (what == "created" || what == "restarted in place") && r.Attempt > 0 {
 			name += fmt.Sprintf(" (attempt %d)", r.Attempt)
 		}
 	}
@@ -93,6 +93,9 @@ func (c *Cluster) noteStatus(run *Run, next status.Job) {
 	stored := run.job.Status
 	if grant := describeGrant(next.Grant); grant != describeGrant(stored.Grant) && grant != "" {
 		c.note(run, "granted "+grant)
+	}
+	if progress := next.Progress; progress != nil && (stored.Progress == nil || *stored.Progress != *progress) {
+		c.note(run, fmt.Sprintf("status shows step %d", progress.Step))
 	}
 	charged := next.Failures != stored.Failures || next.Disruptions != stored.Disruptions || next.Restarts != stored.Restarts
 	switch state := next.State(); {

@@ -3,9 +3,12 @@ package pods
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/jobkit/jobkit/internal/protocol"
 )
 
 // Ending says how a pod ended. It returns false while that is still open, which
@@ -94,9 +97,9 @@ func exitOf(container string, exit *corev1.ContainerStateTerminated) Exit {
 	return Exit{Container: container, Code: exit.ExitCode, OutOfMemory: exit.Reason == "OOMKilled"}
 }
 
-// failedToStart reports whether the runtime could not run the container's command.
+// failedToStart reports whether the runtime, or the supervisor, could not run the container's command.
 func failedToStart(exit *corev1.ContainerStateTerminated) bool {
-	return exit != nil && (exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun")
+	return exit != nil && (exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun" || strings.HasPrefix(exit.Message, protocol.CannotStart))
 }
 
 // decidingContainer returns the status of a failed init container, or else of the main

@@ -63,6 +63,7 @@ const firstSignalCode = 128
 //
 // Unless a rule says otherwise, a failure is counted, and a disruption is neither counted
 // nor fatal. A pod that cannot start is fatal, unless a rule without exit codes matches it.
+// A hang restarts the job where a crash would restart one replica, since nobody knows which hangs.
 // For a success, or the zero Result, Judge returns the zero Verdict.
 func Judge(role string, result pods.Result, restart RestartPolicy, rules Rules) Verdict {
 	if result.Outcome == pods.Success || result.Outcome == "" {
@@ -82,6 +83,9 @@ func Judge(role string, result pods.Result, restart RestartPolicy, rules Rules) 
 	}
 	if !atFault && action == FailJob {
 		action = RestartReplica
+	}
+	if result.Reason == ReasonNoProgress && action == RestartReplica {
+		action = RestartJob
 	}
 	return Verdict{Action: action, Counted: atFault}
 }

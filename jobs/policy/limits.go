@@ -57,6 +57,8 @@ func FirstFatal(counts Counts, causes []Incident, limits Limits) *Fatal {
 		switch {
 		case cause.Verdict.Action == FailJob && cause.Verdict.Rule != "":
 			reason = reasons.FailureRuleMatched
+		case cause.Verdict.Action == FailJob && cause.Result.Reason == ReasonNoProgress:
+			reason = reasons.NoProgress
 		case cause.Verdict.Action == FailJob:
 			reason = reasons.ReplicaFailed
 		case cause.Verdict.Counted && PastLimit(limits.Failures, counts.Failures):

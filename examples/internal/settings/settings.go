@@ -10,6 +10,7 @@ import (
 	"github.com/jobkit/jobkit/gang"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/queue"
+	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/mpi"
 	"github.com/jobkit/jobkit/pytorch"
 )
@@ -21,6 +22,8 @@ type Settings struct {
 	ServicePerReplica bool
 	PyTorch           pytorch.Options
 	MPI               mpi.Options
+	// SupervisorImage is empty if no job may restart in place or have a progress deadline.
+	SupervisorImage string
 	// Gang is nil without gang scheduling.
 	Gang          *gang.Scheduler
 	SchedulerName string
@@ -35,6 +38,7 @@ func (s *Settings) Bind(flags *flag.FlagSet) {
 	flags.BoolVar(&s.ServicePerReplica, "service-per-replica", false, "give each replica a Service of its name, as Kubeflow does")
 	flags.StringVar(&s.PyTorch.WaitImage, "pytorch-init-container-image", "", "`image` of an init container in which workers wait for the master (default none)")
 	flags.StringVar(&s.MPI.KubectlDeliveryImage, "mpi-kubectl-delivery-image", "", "`image` that gives MPI launchers kubectl (default Kubeflow's)")
+	flags.StringVar(&s.SupervisorImage, "supervisor-image", "", "`image` with /supervisor, for restarts in place and progress deadlines (default none)")
 	flags.Func("gang-scheduler-name", "gang `scheduler`: volcano, scheduler-plugins or kubernetes (default none)", s.chooseGang)
 	flags.StringVar(&s.SchedulerName, "scheduler-name", "", "`name` under which the gang scheduler is installed (default its usual one)")
 	flags.BoolVar(&s.Queued, "queue", false, "admit, place and resize jobs with the cluster-wide queue")
@@ -72,6 +76,10 @@ func (s *Settings) Check() error {
 // Apply adds what every kind of job gets.
 func (s *Settings) Apply(job jobs.Job) jobs.Job {
 	job.ClusterDomain = s.ClusterDomain
+	if s.SupervisorImage != "" {
+		// A driver puts in the real address. This one is for the simulator to print.
+		job.Supervisor = supervisor.Options{Image: s.SupervisorImage, URL: "http://jobkit-operator.jobkit.svc:8082"}
+	}
 	// mpi-operator has one Service for a job, and its pods' names rest on that.
 	if s.ServicePerReplica && job.Policy.Subdomain == "" && job.OperatorName == "" {
 		job.Policy.ServicePerReplica = true

@@ -21,6 +21,7 @@ spec:
         ports:
         - {name: metrics, containerPort: 8080}
         - {name: probes, containerPort: 8081}
+        - {name: supervisors, containerPort: 8082}
         livenessProbe:
           httpGet: {path: /healthz, port: probes}
         readinessProbe:
@@ -31,3 +32,14 @@ spec:
           allowPrivilegeEscalation: false
           readOnlyRootFilesystem: true
           capabilities: {drop: [ALL]}
+---
+# With --supervisor-image, pods report here. Only the leader listens, and they try each address.
+apiVersion: v1
+kind: Service
+metadata: {name: jobkit-operator, namespace: jobkit}
+spec:
+  clusterIP: None
+  publishNotReadyAddresses: true
+  selector: {app.kubernetes.io/name: jobkit-operator}
+  ports:
+  - {name: supervisors, port: 8082}

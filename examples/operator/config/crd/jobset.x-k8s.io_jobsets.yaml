@@ -4499,6 +4499,38 @@ spec:
                 description: Lifecycle is the controller's memory. A set that another
                   controller began has none.
                 properties:
+                  badNodes:
+                    description: BadNodes are the nodes that the job keeps away from,
+                      latest first.
+                    items:
+                      description: BadNode is a node on which the job has had incidents.
+                      properties:
+                        incidents:
+                          description: Incidents is how many the job has had there.
+                          format: int32
+                          type: integer
+                        lastTime:
+                          description: LastTime is the time of the last of them.
+                          format: date-time
+                          type: string
+                        name:
+                          description: Name is the node's.
+                          type: string
+                        needed:
+                          description: Needed is set once a pod could not be placed
+                            without the node. It is then only taken last.
+                          type: boolean
+                        unhealthy:
+                          description: Unhealthy is set if the node has had one of
+                            the policy's conditions or taints.
+                          type: boolean
+                      required:
+                      - incidents
+                      - lastTime
+                      - name
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
                   childKind:
                     description: ChildKind is what the replicas run as, such as "v1/Pod".
                     type: string
@@ -4641,6 +4673,35 @@ spec:
                       as long as a plugin may hold that up.
                     format: date-time
                     type: string
+                  inPlace:
+                    description: InPlace is set once the job has had a restart under
+                      a policy that restarts in place.
+                    properties:
+                      fruitless:
+                        description: Fruitless counts the latest of them in a row
+                          that followed no progress.
+                        format: int32
+                        type: integer
+                      kept:
+                        additionalProperties:
+                          description: |-
+                            Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                            The methods read damaged text up to the damage, which [Check] reports.
+                          type: string
+                        description: Kept has, for each role, the indexes whose retired
+                          child stays, and is to run the next attempt.
+                        type: object
+                      rendezvous:
+                        description: Rendezvous counts those that needed a fresh rendezvous,
+                          whose id ends in this number.
+                        format: int32
+                        type: integer
+                      restarts:
+                        description: Restarts counts the restarts that have kept at
+                          least one child. It never falls.
+                        format: int32
+                        type: integer
+                    type: object
                   lastFailure:
                     description: |-
                       LastFailure is the latest failure of a replica, or crash of a container. It stays
@@ -4691,6 +4752,28 @@ spec:
                       crashes soon after are part of that disruption. Starting the job anew clears it.
                     format: date-time
                     type: string
+                  progress:
+                    description: Progress is the program's own, if it reports steps.
+                      It is written once a minute at most.
+                    properties:
+                      step:
+                        description: Step is the latest step that any replica has
+                          reported.
+                        format: int64
+                        type: integer
+                      time:
+                        description: Time is when the job was seen at that step.
+                        format: date-time
+                        type: string
+                      total:
+                        description: Total is the number of steps in all, if the program
+                          has given it.
+                        format: int64
+                        type: integer
+                    required:
+                    - step
+                    - time
+                    type: object
                   replicaStatuses:
                     additionalProperties:
                       description: Replicas is the status of one role.
@@ -4912,6 +4995,10 @@ spec:
                       message:
                         description: Message is the beginning of the message that
                           goes with that reason.
+                        type: string
+                      progress:
+                        description: Progress is the program's step, out of its total
+                          if it has given one, such as "120/5000".
                         type: string
                       ready:
                         description: Ready is the replicas that are ready, out of

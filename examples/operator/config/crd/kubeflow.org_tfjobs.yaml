@@ -23,6 +23,9 @@ spec:
     - jsonPath: .status.summary.restarts
       name: Restarts
       type: integer
+    - jsonPath: .status.summary.progress
+      name: Progress
+      type: string
     - jsonPath: .status.summary.reason
       name: Reason
       type: string
@@ -94,6 +97,37 @@ spec:
                       its start time.
                     format: int64
                     type: integer
+                  avoidNodes:
+                    description: AvoidNodes, even if empty, has replacements keep
+                      away from the nodes of the job's incidents.
+                    properties:
+                      conditions:
+                        description: |-
+                          Conditions are node conditions that have replicas moved off a node: a type that is True,
+                          such as GPUProblem, or a type and a status, such as GPUHealthy=False.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      forSeconds:
+                        description: ForSeconds is how long after its last incident
+                          a node is avoided. It is 14 days if unset.
+                        format: int64
+                        type: integer
+                      strictAfter:
+                        description: |-
+                          StrictAfter is the number of incidents from which a node is ruled out, and not only
+                          taken last. It is 2 if unset.
+                        format: int32
+                        type: integer
+                      taints:
+                        description: Taints are the keys of taints that do so, whatever
+                          their effect.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                    type: object
                   backoffLimit:
                     description: |-
                       BackoffLimit fails the job when its counted failures exceed it, or its
@@ -194,6 +228,29 @@ spec:
                     description: |-
                       OverlapAttempts lets a restarted role or job start before all of the old
                       attempt has gone. Each index still waits for its own old child.
+                    type: boolean
+                  progressDeadlineSeconds:
+                    description: |-
+                      ProgressDeadlineSeconds makes it a failure, with the reason NoProgress, if no replica shows
+                      progress for this long. That is any output, or a new step in the file that
+                      JOB_PROGRESS_FILE names. Each main container needs a command.
+                    format: int64
+                    type: integer
+                  progressPattern:
+                    description: |-
+                      ProgressPattern is an RE2 expression for the lines of output that are progress. Its groups
+                      named step and total, if it has them, give those numbers.
+                    type: string
+                  progressWarmupSeconds:
+                    description: |-
+                      ProgressWarmupSeconds is a time after each start in which there is no hang. If it is unset,
+                      the first progress may take ten times the deadline.
+                    format: int64
+                    type: integer
+                  restartInPlace:
+                    description: |-
+                      RestartInPlace has a restart of a role or the job run new processes in the pods that are
+                      still sound, and replace only the others. Each main container needs a command.
                     type: boolean
                   schedulingPolicy:
                     description: SchedulingPolicy is read by gang schedulers.
@@ -4416,6 +4473,38 @@ spec:
           status:
             description: Job is the status of a job. Its times are whole seconds.
             properties:
+              badNodes:
+                description: BadNodes are the nodes that the job keeps away from,
+                  latest first.
+                items:
+                  description: BadNode is a node on which the job has had incidents.
+                  properties:
+                    incidents:
+                      description: Incidents is how many the job has had there.
+                      format: int32
+                      type: integer
+                    lastTime:
+                      description: LastTime is the time of the last of them.
+                      format: date-time
+                      type: string
+                    name:
+                      description: Name is the node's.
+                      type: string
+                    needed:
+                      description: Needed is set once a pod could not be placed without
+                        the node. It is then only taken last.
+                      type: boolean
+                    unhealthy:
+                      description: Unhealthy is set if the node has had one of the
+                        policy's conditions or taints.
+                      type: boolean
+                  required:
+                  - incidents
+                  - lastTime
+                  - name
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               childKind:
                 description: ChildKind is what the replicas run as, such as "v1/Pod".
                 type: string
@@ -4555,6 +4644,35 @@ spec:
                   long as a plugin may hold that up.
                 format: date-time
                 type: string
+              inPlace:
+                description: InPlace is set once the job has had a restart under a
+                  policy that restarts in place.
+                properties:
+                  fruitless:
+                    description: Fruitless counts the latest of them in a row that
+                      followed no progress.
+                    format: int32
+                    type: integer
+                  kept:
+                    additionalProperties:
+                      description: |-
+                        Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                        The methods read damaged text up to the damage, which [Check] reports.
+                      type: string
+                    description: Kept has, for each role, the indexes whose retired
+                      child stays, and is to run the next attempt.
+                    type: object
+                  rendezvous:
+                    description: Rendezvous counts those that needed a fresh rendezvous,
+                      whose id ends in this number.
+                    format: int32
+                    type: integer
+                  restarts:
+                    description: Restarts counts the restarts that have kept at least
+                      one child. It never falls.
+                    format: int32
+                    type: integer
+                type: object
               lastFailure:
                 description: |-
                   LastFailure is the latest failure of a replica, or crash of a container. It stays
@@ -4604,6 +4722,27 @@ spec:
                   crashes soon after are part of that disruption. Starting the job anew clears it.
                 format: date-time
                 type: string
+              progress:
+                description: Progress is the program's own, if it reports steps. It
+                  is written once a minute at most.
+                properties:
+                  step:
+                    description: Step is the latest step that any replica has reported.
+                    format: int64
+                    type: integer
+                  time:
+                    description: Time is when the job was seen at that step.
+                    format: date-time
+                    type: string
+                  total:
+                    description: Total is the number of steps in all, if the program
+                      has given it.
+                    format: int64
+                    type: integer
+                required:
+                - step
+                - time
+                type: object
               replicaStatuses:
                 additionalProperties:
                   description: Replicas is the status of one role.
@@ -4823,6 +4962,10 @@ spec:
                   message:
                     description: Message is the beginning of the message that goes
                       with that reason.
+                    type: string
+                  progress:
+                    description: Progress is the program's step, out of its total
+                      if it has given one, such as "120/5000".
                     type: string
                   ready:
                     description: Ready is the replicas that are ready, out of those

@@ -38,7 +38,7 @@ rules:
 - {apiGroups: [""], resources: [serviceaccounts], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [rbac.authorization.k8s.io], resources: [roles, rolebindings], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [""], resources: [pods/exec], verbs: [create]}
-# MPI over ssh.
+# MPI over ssh, and --supervisor-image.
 - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
 # volumeClaims, and JobSet's volumeClaimPolicies.
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, watch, create, patch, delete]}
@@ -47,7 +47,7 @@ rules:
 # --gang-scheduler-name.
 - {apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io, scheduling.k8s.io], resources: [podgroups], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
-# --queue.
+# --queue, and the conditions and taints of avoidNodes.
 - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
 # KubeShare.
 - {apiGroups: [kubeshare.nthu], resources: [sharepods], verbs: [get, list, watch, create, patch, delete]}

@@ -15,6 +15,7 @@ import (
 // +kubebuilder:printcolumn:name=State,type=string,JSONPath=`.status.conditions[-1:].type`
 // +kubebuilder:printcolumn:name=Ready,type=string,JSONPath=`.status.summary.ready`
 // +kubebuilder:printcolumn:name=Restarts,type=integer,JSONPath=`.status.summary.restarts`
+// +kubebuilder:printcolumn:name=Progress,type=string,JSONPath=`.status.summary.progress`
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.summary.reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.summary.message`

@@ -1,0 +1,154 @@
+// Package protocol has what a supervisor and its operator say to each other. It imports only the
+// standard library.
+//
+// Running pods outlive an upgrade of the operator, so a field may be added here and never changed.
+package protocol
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/hex"
+	"time"
+)
+
+// The files in a supervised container.
+const (
+	// Folder is a writable volume with the program in it.
+	Folder  = "/jobkit/supervisor"
+	Program = Folder + "/supervisor"
+	// OrdersFolder has the pod's annotation, as an [Order], and the job's key.
+	OrdersFolder = "/jobkit/orders"
+	OrderFile    = "order"
+	KeyFile      = "key"
+)
+
+// OrderAnnotation is the key of the pod's annotation that its OrderFile shows.
+const OrderAnnotation = "jobkit/order"
+
+// The variables of a supervised container.
+const (
+	// ConfigVariable holds a [Config].
+	ConfigVariable = "JOBKIT_SUPERVISOR"
+	// ChildVariable holds the UID of the pod, or of its batch Job.
+	ChildVariable = "JOBKIT_CHILD_UID"
+	// PodVariable, NodeVariable and IndexVariable hold the pod's UID, its node, and its index in a batch Job.
+	PodVariable   = "JOBKIT_POD_UID"
+	NodeVariable  = "JOBKIT_NODE"
+	IndexVariable = "JOB_COMPLETION_INDEX"
+	// StepVariable names the file to which a program may write its step.
+	StepVariable     = "JOB_PROGRESS_FILE"
+	AttemptVariable  = "JOB_ATTEMPT"
+	RestartsVariable = "JOB_RESTARTS"
+	// RendezvousVariable gets an order's Suffix, if it is set. A store such as etcd refuses an id that has been used.
+	RendezvousVariable = "PET_RDZV_ID"
+)
+
+// Placeholder stands for a variable in a command, where the kubelet would put only its first value.
+func Placeholder(variable string) string { return "@jobkit-fresh:" + variable + "@" }
+
+// CannotStart begins the termination message of a supervisor whose command cannot be run.
+const CannotStart = "the supervisor cannot start the command: "
+
+const (
+	// Path is followed by the namespace and the name of the Secret with the job's key.
+	Path = "/v1/reports/"
+	// SignatureHeader has the [Signature] of a request's or a response's body.
+	SignatureHeader = "Jobkit-Signature"
+	// MaxBody bounds both.
+	MaxBody = 32 << 10
+	// MaxMessage bounds a failure's message, as the kubelet does.
+	MaxMessage = 4096
+)
+
+// Signature proves that a body is from somebody who has a job's key.
+func Signature(key, body []byte) string {
+	mac := hmac.New(sha256.New, key)
+	mac.Write(body)
+	return hex.EncodeToString(mac.Sum(nil))
+}
+
+// Config is what a supervisor is told once.
+type Config struct {
+	// URL is where it reports.
+	URL string `json:"url"`
+	// Folder and OrdersFolder are where the volumes of those names are mounted.
+	Folder       string `json:"folder"`
+	OrdersFolder string `json:"ordersFolder"`
+	// Hold keeps the container running after the command has failed, until an order comes.
+	Hold bool `json:"hold,omitempty"`
+	// Pattern picks the lines of output that are progress.
+	Pattern string `json:"pattern,omitempty"`
+	// Interval is the longest time between two reports.
+	Interval time.Duration `json:"interval"`
+	// MessageFile is the container's termination message path.
+	MessageFile string `json:"messageFile,omitempty"`
+}
+
+// State is what a supervisor's processes are doing.
+type State string
+
+const (
+	// Stopping means that processes of an earlier attempt are left.
+	Stopping State = "Stopping"
+	// Waiting means that there is no process, and that none of an earlier attempt will start.
+	Waiting State = "Waiting"
+	Running State = "Running"
+	// Failed means that the command has failed, and Succeeded that it has exited with 0.
+	Failed    State = "Failed"
+	Succeeded State = "Succeeded"
+	// Leaving means that the container has been told to stop.
+	Leaving State = "Leaving"
+)
+
+// NoAttempt is the attempt of a supervisor that has had no order.
+const NoAttempt = -1
+
+// Report is a supervisor's whole state. It has ages and no times, so clocks need not agree.
+// An age of zero means never.
+type Report struct {
+	Child string `json:"child"`
+	Pod   string `json:"pod"`
+	Index int32  `json:"index,omitempty"`
+	Node  string `json:"node,omitempty"`
+	// Sequence rises with each report of a supervisor, and Born tells one supervisor of a pod from the next.
+	Born     int64 `json:"born"`
+	Sequence int64 `json:"sequence"`
+	// Patience is how long the answer may wait for a new order.
+	Patience time.Duration `json:"patience,omitempty"`
+
+	Attempt int32 `json:"attempt"`
+	State   State `json:"state"`
+
+	StartAge  time.Duration `json:"startAge,omitempty"`
+	OutputAge time.Duration `json:"outputAge,omitempty"`
+	StepAge   time.Duration `json:"stepAge,omitempty"`
+	Step      int64         `json:"step,omitempty"`
+	Total     int64         `json:"total,omitempty"`
+	// Worked is set if the attempt has done more than start and crash.
+	Worked bool `json:"worked,omitempty"`
+
+	ExitAge     time.Duration `json:"exitAge,omitempty"`
+	Code        int32         `json:"code,omitempty"`
+	OutOfMemory bool          `json:"outOfMemory,omitempty"`
+	Message     string        `json:"message,omitempty"`
+}
+
+// Order is what a supervisor is to do. One for an attempt below its own means nothing, so an
+// order that comes late or twice does no harm.
+type Order struct {
+	// Attempt, if it is above the supervisor's own, has it end its processes.
+	Attempt int32 `json:"attempt"`
+	// Start has it then run the command, once.
+	Start    bool   `json:"start,omitempty"`
+	Restarts int32  `json:"restarts,omitempty"`
+	Suffix   string `json:"suffix,omitempty"`
+	// Release has it exit as its command does, because no restart will follow.
+	Release bool `json:"release,omitempty"`
+}
+
+// IsNews reports whether an order asks anything of a supervisor that has made a report.
+func (o Order) IsNews(report Report) bool {
+	return o.Attempt > report.Attempt ||
+		(o.Attempt == report.Attempt && o.Start && report.State == Waiting) ||
+		(o.Release && (report.State == Failed || report.State == Waiting))
+}

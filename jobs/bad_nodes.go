@@ -1,0 +1,155 @@
+package jobs
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobkit/jobkit/internal/check"
+	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
+	"github.com/jobkit/jobkit/status"
+)
+
+// NodePolicy has a job keep away from the nodes on which it has had incidents.
+type NodePolicy = policy.NodePolicy
+
+const (
+	// annotationStrict marks a pod that has had some nodes ruled out.
+	annotationStrict = "/avoids-nodes"
+	// strictPatience is how long such a pod may be unschedulable before it is made again with every node allowed.
+	strictPatience = 30 * time.Second
+)
+
+func badNodesOf(s status.Job) []policy.BadNode {
+	var nodes []policy.BadNode
+	for _, node := range s.BadNodes {
+		nodes = append(nodes, policy.BadNode(node))
+	}
+	return nodes
+}
+
+// nodesToAvoid rules out no node for a job that a queue places: its pods have no other to go to.
+func nodesToAvoid(runPolicy RunPolicy, s status.Job, now time.Time) (last, never []string) {
+	if runPolicy.AvoidNodes == nil || len(s.BadNodes) == 0 {
+		return nil, nil
+	}
+	last, never = runPolicy.AvoidNodes.Avoid(badNodesOf(s), now)
+	if s.Grant != nil {
+		never = nil
+	}
+	return last, never
+}
+
+// withBadNodes returns the status with the nodes of this pass's incidents. If a pod cannot be
+// placed without the nodes that are ruled out, they are allowed again.
+func withBadNodes(s status.Job, seen *observation, causes []policy.Incident) status.Job {
+	avoid := seen.job.Policy.AvoidNodes
+	if avoid == nil || !seen.mode.may().judge {
+		return s
+	}
+	nodes := badNodesOf(s)
+	if len(causes) > 0 {
+		nodes = avoid.Remember(nodes, causes, seen.now)
+	}
+	needed := false
+	for _, slot := range seen.slotsWhere(isStarting) {
+		shutOut, _ := isShutOut(seen.job, seen.child(slot), seen.now)
+		needed = needed || shutOut
+	}
+	_, never := avoid.Avoid(nodes, seen.now)
+	s.BadNodes = nil
+	for _, node := range nodes {
+		node.Needed = node.Needed || (needed && slices.Contains(never, node.Name))
+		s.BadNodes = append(s.BadNodes, status.BadNode(node))
+	}
+	return s
+}
+
+// isShutOut reports whether a pod that has had nodes ruled out has waited too long for another.
+// If it has not, wait is the time until it will have, or zero.
+func isShutOut(job Job, child *Child, now time.Time) (shutOut bool, wait time.Duration) {
+	since, unschedulable := pods.Unschedulable(child.Pod)
+	if !unschedulable || child.Pod.Annotations[job.label(annotationStrict)] == "" {
+		return false, 0
+	}
+	wait = since.Add(strictPatience).Sub(now)
+	return wait <= 0, max(wait, 0)
+}
+
+// wireBadNodes is the plugin of a job with a node policy.
+func wireBadNodes(t Topology) (Wiring, error) {
+	last, never := nodesToAvoid(t.Job.Policy, t.Job.Status, t.Now)
+	var wiring Wiring
+	wiring.Edit = func(d Draft) {
+		pods.AvoidNodes(&d.Pod.Spec, last, never)
+		if len(never) > 0 {
+			d.Pod.Annotations[t.Job.label(annotationStrict)] = "true"
+		}
+	}
+	wiring.Outdated = func(child Child) bool {
+		shutOut, _ := isShutOut(t.Job, &child, t.Now)
+		return shutOut
+	}
+	for i := range t.Children {
+		_, wait := isShutOut(t.Job, &t.Children[i], t.Now)
+		wiring.RequeueAfter = limits.Sooner(wiring.RequeueAfter, wait)
+	}
+	return wiring, nil
+}
+
+// leaveUnhealthyNodes declares each replica disrupted whose node has a condition or a taint that
+// the policy names. The editor is that of the observation's ledger, whose children are a copy.
+func leaveUnhealthyNodes(seen *observation, edit ledger.Editor) (found bool) {
+	for at, slot := range seen.slotsWhere(isUnfinished) {
+		child := seen.child(slot)
+		cause := seen.job.Policy.AvoidNodes.Unhealthy(seen.snapshot.Nodes[child.Node])
+		if cause == "" || cameDespite(seen.job.Status, child) {
+			continue
+		}
+		if seen.heldResults.Has(slot.Position()) && slot.Created() {
+			// The node explains the crash, and the pod must not be kept there.
+			seen.heldResults.Delete(slot.Position())
+			child.Result = nil
+		}
+		finding := Finding{Role: seen.roles[at.role].Name, Index: at.index, Reason: policy.ReasonNodeUnhealthy, Message: "its node has " + cause, Disruption: true}
+		found = declare(seen, edit, finding) || found
+	}
+	return found
+}
+
+// cameDespite reports whether a child was put on a node that was known to be unhealthy. It then
+// had nowhere else to go, and moving it would never end.
+func cameDespite(s status.Job, child *Child) bool {
+	return slices.ContainsFunc(s.BadNodes, func(node status.BadNode) bool {
+		return node.Name == child.Node && node.Unhealthy && child.Object != nil && !child.Object.GetCreationTimestamp().Time.Before(node.LastTime.Time)
+	})
+}
+
+func validateNodePolicy(job Job) field.ErrorList {
+	avoid, path := job.Policy.AvoidNodes, job.policyPath().Child("avoidNodes")
+	if avoid == nil {
+		return nil
+	}
+	errs := slices.Concat(check.AtLeast(path.Child("forSeconds"), avoid.ForSeconds, 1), check.AtLeast(path.Child("strictAfter"), avoid.StrictAfter, 1))
+	for i, condition := range avoid.Conditions {
+		kind, state, hasState := strings.Cut(condition, "=")
+		known := slices.Contains([]corev1.ConditionStatus{corev1.ConditionTrue, corev1.ConditionFalse, corev1.ConditionUnknown}, corev1.ConditionStatus(state))
+		switch {
+		case len(validation.IsQualifiedName(kind)) > 0 || (hasState && !known):
+			errs = append(errs, field.Invalid(path.Child("conditions").Index(i), condition, "must be a type such as GPUProblem, which may be followed by =True, =False or =Unknown"))
+		case kind == string(corev1.NodeReady) && (!hasState || state == string(corev1.ConditionTrue)):
+			errs = append(errs, field.Invalid(path.Child("conditions").Index(i), condition, "would match every healthy node: write Ready=False or Ready=Unknown"))
+		}
+	}
+	for i, key := range avoid.Taints {
+		errs = append(errs, check.Form(path.Child("taints").Index(i), key, validation.IsQualifiedName)...)
+	}
+	return errs
+}

@@ -1,0 +1,75 @@
+package jobs
+
+import (
+	"fmt"
+	"time"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/jobs/policy"
+)
+
+func (p RunPolicy) progressLimits() policy.ProgressLimits {
+	return policy.ProgressLimits{
+		Deadline: limits.Seconds(max(ptr.Deref(p.ProgressDeadlineSeconds, 0), 0)),
+		Warmup:   limits.Seconds(max(ptr.Deref(p.ProgressWarmupSeconds, 0), 0)),
+	}
+}
+
+// findHang declares one replica failed if the job has passed its progress deadline. The editor
+// is that of the observation's ledger, whose children are a copy.
+func findHang(seen *observation, edit ledger.Editor) (result monitored) {
+	limit := seen.job.Policy.progressLimits()
+	places, activities := activitiesOf(seen)
+	hang, hung, wait := policy.Hung(activities, limit, seen.now)
+	if !hung {
+		return monitored{wait: wait}
+	}
+	at := places[hang.Replica]
+	slot := seen.slot(at)
+	finding := Finding{
+		Role:    seen.roles[at.role].Name,
+		Index:   at.index,
+		Reason:  policy.ReasonNoProgress,
+		Message: fmt.Sprintf("the job has made no progress for %s, and its deadline is %s", seen.now.Sub(hang.Since).Round(time.Second), limit.Deadline),
+		// Its peers wait for it, and that is no fault of theirs.
+		Disruption: !seen.child(slot).UnreachableSince.IsZero(),
+	}
+	result.found = declare(seen, edit, finding)
+	if result.found {
+		seen.heldResults.Insert(slot.Position())
+	}
+	return result
+}
+
+// activitiesOf lists the replicas that are to make progress. There are none while a role whose
+// turn has come lacks replicas, since the others may well wait for those.
+func activitiesOf(seen *observation) (places []place, activities []policy.Activity) {
+	present := make([]int32, len(seen.roles))
+	for at := range seen.slotsWhere(func(slot *ledger.Slot) bool { return slot.Desired() && slot.Succeeded() }) {
+		present[at.role]++
+	}
+	for at, slot := range seen.slotsWhere(isUnfinished) {
+		child := seen.child(slot)
+		if child.Result != nil {
+			return nil, nil // that incident comes first
+		}
+		started := child.Process != nil && child.Process.Attempt == child.Attempt && !child.Process.Activity.Started.IsZero()
+		if !started && !child.Ready && !child.nodeFailed() {
+			continue
+		}
+		present[at.role]++
+		if child.Process != nil && !isSpecial(seen.roles[at.role]) {
+			places = append(places, at)
+			activities = append(activities, child.Process.Activity)
+		}
+	}
+	for position, role := range seen.roles {
+		if seen.ledger.Roles()[position].Started() && present[position] < min(role.Required(), role.Size()) {
+			return nil, nil
+		}
+	}
+	return places, activities
+}

@@ -1,0 +1,75 @@
+package jobset
+
+import (
+	"fmt"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
+
+	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/variables"
+	"github.com/jobkit/jobkit/jobs"
+)
+
+func (s *Spec) inPlace() bool {
+	return s.FailurePolicy != nil && s.FailurePolicy.RestartStrategy == InPlaceRestart
+}
+
+// judgeInPlace gives a failure that a supervisor holds the reason that its Job would have
+// failed with, so that the set's rules match it.
+func judgeInPlace(job jobs.Job, child jobs.Child) jobs.Verdict {
+	batch, isJob := child.Object.(*batchv1.Job)
+	if !isJob || child.Result == nil || len(child.Result.Exits) == 0 {
+		return jobs.Verdict{}
+	}
+	result := *child.Result
+	result.Reason = batchv1.JobReasonBackoffLimitExceeded
+	action := podFailureAction(batch.Spec.PodFailurePolicy, result.Exits[0])
+	if action == batchv1.PodFailurePolicyActionFailJob {
+		result.Reason = batchv1.JobReasonPodFailurePolicy
+	}
+	child.Result = &result
+	verdict := jobs.Judge(job, child)
+	if action == batchv1.PodFailurePolicyActionIgnore {
+		verdict = jobs.Verdict{Action: jobs.RestartJob}
+	}
+	return verdict
+}
+
+// podFailureAction is that of the first rule on exit codes that matches, or empty.
+func podFailureAction(policy *batchv1.PodFailurePolicy, exit jobs.Exit) batchv1.PodFailurePolicyAction {
+	for _, rule := range ptr.Deref(policy, batchv1.PodFailurePolicy{}).Rules {
+		codes := rule.OnExitCodes
+		if codes == nil || ptr.Deref(codes.ContainerName, exit.Container) != exit.Container {
+			continue
+		}
+		if slices.Contains(codes.Values, exit.Code) == (codes.Operator == batchv1.PodFailurePolicyOnExitCodesOpIn) {
+			return rule.Action
+		}
+	}
+	return ""
+}
+
+// validateInPlace wants each Job to run all of its pods at once, so that all can be waited for.
+func validateInPlace(path *field.Path, r *ReplicatedJob) field.ErrorList {
+	var errs field.ErrorList
+	spec := &r.Template.Spec
+	if !r.indexed() {
+		errs = append(errs, field.Invalid(path.Child("completionMode"), spec.CompletionMode, "must be Indexed for InPlaceRestart"))
+	}
+	if parallelism := ptr.Deref(spec.Parallelism, 1); ptr.Deref(spec.Completions, 1) != parallelism {
+		errs = append(errs, field.Invalid(path.Child("completions"), spec.Completions, fmt.Sprintf("must equal the parallelism of %d for InPlaceRestart", parallelism)))
+	}
+	if policy := ptr.Deref(spec.PodReplacementPolicy, batchv1.Failed); policy != batchv1.Failed {
+		errs = append(errs, field.Invalid(path.Child("podReplacementPolicy"), policy, "must be Failed for InPlaceRestart"))
+	}
+	for container := range containers.All(&spec.Template.Spec) {
+		if variables.Find(container, "IN_PLACE_RESTART_EXIT_CODE") != nil || variables.Find(container, "WORKER_COMMAND") != nil {
+			errs = append(errs, field.Invalid(path.Child("template", "spec"), container.Name,
+				"runs JobSet's in-place restart agent, and this controller brings its own: remove the agent, and give the worker its own command"))
+		}
+	}
+	return errs
+}

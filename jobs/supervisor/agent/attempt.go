@@ -1,0 +1,172 @@
+//go:build linux
+
+package agent
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	"github.com/jobkit/jobkit/internal/protocol"
+)
+
+// An attempt is one run of the command.
+type attempt struct {
+	number      int32
+	pid         int
+	progress    *progress
+	messageFile string
+	// drained is closed when all of its output has been passed on.
+	drained chan struct{}
+	// killsBefore is how often the kernel had killed for memory in the container when it started.
+	killsBefore int64
+
+	exited      bool
+	ended       time.Time
+	code        int
+	outOfMemory bool
+	message     string
+}
+
+func startAttempt(command []string, order protocol.Order, pattern *regexp.Regexp, messageFile string) (*attempt, error) {
+	command, env := withFreshValues(command, os.Environ(), order)
+	path, err := exec.LookPath(command[0])
+	if err != nil && !errors.Is(err, exec.ErrDot) {
+		return nil, err
+	}
+	// Neither file need exist. What is in them is of an earlier attempt.
+	_ = os.Truncate(messageFile, 0)
+	_ = os.Remove(os.Getenv(protocol.StepVariable))
+	a := &attempt{number: order.Attempt, progress: newProgress(pattern), messageFile: messageFile, drained: make(chan struct{}), killsBefore: memoryKills()}
+
+	var copiers sync.WaitGroup
+	files := []*os.File{os.Stdin}
+	for _, out := range [...]*os.File{os.Stdout, os.Stderr} {
+		reader, writer, err := os.Pipe()
+		if err != nil {
+			return nil, err
+		}
+		defer writer.Close()
+		files = append(files, writer)
+		copiers.Go(func() { a.progress.pass(reader, out) })
+	}
+	go func() {
+		copiers.Wait()
+		close(a.drained)
+	}()
+	process, err := os.StartProcess(path, command, &os.ProcAttr{Env: env, Files: files})
+	if err != nil {
+		return nil, err
+	}
+	a.pid = process.Pid
+	return a, process.Release()
+}
+
+// withFreshValues returns the command and the variables of an order's attempt.
+func withFreshValues(command, env []string, order protocol.Order) (freshCommand, freshEnv []string) {
+	values := [][2]string{
+		{protocol.AttemptVariable, strconv.Itoa(int(order.Attempt))},
+		{protocol.RestartsVariable, strconv.Itoa(int(order.Restarts))},
+	}
+	expand := func(word string) string {
+		for _, value := range values {
+			word = strings.ReplaceAll(word, protocol.Placeholder(value[0]), value[1])
+		}
+		return word
+	}
+	if id, set := os.LookupEnv(protocol.RendezvousVariable); set {
+		values = append(values, [2]string{protocol.RendezvousVariable, expand(id) + order.Suffix})
+	}
+	for _, word := range command {
+		freshCommand = append(freshCommand, expand(word))
+	}
+	for _, variable := range env {
+		name, _, _ := strings.Cut(variable, "=")
+		if !slices.ContainsFunc(values, func(value [2]string) bool { return value[0] == name }) {
+			freshEnv = append(freshEnv, expand(variable))
+		}
+	}
+	for _, value := range values {
+		freshEnv = append(freshEnv, value[0]+"="+value[1])
+	}
+	return freshCommand, freshEnv
+}
+
+// finish records the command's exit. With explain, it also waits for the last of the output.
+func (a *attempt) finish(status syscall.WaitStatus, explain bool) {
+	a.exited = true
+	a.ended = time.Now()
+	a.code = status.ExitStatus()
+	if status.Signaled() {
+		a.code = 128 + int(status.Signal())
+	}
+	if !explain {
+		return
+	}
+	select {
+	case <-a.drained:
+	case <-time.After(time.Second): // a process that will not go holds the pipe
+	}
+	a.progress.readStepFile()
+	if a.code == 0 {
+		return
+	}
+	a.outOfMemory = memoryKills() > a.killsBefore
+	if a.message = readStart(a.messageFile, protocol.MaxMessage); a.message == "" {
+		a.message = a.progress.lastOutput()
+	}
+}
+
+func (a *attempt) describe(report *protocol.Report) {
+	end := time.Now()
+	if a.exited {
+		end = a.ended
+		report.ExitAge = age(a.ended)
+		report.Code = int32(a.code)
+		report.OutOfMemory = a.outOfMemory
+		report.Message = a.message
+	}
+	a.progress.describe(report, end)
+}
+
+// age is zero for the zero time, and for no other.
+func age(t time.Time) time.Duration {
+	if t.IsZero() {
+		return 0
+	}
+	return max(time.Since(t), 1)
+}
+
+// readStart returns the first bytes of a file, or nothing if it cannot be read.
+func readStart(path string, most int64) string {
+	// A pipe in the file's place must not block the supervisor.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) //nolint:gosec // the pod's own spec names it
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	_ = file.SetReadDeadline(time.Now()) // a regular file has none
+	content, _ := io.ReadAll(io.LimitReader(file, most))
+	return string(content)
+}
+
+// memoryKills is the container's count of processes killed for their memory use, under either version of cgroups.
+func memoryKills() int64 {
+	for _, path := range [...]string{"/sys/fs/cgroup/memory.events", "/sys/fs/cgroup/memory/memory.oom_control"} {
+		for line := range strings.Lines(readStart(path, 1024)) {
+			if count, found := strings.CutPrefix(line, "oom_kill "); found {
+				kills, _ := strconv.ParseInt(strings.TrimSpace(count), 10, 64)
+				return kills
+			}
+		}
+	}
+	return 0
+}

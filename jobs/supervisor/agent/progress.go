@@ -1,0 +1,170 @@
+//go:build linux
+
+package agent
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jobkit/jobkit/internal/protocol"
+)
+
+const (
+	// longestLine is as much of a line as the pattern sees, and tailSize as much output as a failure quotes.
+	longestLine = 4096
+	tailSize    = 2048
+	// chatter is how long after its start, and before its end, a program's output shows no work.
+	// That is its greeting, and its last words.
+	chatter = 500 * time.Millisecond
+)
+
+// progress follows an attempt's output and its step. It is safe for concurrent use.
+type progress struct {
+	pattern *regexp.Regexp
+	started time.Time
+
+	mu sync.Mutex
+	// output is the latest that counts, and firstWork the first after the greeting.
+	output, firstWork time.Time
+	// stepped is when the step last changed.
+	stepped     time.Time
+	step, total int64
+	stepFile    string
+	tail        []byte
+}
+
+func newProgress(pattern *regexp.Regexp) *progress {
+	return &progress{pattern: pattern, started: time.Now()}
+}
+
+// pass copies one stream to its end, as it comes.
+func (p *progress) pass(from io.ReadCloser, to io.Writer) {
+	defer from.Close()
+	chunk := make([]byte, 32<<10)
+	var line []byte
+	for {
+		n, err := from.Read(chunk)
+		if n > 0 {
+			line = p.see(line, chunk[:n])
+			_, _ = to.Write(chunk[:n]) // a log that fails must not stop the program
+		}
+		if err != nil {
+			return
+		}
+	}
+}
+
+// see takes in output that follows an unfinished line, and returns the line that it leaves unfinished.
+func (p *progress) see(line, chunk []byte) []byte {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.tail = append(p.tail, chunk[max(len(chunk)-tailSize, 0):]...)
+	p.tail = p.tail[:copy(p.tail, p.tail[max(len(p.tail)-tailSize, 0):])]
+	if p.pattern == nil {
+		p.output = time.Now()
+		if p.firstWork.IsZero() && p.output.Sub(p.started) >= chatter {
+			p.firstWork = p.output
+		}
+		return nil
+	}
+	for len(chunk) > 0 {
+		// A progress bar ends its line with a carriage return.
+		end := bytes.IndexAny(chunk, "\r\n")
+		if end < 0 {
+			return append(line, chunk[:min(len(chunk), longestLine-len(line))]...)
+		}
+		p.match(append(line, chunk[:min(end, longestLine-len(line))]...))
+		line = line[:0]
+		chunk = chunk[end+1:]
+	}
+	return line
+}
+
+func (p *progress) match(line []byte) {
+	if len(line) == 0 || !p.pattern.Match(line) {
+		return
+	}
+	p.output = time.Now()
+	if p.pattern.SubexpIndex("step") < 0 {
+		return
+	}
+	groups := p.pattern.FindSubmatch(line)
+	var total []byte
+	if i := p.pattern.SubexpIndex("total"); i >= 0 {
+		total = groups[i]
+	}
+	p.setStep(string(groups[p.pattern.SubexpIndex("step")]), string(total))
+}
+
+// stepFormat is "120", "120/5000" or "120 5000". A program that appends has its last line read.
+var stepFormat = regexp.MustCompile(`(?:^|\n)\x{FEFF}?\s*(\d+)(?:[ \t/]+(\d+))?\s*$`)
+
+func (p *progress) readStepFile() {
+	content := readEnd(os.Getenv(protocol.StepVariable))
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if content == p.stepFile || strings.TrimSpace(content) == "" { // it is empty while it is rewritten
+		return
+	}
+	numbers := stepFormat.FindStringSubmatch(content)
+	if numbers != nil {
+		p.setStep(numbers[1], numbers[2])
+	} else if p.stepFile == "" {
+		say("the file in %s must hold a step, such as 120 or 120/5000, and not %q", protocol.StepVariable, content)
+	}
+	p.stepFile = content
+}
+
+// readEnd returns the last bytes of a regular file, or nothing if it cannot be read.
+func readEnd(path string) string {
+	const most = 128
+	info, err := os.Stat(path) //nolint:gosec // the pod's own spec names it
+	if err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	file, err := os.Open(path) //nolint:gosec // as above
+	if err != nil {
+		return ""
+	}
+	defer file.Close()
+	content, _ := io.ReadAll(io.NewSectionReader(file, max(info.Size()-most, 0), most))
+	return string(content)
+}
+
+// setStep takes the same step again for no progress.
+func (p *progress) setStep(stepText, totalText string) {
+	step, err := strconv.ParseInt(stepText, 10, 64)
+	if err != nil {
+		return
+	}
+	if step != p.step || p.stepped.IsZero() {
+		p.stepped = time.Now()
+	}
+	p.step = step
+	p.total, _ = strconv.ParseInt(totalText, 10, 64) // it may be left out
+}
+
+func (p *progress) lastOutput() string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return string(p.tail)
+}
+
+// describe fills in a report, for an attempt that has run until a time.
+func (p *progress) describe(report *protocol.Report, end time.Time) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	report.StartAge = age(p.started)
+	report.OutputAge = age(p.output)
+	report.StepAge = age(p.stepped)
+	report.Step = p.step
+	report.Total = p.total
+	printed := !p.firstWork.IsZero() && end.Sub(p.firstWork) >= chatter
+	report.Worked = printed || !p.stepped.IsZero() || (p.pattern != nil && !p.output.IsZero())
+}

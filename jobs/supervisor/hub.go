@@ -1,0 +1,119 @@
+package supervisor
+
+import (
+	"maps"
+	"sync"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/clock"
+	"k8s.io/utils/ptr"
+
+	"github.com/jobkit/jobkit/internal/protocol"
+)
+
+// A Hub hears supervisors and answers them with their orders. Serve it over HTTP at
+// [Options.URL]. It is safe for concurrent use.
+//
+// It stores nothing. Each report is a supervisor's whole state, so a new Hub knows all that the
+// last one did a few seconds after it has been given the orders again.
+type Hub struct {
+	clock clock.PassiveClock
+
+	mu   sync.Mutex
+	jobs map[types.NamespacedName]*job
+}
+
+type job struct {
+	key      []byte
+	changed  func()
+	children map[types.UID]*child
+}
+
+// Job is all that a Hub is told of one job.
+type Job struct {
+	// Secret is the one in the pods' [Setup], and Key is its data. The last Key stays if this is nil.
+	Secret types.NamespacedName
+	Key    map[string][]byte
+	// Children are the job's pods or batch Jobs. The Hub forgets those that are left out.
+	Children []Child
+	// Changed, if set, is called from any goroutine when a Process has changed in more than its
+	// times and its step. It must not block.
+	Changed func()
+}
+
+// Child is a pod, or an indexed batch Job, and what its supervisors are to do.
+type Child struct {
+	// Object is a *corev1.Pod or a *batchv1.Job. Any other has no Process.
+	Object metav1.Object
+	// Order stands unless the Hub has had a later one, so a stale cache takes nothing back.
+	Order Order
+}
+
+// NewHub returns a Hub that knows no job. If the clock is nil, it is the real one.
+func NewHub(timekeeper clock.PassiveClock) *Hub {
+	if timekeeper == nil {
+		timekeeper = clock.RealClock{}
+	}
+	return &Hub{clock: timekeeper, jobs: map[types.NamespacedName]*job{}}
+}
+
+// Direct gives a job's supervisors their orders, and returns what is known of each child's
+// processes, in the order of the children. That is nil for a child that [Wrap] has not wrapped.
+// Call it on each pass, with orders that are stored. With no children, it forgets the job.
+func (h *Hub) Direct(directed Job) []*Process {
+	now := h.clock.Now()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	known := h.jobs[directed.Secret]
+	if known == nil {
+		known = &job{children: map[types.UID]*child{}}
+	}
+	known.changed = directed.Changed
+	if key := directed.Key[protocol.KeyFile]; len(key) > 0 {
+		known.key = key
+	}
+	processes := make([]*Process, len(directed.Children))
+	listed := make(map[types.UID]bool, len(directed.Children))
+	for i, next := range directed.Children {
+		if c := known.child(next, now); c != nil {
+			c.give(next.Order, now)
+			listed[next.Object.GetUID()] = true
+			processes[i] = c.process()
+		}
+	}
+	maps.DeleteFunc(known.children, func(uid types.UID, _ *child) bool { return !listed[uid] })
+	h.jobs[directed.Secret] = known
+	if len(known.children) == 0 {
+		delete(h.jobs, directed.Secret)
+	}
+	return processes
+}
+
+// child returns the Hub's record of a child, which it makes if need be, or nil if it is not wrapped.
+func (j *job) child(next Child, now time.Time) *child {
+	c := child{order: next.Order, since: now, size: 1}
+	var main *corev1.Container
+	switch object := next.Object.(type) {
+	case *corev1.Pod:
+		main = wrapped(&object.Spec)
+	case *batchv1.Job:
+		main = wrapped(&object.Spec.Template.Spec)
+		c.size = ptr.Deref(object.Spec.Completions, 1)
+		c.isBatch = true
+	}
+	if main == nil {
+		return nil
+	}
+	uid := next.Object.GetUID()
+	if j.children[uid] == nil {
+		c.container = main.Name
+		c.pods = map[int32]*heard{}
+		c.ordered = make(chan struct{})
+		j.children[uid] = new(c)
+	}
+	return j.children[uid]
+}

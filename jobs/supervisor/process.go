@@ -1,0 +1,115 @@
+package supervisor
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/jobkit/jobkit/internal/protocol"
+	"github.com/jobkit/jobkit/internal/text"
+	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
+)
+
+// ReasonPodLost is the reason of a batch Job's disruption when it loses one of its pods.
+const ReasonPodLost = "PodLost"
+
+// Process is what a child's supervisors have said of its processes.
+type Process struct {
+	// Attempt is that of the child's latest order, which the rest is about, and Since is when the Hub got that attempt.
+	Attempt int32
+	Since   time.Time
+	// Heard is set once any of its supervisors has reported.
+	Heard bool
+	// Stopped is set if every one has confirmed that nothing of an earlier attempt is left.
+	Stopped bool
+	// Idle is set if the command is known not to run in some pod, which may look ready all the same.
+	Idle bool
+	// Leaving is set if some pod has finished, or a lone pod is stopping, so that it cannot run again.
+	Leaving bool
+	// Result is the command's failure, or the loss of one of a batch Job's pods. It is nil for a
+	// success, which the pod itself shows.
+	Result *pods.Result
+	// Worked is set if the attempt has done more than start and crash.
+	Worked bool
+	// Activity is for [policy.Hung].
+	Activity policy.Activity
+	// Step and Total are the program's own numbers, as of Activity.Step. Total is zero if it gave none.
+	Step, Total int64
+}
+
+func (c *child) process() *Process {
+	p := &Process{Attempt: c.order.Attempt, Since: c.since, Heard: len(c.pods) > 0, Stopped: len(c.pods) == int(c.size)}
+	var started int32
+	for _, index := range slices.Sorted(maps.Keys(c.pods)) {
+		pod := c.pods[index]
+		p.Leaving = p.Leaving || pod.State == protocol.Succeeded || (pod.State == protocol.Leaving && !c.isBatch)
+		current := pod.Attempt == c.order.Attempt
+		p.Stopped = p.Stopped && current && pod.State != protocol.Stopping && pod.State != protocol.Leaving
+		p.Idle = p.Idle || !current || pod.State == protocol.Stopping || pod.State == protocol.Waiting || pod.State == protocol.Failed
+		if !current || pod.StartAge <= 0 {
+			continue
+		}
+		started++
+		p.addActivity(pod)
+		if failure := c.failureOf(pod); failure != nil && (p.Result == nil || failure.Time.Before(p.Result.Time)) {
+			p.Result = failure
+		}
+	}
+	if started < c.size {
+		p.Activity.Started = time.Time{}
+		p.Activity.Heard = c.since
+	}
+	if c.lost != nil {
+		p.Result = new(*c.lost)
+	}
+	return p
+}
+
+func (p *Process) addActivity(pod *heard) {
+	activity := &p.Activity
+	p.Worked = p.Worked || pod.Worked
+	if started := pod.before(pod.StartAge); started.After(activity.Started) {
+		activity.Started = started
+	}
+	if output := pod.before(pod.OutputAge); output.After(activity.Output) {
+		activity.Output = output
+	}
+	if step := pod.before(pod.StepAge); step.After(activity.Step) {
+		activity.Step = step
+		p.Step = max(pod.Step, 0)
+		p.Total = max(pod.Total, 0)
+	}
+	if activity.Heard.IsZero() || pod.at.Before(activity.Heard) {
+		activity.Heard = pod.at
+	}
+}
+
+// failureOf words a failure as a kubelet would have.
+func (c *child) failureOf(pod *heard) *pods.Result {
+	if pod.State != protocol.Failed || pod.Code == 0 {
+		return nil
+	}
+	result := &pods.Result{
+		Outcome: pods.Failure,
+		Time:    pod.before(max(pod.ExitAge, 1)),
+		Reason:  "Error",
+		Message: text.Clip(pod.Message, protocol.MaxMessage),
+		Exits:   []pods.Exit{{Container: c.container, Code: pod.Code, OutOfMemory: pod.OutOfMemory}},
+		Node:    nodeOf(pod),
+	}
+	if pod.OutOfMemory {
+		result.Reason = "OOMKilled"
+	}
+	return result
+}
+
+// nodeOf is empty unless the pod has given a name that a node could have.
+func nodeOf(pod *heard) string {
+	if len(validation.IsDNS1123Subdomain(pod.Node)) > 0 {
+		return ""
+	}
+	return pod.Node
+}

@@ -1,0 +1,218 @@
+package supervisor
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/protocol"
+	"github.com/jobkit/jobkit/internal/variables"
+	"github.com/jobkit/jobkit/jobs/pods"
+)
+
+const (
+	name         = "jobkit-supervisor"
+	ordersVolume = "jobkit-orders"
+)
+
+// Options say where the supervisor and its Hub are. They are the same for all of an operator's jobs.
+type Options struct {
+	// Image holds a static build of examples/supervisor as /supervisor.
+	Image string
+	// URL is where pods reach the Hub, such as "http://operator.platform.svc:8082".
+	URL string
+}
+
+// Setup is how one pod is supervised.
+type Setup struct {
+	Options
+	// Secret holds the job's key, as [NewKey] makes it. It also names the job to the Hub.
+	Secret types.NamespacedName
+	// MainContainer names the container to wrap. It is the first if unset.
+	MainContainer string
+	// Order is the pod's first. Leave it nil in the template of an indexed batch Job, whose pods
+	// may be made at any time. They ask the Hub, and report as that Job.
+	Order *Order
+	// Hold keeps the container running after its command has failed, so that the command can be
+	// run again. If no Hub hears of the failure for a minute, the container exits as the command did.
+	Hold bool
+	// Pattern, if set, is an RE2 expression for the lines of output that are progress. Its groups
+	// named step and total, if it has them, give those numbers.
+	Pattern string
+	// Deadline is the progress deadline, if there is one. A short one makes reports more frequent.
+	Deadline time.Duration
+}
+
+// ErrNoCommand is the error of [Wrap] for a container that leaves its command to its image.
+var ErrNoCommand = errors.New("the container has no command, and the supervisor cannot see its image's entry point")
+
+// Wrap has the supervisor run a pod's command. Call it last, when the command is final. It
+// adds an init container and two volumes, and does nothing to a pod that has them.
+func Wrap(pod *corev1.Pod, setup Setup) error {
+	if pod == nil {
+		return errors.New("supervising a pod: it is nil")
+	}
+	main, err := containers.Named(&pod.Spec, setup.MainContainer)
+	if err = cmp.Or(err, setup.check()); err != nil {
+		return fmt.Errorf("supervising a pod: %w", err)
+	}
+	if len(main.Command) == 0 {
+		return ErrNoCommand
+	}
+	if IsWrapped(&pod.Spec) {
+		return nil
+	}
+	child := "metadata.labels['" + batchv1.ControllerUidLabel + "']"
+	if setup.Order != nil {
+		child = "metadata.uid"
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, protocol.OrderAnnotation, setup.Order.text())
+	}
+	deferFreshVariables(main)
+	main.Command = slices.Concat([]string{protocol.Program, "run"}, main.Command)
+	pods.AddEnv(main,
+		pods.Env(protocol.ConfigVariable, setup.config(main)),
+		pods.Env(protocol.StepVariable, protocol.Folder+"/step"),
+		fieldVariable(protocol.ChildVariable, child),
+		fieldVariable(protocol.PodVariable, "metadata.uid"),
+		fieldVariable(protocol.NodeVariable, "spec.nodeName"))
+	addVolumes(&pod.Spec, main, setup.Secret.Name)
+	pods.AddInitContainer(&pod.Spec, installer(&pod.Spec, main, setup.Image))
+	return nil
+}
+
+// IsWrapped reports whether a pod runs under the supervisor.
+func IsWrapped(spec *corev1.PodSpec) bool { return wrapped(spec) != nil }
+
+func wrapped(spec *corev1.PodSpec) *corev1.Container {
+	if spec == nil {
+		return nil
+	}
+	for i := range spec.Containers {
+		if command := spec.Containers[i].Command; len(command) > 0 && command[0] == protocol.Program {
+			return &spec.Containers[i]
+		}
+	}
+	return nil
+}
+
+// NewKey returns the data of a job's Secret. Give it crypto/rand's Reader.
+func NewKey(random io.Reader) (map[string][]byte, error) {
+	key := make([]byte, 32)
+	if _, err := io.ReadFull(random, key); err != nil {
+		return nil, fmt.Errorf("making a supervisor's key: %w", err)
+	}
+	return map[string][]byte{protocol.KeyFile: key}, nil
+}
+
+func (s Setup) check() error {
+	address, err := url.Parse(s.URL)
+	switch {
+	case s.Image == "":
+		return errors.New("Options.Image must name the supervisor's image")
+	case err != nil || address.Scheme != "http" || address.Host == "":
+		return fmt.Errorf("Options.URL must be like http://operator.platform.svc:8082, not %q", s.URL)
+	case s.Secret.Name == "":
+		return errors.New("Setup.Secret must name the Secret with the job's key")
+	}
+	_, err = regexp.Compile(s.Pattern)
+	return err
+}
+
+func (s Setup) config(main *corev1.Container) string {
+	const shortest, longest = 250 * time.Millisecond, 15 * time.Second
+	config := protocol.Config{
+		URL:          strings.TrimSuffix(s.URL, "/") + protocol.Path + s.Secret.String(),
+		Folder:       protocol.Folder,
+		OrdersFolder: protocol.OrdersFolder,
+		Hold:         s.Hold,
+		Pattern:      s.Pattern,
+		Interval:     longest,
+		MessageFile:  cmp.Or(main.TerminationMessagePath, corev1.TerminationMessagePathDefault),
+	}
+	if s.Deadline > 0 {
+		config.Interval = min(max(s.Deadline/5, shortest), longest)
+	}
+	encoded, _ := json.Marshal(config) // it has only plain fields
+	return string(encoded)
+}
+
+func fieldVariable(name, path string) corev1.EnvVar {
+	return corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: path}}}
+}
+
+// deferFreshVariables leaves it to the supervisor to expand the variables that change at a restart.
+func deferFreshVariables(main *corev1.Container) {
+	names := []string{protocol.AttemptVariable, protocol.RestartsVariable}
+	if variables.Find(main, protocol.RendezvousVariable) != nil {
+		names = append(names, protocol.RendezvousVariable)
+	}
+	pairs := []string{"$$", "$$"} // an escaped reference stays as it is
+	for _, name := range names {
+		pairs = append(pairs, "$("+name+")", protocol.Placeholder(name))
+	}
+	replacer := strings.NewReplacer(pairs...)
+	main.Command = slices.Clone(main.Command)
+	main.Args = slices.Clone(main.Args)
+	main.Env = slices.Clone(main.Env)
+	for _, words := range [...][]string{main.Command, main.Args} {
+		for i := range words {
+			words[i] = replacer.Replace(words[i])
+		}
+	}
+	for i := range main.Env {
+		main.Env[i].Value = replacer.Replace(main.Env[i].Value)
+	}
+}
+
+func addVolumes(spec *corev1.PodSpec, main *corev1.Container, secret string) {
+	order := corev1.DownwardAPIVolumeFile{Path: protocol.OrderFile, FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.annotations['" + protocol.OrderAnnotation + "']"}}
+	orders := &corev1.ProjectedVolumeSource{Sources: []corev1.VolumeProjection{
+		{DownwardAPI: &corev1.DownwardAPIProjection{Items: []corev1.DownwardAPIVolumeFile{order}}},
+		{Secret: &corev1.SecretProjection{LocalObjectReference: corev1.LocalObjectReference{Name: secret}}},
+	}}
+	pods.AddVolume(spec, name, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	pods.AddVolume(spec, ordersVolume, corev1.VolumeSource{Projected: orders})
+	pods.AddMount(main, corev1.VolumeMount{Name: name, MountPath: protocol.Folder})
+	pods.AddMount(main, corev1.VolumeMount{Name: ordersVolume, MountPath: protocol.OrdersFolder, ReadOnly: true})
+}
+
+// installer has the main container's CPU and memory, so that it adds nothing to the pod's
+// requests, keeps its class of service, and passes the same quota.
+func installer(spec *corev1.PodSpec, main *corev1.Container, image string) corev1.Container {
+	context := containers.HelperContext(spec, main)
+	context.ReadOnlyRootFilesystem = new(true)
+	return corev1.Container{
+		Name:            name,
+		Image:           image,
+		Command:         []string{"/supervisor", "install", protocol.Program},
+		VolumeMounts:    []corev1.VolumeMount{{Name: name, MountPath: protocol.Folder}},
+		Resources:       corev1.ResourceRequirements{Requests: cpuAndMemory(main.Resources.Requests), Limits: cpuAndMemory(main.Resources.Limits)},
+		SecurityContext: context,
+	}
+}
+
+func cpuAndMemory(all corev1.ResourceList) corev1.ResourceList {
+	var some corev1.ResourceList
+	for _, resource := range [...]corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
+		if quantity, set := all[resource]; set {
+			if some == nil {
+				some = corev1.ResourceList{}
+			}
+			some[resource] = quantity.DeepCopy()
+		}
+	}
+	return some
+}
