@@ -34,11 +34,13 @@ func findHang(seen *observation, edit ledger.Editor) (result monitored) {
 		Index:   at.index,
 		Reason:  policy.ReasonNoProgress,
 		Message: fmt.Sprintf("the job has made no progress for %s, and its deadline is %s", seen.now.Sub(hang.Since).Round(time.Second), limit.Deadline),
-		// Its peers wait for it, and that is no fault of theirs.
-		Disruption: !seen.child(slot).UnreachableSince.IsZero(),
+	}
+	if hang.Unheard {
+		finding.Disruption = true
+		finding.Message += "; this replica's supervisor is no longer heard"
 	}
 	result.found = declare(seen, edit, finding)
-	if result.found {
+	if result.found && !hang.Unheard {
 		seen.heldResults.Insert(slot.Position())
 	}
 	return result

@@ -11,7 +11,7 @@ import (
 )
 
 // trainerAdditions completes Debian's Open MPI and OpenSSH, which were only unpacked, to an
-// image. It adds the tests' programs under /opt. With frameworks, that is one MPI program for
+// image. It adds the tests' programs under /opt. With frameworks, those in C are built for
 // each MPI in the cache, whose folder a pod mounts.
 func (l layout) trainerAdditions(frameworks bool) (fs.FS, error) {
 	text := func(content string) *fstest.MapFile { return &fstest.MapFile{Data: []byte(content), Mode: 0o644} }
@@ -38,11 +38,13 @@ func (l layout) trainerAdditions(frameworks bool) (fs.FS, error) {
 	}
 
 	for mpi, flags := range l.compilerFlags(frameworks) {
-		binary := l.path("cluster", "allreduce-"+mpi)
-		_, buildErr := output("gcc", append([]string{"-o", binary, filepath.Join(testdata, "allreduce.c"), "-Wl,--allow-shlib-undefined"}, flags...)...)
-		file, readErr := program(binary)
-		files["opt/allreduce-"+mpi] = file
-		err = errors.Join(err, buildErr, readErr, os.Remove(binary))
+		for _, name := range []string{"allreduce", "resume"} {
+			binary := l.path("cluster", name+"-"+mpi)
+			_, buildErr := output("gcc", append([]string{"-o", binary, filepath.Join(testdata, name+".c"), "-Wl,--allow-shlib-undefined"}, flags...)...)
+			file, readErr := program(binary)
+			files["opt/"+name+"-"+mpi] = file
+			err = errors.Join(err, buildErr, readErr, os.Remove(binary))
+		}
 	}
 	return files, err
 }

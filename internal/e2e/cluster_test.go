@@ -42,7 +42,7 @@ func TestMain(m *testing.M) {
 }
 
 // run runs a command, and returns what it prints.
-func run(t *testing.T, name string, args ...string) string {
+func run(t testing.TB, name string, args ...string) string {
 	t.Helper()
 	out, err := exec.Command(name, args...).CombinedOutput()
 	if err != nil {
@@ -52,12 +52,12 @@ func run(t *testing.T, name string, args ...string) string {
 }
 
 // newNamespace makes a namespace in which pods can be made, and removes it after the test.
-func newNamespace(t *testing.T) string {
+func newNamespace(t testing.TB) string {
 	t.Helper()
 	return prepare(t, cluster.Namespace(t))
 }
 
-func prepare(t *testing.T, namespace string) string {
+func prepare(t testing.TB, namespace string) string {
 	t.Helper()
 	t.Cleanup(func() {
 		if t.Failed() {
@@ -72,7 +72,7 @@ func prepare(t *testing.T, namespace string) string {
 }
 
 // useFlags restarts the operator with further flags until the test ends. That test must not be parallel.
-func useFlags(t *testing.T, flags ...string) {
+func useFlags(t testing.TB, flags ...string) {
 	t.Helper()
 	restart := func(flags ...string) {
 		args, err := json.Marshal(append(flags, "--leader-elect"))
@@ -86,13 +86,13 @@ func useFlags(t *testing.T, flags ...string) {
 	t.Cleanup(func() { restart() })
 }
 
-func stopOperator(t *testing.T) {
+func stopOperator(t testing.TB) {
 	t.Helper()
 	run(t, "kubectl", "-n", "jobkit", "scale", "deployment/jobkit-operator", "--replicas=0")
 	run(t, "kubectl", "-n", "jobkit", "delete", "pods", "--all")
 }
 
-func startOperator(t *testing.T) {
+func startOperator(t testing.TB) {
 	t.Helper()
 	run(t, "kubectl", "-n", "jobkit", "scale", "deployment/jobkit-operator", "--replicas=1")
 	run(t, "kubectl", "-n", "jobkit", "rollout", "status", "--timeout=3m", "deployment/jobkit-operator")

@@ -42,12 +42,12 @@ func mainOf(role jobs.ReplicaSpec) *corev1.Container { return &role.Template.Spe
 
 // A job is an object of any kind in the cluster.
 type job struct {
-	t      *testing.T
+	t      testing.TB
 	object *unstructured.Unstructured
 }
 
 // newJob describes a job of one of Kubeflow's kinds. Spec points to its spec.
-func newJob(t *testing.T, namespace, kind, name string, spec any) job {
+func newJob(t testing.TB, namespace, kind, name string, spec any) job {
 	t.Helper()
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(spec)
 	must(t, err)
@@ -64,7 +64,7 @@ func (j job) create() job {
 }
 
 // submit creates a job named j in a new namespace.
-func submit(t *testing.T, kind string, spec any) job {
+func submit(t testing.TB, kind string, spec any) job {
 	t.Helper()
 	return newJob(t, newNamespace(t), kind, "j", spec).create()
 }

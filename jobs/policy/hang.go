@@ -36,6 +36,8 @@ type Hang struct {
 	// Replica is the position of the activity to name: one that is no longer heard from, or else
 	// the last that showed progress, or else the first.
 	Replica int
+	// Unheard is set in the first case. Its node or its network has failed, and not the program.
+	Unheard bool
 	// Since is the time of the last progress, or of the start if there has been none.
 	Since time.Time
 }
@@ -96,6 +98,7 @@ func Hung(activities []Activity, limit ProgressLimits, now time.Time) (hang Hang
 			return Hang{}, false, hangRecheck
 		default:
 			hang.Replica = i
+			hang.Unheard = true
 		}
 	}
 	if !confirmed {

@@ -18,7 +18,7 @@ import (
 const ReasonNodeUnhealthy = "NodeUnhealthy"
 
 const (
-	defaultMemorySeconds = 14 * 24 * 60 * 60
+	defaultMemorySeconds = 30 * 24 * 60 * 60
 	defaultStrictAfter   = 2
 	// maxBadNodes bounds the status, and each pod's affinity.
 	maxBadNodes = 32
@@ -27,7 +27,7 @@ const (
 // NodePolicy has a job keep away from the nodes on which it has had incidents.
 // +kubebuilder:object:generate=true
 type NodePolicy struct {
-	// ForSeconds is how long after its last incident a node is avoided. It is 14 days if unset.
+	// ForSeconds is how long after its last incident a node is avoided. It is 30 days if unset.
 	ForSeconds *int64 `json:"forSeconds,omitempty"`
 	// StrictAfter is the number of incidents from which a node is ruled out, and not only
 	// taken last. It is 2 if unset.
@@ -80,7 +80,7 @@ func (p NodePolicy) Unhealthy(node *corev1.Node) string {
 // whose time is over left out. A node gets one incident a call, however many of its pods are hit.
 // It keeps the latest 32.
 //
-// A preemption, a deletion, a hang and an excused crash say nothing about a node, and are ignored.
+// A preemption, a deletion, a program's hang and an excused crash say nothing about a node, and are ignored.
 func (p NodePolicy) Remember(nodes []BadNode, causes []Incident, now time.Time) []BadNode {
 	nodes = slices.DeleteFunc(slices.Clone(nodes), func(node BadNode) bool { return p.isOver(node, now) })
 	var counted []string
@@ -102,7 +102,10 @@ func (p NodePolicy) Remember(nodes []BadNode, causes []Incident, now time.Time) 
 }
 
 func blamesNode(cause Incident) bool {
-	blameless := []string{corev1.PodReasonPreemptionByScheduler, pods.ReasonDeleted, ReasonNoProgress}
+	blameless := []string{corev1.PodReasonPreemptionByScheduler, pods.ReasonDeleted}
+	if !cause.isDisruption() {
+		blameless = append(blameless, ReasonNoProgress)
+	}
 	return cause.Result.Node != "" && !cause.Excused && !cause.Result.CannotStart && !slices.Contains(blameless, cause.Result.Reason)
 }
 

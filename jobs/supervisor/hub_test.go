@@ -1,0 +1,138 @@
+package supervisor_test
+
+import (
+	"bytes"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/jobkit/jobkit/internal/protocol"
+	"github.com/jobkit/jobkit/jobs/supervisor"
+)
+
+func setupOf(name string) supervisor.Setup {
+	return supervisor.Setup{Options: supervisor.Options{Image: "supervisor", URL: "http://operator"}, Secret: types.NamespacedName{Namespace: "team", Name: name}}
+}
+
+func podWith(command ...string) *corev1.Pod {
+	return &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Command: command}}}}
+}
+
+// jobOf has one batch Job of two pods, whose UID is the job's name.
+func jobOf(t *testing.T, name string) supervisor.Job {
+	pod := podWith("train")
+	key, err := supervisor.NewKey(rand.Reader)
+	if err = errors.Join(err, supervisor.Wrap(pod, setupOf(name))); err != nil {
+		t.Fatal(err)
+	}
+	batch := &batchv1.Job{Spec: batchv1.JobSpec{Completions: new(int32(2)), Template: corev1.PodTemplateSpec{Spec: pod.Spec}}}
+	batch.UID = types.UID(name)
+	return supervisor.Job{Secret: setupOf(name).Secret, Key: key, Children: []supervisor.Child{{Object: batch, Order: supervisor.Order{Start: true}}}}
+}
+
+func post(hub *supervisor.Hub, to supervisor.Job, key []byte, body []byte) int {
+	request := httptest.NewRequest(http.MethodPost, protocol.Path+to.Secret.String(), bytes.NewReader(body))
+	request.Header.Set(protocol.SignatureHeader, protocol.Signature(key, body))
+	answer := httptest.NewRecorder()
+	hub.ServeHTTP(answer, request)
+	return answer.Code
+}
+
+func encoded(report protocol.Report) []byte {
+	body, _ := json.Marshal(report)
+	return body
+}
+
+func TestBadReportsChangeNothing(t *testing.T) {
+	hub, victim, other := supervisor.NewHub(nil), jobOf(t, "victim"), jobOf(t, "other")
+	hub.Direct(victim)
+	hub.Direct(other)
+	own, others := victim.Key[protocol.KeyFile], other.Key[protocol.KeyFile]
+	running := protocol.Report{Child: "victim", Pod: "p", Sequence: 5, State: protocol.Running, StartAge: time.Second}
+	post(hub, victim, own, encoded(running))
+	before := hub.Direct(victim)
+	crash := func(edit func(*protocol.Report)) []byte {
+		report := protocol.Report{Child: "victim", Pod: "p", Sequence: 6, State: protocol.Failed, Code: 1, StartAge: time.Second}
+		edit(&report)
+		return encoded(report)
+	}
+	plain := crash(func(*protocol.Report) {})
+	for name, code := range map[string]int{
+		"another job's key":        post(hub, victim, others, plain),
+		"no key":                   post(hub, victim, nil, plain),
+		"sent to the sender's job": post(hub, other, others, plain),
+		"an old report":            post(hub, victim, own, crash(func(r *protocol.Report) { r.Sequence = 5 })),
+		"an index out of range":    post(hub, victim, own, crash(func(r *protocol.Report) { r.Index = 2 })),
+		"an unknown state":         post(hub, victim, own, crash(func(r *protocol.Report) { r.State = "Dancing" })),
+		"not JSON":                 post(hub, victim, own, []byte("{")),
+		"too large":                post(hub, victim, own, append(bytes.Repeat([]byte(" "), protocol.MaxBody), plain...)),
+	} {
+		if code == http.StatusOK {
+			t.Errorf("%s was accepted", name)
+		}
+	}
+	if diff := cmp.Diff(before, hub.Direct(victim)); diff != "" {
+		t.Error(diff)
+	}
+	if post(hub, victim, own, plain); hub.Direct(victim)[0].Result == nil {
+		t.Error("the true report was not accepted")
+	}
+}
+
+func TestABatchJobIsAllOfItsPods(t *testing.T) {
+	hub, job := supervisor.NewHub(nil), jobOf(t, "j")
+	hub.Direct(job)
+	var sequence int64
+	report := func(pod string, index, attempt int32, state protocol.State) *supervisor.Process {
+		sequence++
+		r := protocol.Report{Child: "j", Pod: pod, Born: int64(pod[0]), Sequence: sequence, Index: index, Attempt: attempt, State: state}
+		if state == protocol.Running {
+			r.StartAge = time.Second
+		}
+		post(hub, job, job.Key[protocol.KeyFile], encoded(r))
+		return hub.Direct(job)[0]
+	}
+	report("a", 0, 0, protocol.Running)
+	if p := report("b", 1, 0, protocol.Running); p.Idle || p.Activity.Started.IsZero() {
+		t.Errorf("both run, and got %+v", p)
+	}
+	if p := report("c", 1, protocol.NoAttempt, protocol.Waiting); p.Result == nil || p.Result.Reason != supervisor.ReasonPodLost {
+		t.Errorf("a pod was replaced, and got %+v", p)
+	}
+	job.Children[0].Order = supervisor.Order{Attempt: 1}
+	hub.Direct(job)
+	job.Children[0].Order = supervisor.Order{Start: true} // as from a stale cache
+	if p := report("c", 1, 1, protocol.Waiting); p.Stopped || p.Result != nil || p.Attempt != 1 {
+		t.Errorf("one has stopped, and got %+v", p)
+	}
+	report("b", 1, 0, protocol.Running) // late
+	if p := report("a", 0, 1, protocol.Waiting); !p.Stopped {
+		t.Errorf("both have stopped, and got %+v", p)
+	}
+}
+
+func TestWrap(t *testing.T) {
+	if err := supervisor.Wrap(podWith(), setupOf("j")); !errors.Is(err, supervisor.ErrNoCommand) {
+		t.Errorf("with no command, got %v", err)
+	}
+	pod := podWith("train", "$$(JOB_ATTEMPT)", "$(HOME)")
+	if err := supervisor.Wrap(pod, setupOf("j")); err != nil {
+		t.Fatal(err)
+	}
+	once := pod.DeepCopy()
+	if err := supervisor.Wrap(pod, setupOf("j")); err != nil || !cmp.Equal(once, pod) {
+		t.Errorf("wrapping twice: %v, %s", err, cmp.Diff(once, pod))
+	}
+	if diff := cmp.Diff([]string{protocol.Program, "run", "train", "$$(JOB_ATTEMPT)", "$(HOME)"}, pod.Spec.Containers[0].Command); diff != "" {
+		t.Error(diff)
+	}
+}
