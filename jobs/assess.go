@@ -67,6 +67,9 @@ func assess(seen *observation) assessment {
 // mayUndoSuccess reports whether something that came before a success could take it back:
 // a restart of a role or the job, or any incident in a mode that judges none.
 func (a assessment) mayUndoSuccess(at time.Time) bool {
+	if a.seen.rollCallWait > 0 {
+		return true
+	}
 	if !a.seen.mode.may().judge {
 		return slices.ContainsFunc(a.seen.children, func(child Child) bool { return summaryOf(&child).Incident })
 	}

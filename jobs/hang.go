@@ -55,7 +55,7 @@ func activitiesOf(seen *observation) (places []place, activities []policy.Activi
 	}
 	for at, slot := range seen.slotsWhere(isUnfinished) {
 		child := seen.child(slot)
-		if child.Result != nil {
+		if child.Result != nil || seen.rollCallWait > 0 {
 			return nil, nil // that incident comes first
 		}
 		started := child.Process != nil && child.Process.Attempt == child.Attempt && !child.Process.Activity.Started.IsZero()

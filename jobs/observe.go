@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -30,6 +31,8 @@ type observation struct {
 	stoppedInHold sets.Set[int]
 	// heldResults are the positions of the children whose result is only that of their processes.
 	heldResults sets.Set[int]
+	// rollCallWait is how long a failure may still wait for the other supervisors, or zero.
+	rollCallWait time.Duration
 	// damage is why the stored status cannot be trusted, or nil.
 	damage error
 	// scaleDownNeedsLiveRead is set if an index was chosen to go because the snapshot lacks its child.
@@ -108,7 +111,7 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 	}
 
 	snapshot.Children = withStandIns(job, snapshot)
-	children, heldResults := withProcessResults(job.Status, childrenInLightOfEvents(job, snapshot))
+	children, heldResults, rollCallWait := withProcessResults(job.Status, childrenInLightOfEvents(job, snapshot), snapshot.Now)
 	children, stoppedInHold := withoutResultsInHold(job.Status, children)
 	snapshot.Children = withEarlyExitsFailed(job, withoutResultsIfUnresolved(job, children))
 	var strays []*Child
@@ -127,6 +130,7 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 	seen := &observation{jobState: state, snapshot: snapshot, kind: job.ChildKind(), strays: strays, damage: damage}
 	seen.stoppedInHold = stoppedInHold
 	seen.heldResults = heldResults
+	seen.rollCallWait = rollCallWait
 	return seen, edit
 }
 

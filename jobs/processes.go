@@ -2,6 +2,7 @@ package jobs
 
 import (
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -84,13 +85,23 @@ func orderFor(s status.Job, child *Child, kept sets.Set[replicaID]) supervisor.O
 }
 
 // withProcessResults returns the children as their supervisors show them, and the positions of
-// those whose result is a process's and not the child's own.
-func withProcessResults(s status.Job, children []Child) (_ []Child, held sets.Set[int]) {
+// those whose result is a process's and not the child's own. While a roll call lasts, no process has a result.
+func withProcessResults(s status.Job, children []Child, now time.Time) (_ []Child, held sets.Set[int], rollCallWait time.Duration) {
 	if !slices.ContainsFunc(children, func(child Child) bool { return child.Process != nil }) {
-		return children, nil
+		return children, nil, 0
 	}
 	children = slices.Clone(children)
 	held = sets.New[int]()
+	var call rollCall
+	if !s.Finished() {
+		call = callRoll(children, now)
+	}
+	if call.wait == 0 {
+		for _, i := range call.silent {
+			children[i].Result = silenceOf(&children[i])
+			children[i].Ready = false
+		}
+	}
 	for i := range children {
 		child := &children[i]
 		process := child.Process
@@ -98,6 +109,9 @@ func withProcessResults(s status.Job, children []Child) (_ []Child, held sets.Se
 			continue
 		}
 		current := process.Attempt == child.Attempt
+		if current && process.Result != nil && call.wait > 0 {
+			continue
+		}
 		child.Ready = child.Ready && current && !process.Idle && process.Result == nil
 		// A batch Job's other pods run on, so clean-up must not take it for ended.
 		if current && process.Result != nil && (child.Pod != nil || !s.Finished()) {
@@ -107,5 +121,5 @@ func withProcessResults(s status.Job, children []Child) (_ []Child, held sets.Se
 			held.Insert(i)
 		}
 	}
-	return children, held
+	return children, held, call.wait
 }

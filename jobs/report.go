@@ -99,7 +99,7 @@ func nextTimer(work *workList, final *jobState) time.Duration {
 		next = limits.Sooner(next, unmarkedRecheck)
 	}
 	if may.followSpec {
-		next = limits.Sooner(next, nextStopCheck(final))
+		next = limits.Sooner(next, limits.Sooner(nextStopCheck(final), work.seen.rollCallWait))
 	}
 	if may.start {
 		next = limits.Sooner(next, nextStartCheck(final))

@@ -278,7 +278,7 @@ func testAJobSetInPlace(t *testing.T) {
 	kubectl("delete", "pods", "-l", "job-name=j-rank-0,batch.kubernetes.io/job-completion-index=0")
 	await("Succeeded 2 2")
 	logs := kubectl("logs", "-l", "job-name")
-	if strings.Count(logs, "attempt 0\n") != 3 || strings.Count(logs, "attempt 1\n") != 3 || strings.Count(logs, "attempt 2\n") != 4 {
+	if strings.Count(logs, "\nattempt 0\n") != 3 || strings.Count(logs, "\nattempt 1\n") != 3 || strings.Count(logs, "\nattempt 2\n") != 4 {
 		t.Errorf("the four pods printed:\n%s", logs)
 	}
 }

@@ -3,6 +3,7 @@ package jobstest
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/jobkit/jobkit/internal/engine"
 	"github.com/jobkit/jobkit/internal/marks"
@@ -77,13 +78,7 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 			r.retiredBySuspension = run.job.ChildKind().Suspend == nil && retired(next, r.Replica)
 		}
 	}
-	if avoid := run.job.Policy.AvoidNodes; avoid != nil {
-		for _, r := range run.children() {
-			if avoid.Unhealthy(c.node(r.node)) != "" {
-				r.suffer().disrupted = true
-			}
-		}
-	}
+	c.noteUnseenDisruptions(run)
 	failures, disruptions := next.Failures-stored.Failures, next.Disruptions-stored.Disruptions
 	for _, retiring := range [...]bool{true, false} {
 		for _, f := range run.faults {
@@ -105,6 +100,21 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 		c.violate("a disruption was counted twice, or did not happen")
 	}
 	run.faults = slices.DeleteFunc(run.faults, func(f *fault) bool { return retired(next, f.Replica) })
+}
+
+// noteUnseenDisruptions makes a fault of each unhealthy node, and of each supervisor that has long been silent.
+func (c *Cluster) noteUnseenDisruptions(run *Run) {
+	const longSilence = 10 * time.Second
+	avoid := run.job.Policy.AvoidNodes
+	if avoid == nil && !run.supervised {
+		return
+	}
+	for _, r := range run.children() {
+		silent := r.process != nil && c.clock.Since(r.reported) >= longSilence
+		if silent || (avoid != nil && avoid.Unhealthy(c.node(r.node)) != "") {
+			r.suffer().disrupted = true
+		}
+	}
 }
 
 func (c *Cluster) checkSuccesses(run *Run, next status.Job) {

@@ -49,6 +49,8 @@ type record struct {
 	// process is nil unless it runs under the supervisor, and key is what that signs with.
 	process *process
 	key     []byte
+	// reported is when the hub last took in a report of its supervisor's.
+	reported time.Time
 	// relabelled is set once it has been restarted in place.
 	relabelled bool
 	// exitedByItself is set if its containers exited before anybody deleted it, and preempted if they had not.

@@ -52,6 +52,11 @@ func Unkillable(child string) Step {
 	return onProcess(child, "an unkillable process in", func(_ *Cluster, r *record) { r.process.unkillable = true })
 }
 
+// Silence cuts a child's supervisor off, as the death of its node does before Kubernetes has noticed.
+func Silence(child string) Step {
+	return onProcess(child, "silence from", func(_ *Cluster, r *record) { r.process.silent = true })
+}
+
 func onProcess(child, verb string, happen func(*Cluster, *record)) Step {
 	return func(run *Run) error {
 		if r, err := run.child(child); err == nil && (!r.isAlive() || r.process.state != protocol.Running) {

@@ -42,6 +42,8 @@ type process struct {
 	outOfMemory    bool
 	// unkillable processes outlast any order to stop.
 	unkillable bool
+	// silent is set once its node has died.
+	silent bool
 }
 
 // isAlive reports whether a child has processes that a supervisor could stop.
@@ -92,7 +94,7 @@ func (c *Cluster) superviseAll(run *Run) (changed bool) {
 
 func (c *Cluster) supervise(r *record) (changed bool) {
 	p := r.process
-	if p == nil || r.ended() || r.pod.Status.Phase != corev1.PodRunning {
+	if p == nil || p.silent || r.ended() || r.pod.Status.Phase != corev1.PodRunning {
 		return false
 	}
 	before := *p
@@ -166,6 +168,9 @@ func (c *Cluster) post(r *record) (order protocol.Order, answered bool) {
 		var answer response
 		c.hub.ServeHTTP(&answer, request)
 		answered = json.Unmarshal(answer.Bytes(), &order) == nil
+	}
+	if answered {
+		r.reported = c.clock.now
 	}
 	return order, answered
 }

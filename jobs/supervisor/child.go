@@ -17,7 +17,7 @@ type child struct {
 	order Order
 	// since is when the order's attempt was first given.
 	since time.Time
-	// ordered is closed, and made anew, when the order changes.
+	// ordered is closed, and made anew, when the order changes or its supervisors are to report.
 	ordered chan struct{}
 
 	pods map[int32]*heard
@@ -29,8 +29,12 @@ type child struct {
 type heard struct {
 	protocol.Report
 	at time.Time
+	// failed is when its command failed, as first heard: a slower report would put that later.
+	failed time.Time
 	// predecessor is the pod that had the index before, whose late reports mean nothing.
 	predecessor string
+	// called is set if it is to report again, which is then news.
+	called bool
 }
 
 // before turns an age in the report into a time.
@@ -55,6 +59,10 @@ func (c *child) give(order Order, now time.Time) {
 		c.lost = nil
 	}
 	c.order = next
+	c.answerNow()
+}
+
+func (c *child) answerNow() {
 	close(c.ordered)
 	c.ordered = make(chan struct{})
 }
@@ -62,9 +70,6 @@ func (c *child) give(order Order, now time.Time) {
 // hear takes in a report. It is not accepted if a later one is known, and is news if a
 // controller would act on it.
 func (c *child) hear(report protocol.Report, now time.Time) (accepted, news bool) {
-	if !c.isBatch {
-		report.Index = 0
-	}
 	states := []protocol.State{protocol.Stopping, protocol.Waiting, protocol.Running, protocol.Failed, protocol.Succeeded, protocol.Leaving}
 	if report.Index < 0 || report.Index >= c.size || !slices.Contains(states, report.State) {
 		return false, false
@@ -84,6 +89,12 @@ func (c *child) hear(report protocol.Report, now time.Time) (accepted, news bool
 	default:
 		next.predecessor = last.Pod
 	}
+	if report.State == protocol.Failed {
+		next.failed = next.before(max(report.ExitAge, 1))
+		if last.State == protocol.Failed && last.Born == report.Born && last.Attempt == report.Attempt {
+			next.failed = last.failed
+		}
+	}
 	c.pods[report.Index] = next
 	if report.State == protocol.Leaving {
 		c.noteLoss(next, now)
@@ -91,7 +102,7 @@ func (c *child) hear(report protocol.Report, now time.Time) (accepted, news bool
 		c.noteLoss(last, now)
 	}
 	firstStep := last.StepAge == 0 && report.StepAge > 0
-	return true, last.State != report.State || last.Attempt != report.Attempt || last.Born != report.Born || firstStep
+	return true, last.called || last.State != report.State || last.Attempt != report.Attempt || last.Born != report.Born || firstStep
 }
 
 // noteLoss is only for a batch Job, which would replace the pod and show nothing of that.
@@ -99,4 +110,12 @@ func (c *child) noteLoss(pod *heard, now time.Time) {
 	if c.isBatch && c.lost == nil && pod.Attempt == c.order.Attempt && pod.StartAge > 0 {
 		c.lost = &pods.Result{Outcome: pods.Disruption, Time: now, Reason: ReasonPodLost, Message: "one of its pods has stopped or been replaced", Node: nodeOf(pod)}
 	}
+}
+
+// call has the child's running supervisors report again.
+func (c *child) call() {
+	for _, pod := range c.pods {
+		pod.called = pod.State == protocol.Running
+	}
+	c.answerNow()
 }

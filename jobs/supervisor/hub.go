@@ -28,8 +28,10 @@ type Hub struct {
 }
 
 type job struct {
-	key      []byte
-	changed  func()
+	key     []byte
+	changed func()
+	// called is when its supervisors were last asked to report.
+	called   time.Time
 	children map[types.UID]*child
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/jobkit/jobkit/jobs/policy"
 )
 
-// ReasonPodLost is the reason of a batch Job's disruption when it loses one of its pods.
+// ReasonPodLost is the reason of a disruption that only the supervisors show, as when a batch Job loses one of its pods.
 const ReasonPodLost = "PodLost"
 
 // Process is what a child's supervisors have said of its processes.
@@ -30,7 +30,8 @@ type Process struct {
 	// Leaving is set if some pod has finished, or a lone pod is stopping, so that it cannot run again.
 	Leaving bool
 	// Result is the command's failure, or the loss of one of a batch Job's pods. It is nil for a
-	// success, which the pod itself shows.
+	// success, which the pod itself shows. After a failure the Hub has the job's other supervisors
+	// report, so one whose Activity.Heard stays before the failure's time may have caused it.
 	Result *pods.Result
 	// Worked is set if the attempt has done more than start and crash.
 	Worked bool
@@ -94,7 +95,7 @@ func (c *child) failureOf(pod *heard) *pods.Result {
 	}
 	result := &pods.Result{
 		Outcome: pods.Failure,
-		Time:    pod.before(max(pod.ExitAge, 1)),
+		Time:    pod.failed,
 		Reason:  "Error",
 		Message: text.Clip(pod.Message, protocol.MaxMessage),
 		Exits:   []pods.Exit{{Container: c.container, Code: pod.Code, OutOfMemory: pod.OutOfMemory}},

@@ -39,12 +39,12 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		http.Error(w, "the report is not valid: "+err.Error(), http.StatusBadRequest)
 		return
 	}
-	c := h.hear(id, report)
+	c, ordered := h.hear(id, report)
 	if c == nil {
 		http.NotFound(w, request)
 		return
 	}
-	answer := []byte(h.await(request.Context(), c, report).text())
+	answer := []byte(h.await(request.Context(), c, ordered, report).text())
 	w.Header().Set("Content-Type", "application/json")
 	w.Header().Set(protocol.SignatureHeader, protocol.Signature(key, answer))
 	_, _ = w.Write(answer) // a supervisor that has hung up asks again
@@ -59,40 +59,57 @@ func (h *Hub) keyOf(id types.NamespacedName) []byte {
 	return nil
 }
 
-// hear returns the child that a report is from, or nil if the report is not accepted.
-func (h *Hub) hear(id types.NamespacedName, report protocol.Report) *child {
+// hear returns the child that a report is from, or nil if the report is not accepted. The channel
+// is closed when the report is to be answered.
+func (h *Hub) hear(id types.NamespacedName, report protocol.Report) (*child, <-chan struct{}) {
+	var changed func()
+	defer func() { // after the lock is given up
+		if changed != nil {
+			changed()
+		}
+	}()
+	now := h.clock.Now()
 	h.mu.Lock()
+	defer h.mu.Unlock()
 	known := h.jobs[id]
 	if known == nil || known.children[types.UID(report.Child)] == nil {
-		h.mu.Unlock()
-		return nil
+		return nil, nil
 	}
-	c, changed := known.children[types.UID(report.Child)], known.changed
-	accepted, news := c.hear(report, h.clock.Now())
-	h.mu.Unlock()
+	c := known.children[types.UID(report.Child)]
+	if !c.isBatch {
+		report.Index = 0
+	}
+	accepted, news := c.hear(report, now)
 	if !accepted {
-		return nil
+		return nil, nil
 	}
-	if news && changed != nil {
-		changed()
+	if news {
+		changed = known.changed
 	}
-	return c
+	if failed := c.pods[report.Index].failed; failed.After(known.called) {
+		known.called = now
+		for _, peer := range known.children {
+			peer.call()
+		}
+	}
+	return c, c.ordered
 }
 
-// await returns a child's order once that is news, or the supervisor's patience is over.
-func (h *Hub) await(ctx context.Context, c *child, report protocol.Report) Order {
+// await returns a child's order once that is news, the channel is closed, or the supervisor's patience is over.
+func (h *Hub) await(ctx context.Context, c *child, ordered <-chan struct{}, report protocol.Report) Order {
 	ctx, cancel := context.WithTimeout(ctx, min(report.Patience, longestWait))
 	defer cancel()
-	for {
-		h.mu.Lock()
-		order, ordered := c.order, c.ordered
-		h.mu.Unlock()
-		if protocol.Order(order).IsNews(report) || ctx.Err() != nil {
-			return order
-		}
+	if !protocol.Order(h.orderOf(c)).IsNews(report) {
 		select {
 		case <-ordered:
 		case <-ctx.Done():
 		}
 	}
+	return h.orderOf(c)
+}
+
+func (h *Hub) orderOf(c *child) Order {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return c.order
 }

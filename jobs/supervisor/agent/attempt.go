@@ -4,7 +4,6 @@ package agent
 
 import (
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"regexp"
@@ -146,16 +145,16 @@ func age(t time.Time) time.Duration {
 }
 
 // readStart returns the first bytes of a file, or nothing if it cannot be read.
-func readStart(path string, most int64) string {
-	// A pipe in the file's place must not block the supervisor.
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) //nolint:gosec // the pod's own spec names it
+func readStart(path string, most int) string {
+	// With an os.File, a pipe in the file's place would block the supervisor.
+	file, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return ""
 	}
-	defer file.Close()
-	_ = file.SetReadDeadline(time.Now()) // a regular file has none
-	content, _ := io.ReadAll(io.LimitReader(file, most))
-	return string(content)
+	defer syscall.Close(file) //nolint:errcheck // it was only read
+	content := make([]byte, most)
+	n, _ := syscall.Read(file, content)
+	return string(content[:max(n, 0)])
 }
 
 // memoryKills is the container's count of processes killed for their memory use, under either version of cgroups.

@@ -76,6 +76,8 @@ func (l *link) keepPosted(report protocol.Report) {
 		l.cancel()
 	}
 	l.posted = l.addressed(report, l.config.Interval)
+	// An order that cannot be carried out yet would otherwise be fetched without end.
+	l.retryAt = time.Now().Add(fileCheck / 2)
 	ctx, cancel := context.WithCancel(context.Background())
 	l.cancel = cancel
 	go func(report protocol.Report) {
@@ -108,8 +110,6 @@ func (l *link) take(a answer) bool {
 	l.cancel = nil
 	if a.err == nil {
 		l.failures = 0
-		// An order that cannot be carried out yet would otherwise be fetched without end.
-		l.retryAt = time.Now().Add(fileCheck / 2)
 		return true
 	}
 	if l.failures++; l.failures == quietFailures {
