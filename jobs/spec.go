@@ -115,7 +115,7 @@ type RunPolicy struct {
 	VolumeClaims []VolumeClaim `json:"volumeClaims,omitempty"`
 }
 
-// SchedulingPolicy describes a job to a gang scheduler.
+// SchedulingPolicy describes a job to a gang scheduler or a queue.
 // +kubebuilder:object:generate=true
 type SchedulingPolicy struct {
 	// MinAvailable is how many pods must be placed together. If unset, it is all
@@ -127,6 +127,9 @@ type SchedulingPolicy struct {
 	Queue string `json:"queue,omitempty"`
 	// PriorityClass is the priority class of the group.
 	PriorityClass string `json:"priorityClass,omitempty"`
+	// Preemptible lets package queue stop the job for a while, for one that it ranks higher. That
+	// is no incident, and the job resumes from its own checkpoint.
+	Preemptible bool `json:"preemptible,omitempty"`
 	// ScheduleTimeoutSeconds is how long placed pods wait for the rest of the group.
 	ScheduleTimeoutSeconds *int32 `json:"scheduleTimeoutSeconds,omitempty"`
 }

@@ -40,6 +40,12 @@ func MayStart(job Job, children []Child, role string) bool {
 
 // startRoles starts every role whose turn has come. The editor is that of the state's ledger.
 func startRoles(edit ledger.Editor, state *jobState) {
+	// A role whose members have all been taken away, as by a queue, waits for its turn again.
+	for role := range edit.Roles() {
+		if r := &state.roles[role]; r.Replicas > 0 && r.Size() == 0 {
+			edit.SetStarted(role, false)
+		}
+	}
 	// Starting a role that has no replicas can bring the turn of the next.
 	for again := true; again; {
 		again = false

@@ -199,14 +199,44 @@ type Grant struct {
 	// Placements are the replicas that may run, and where.
 	// +listType=atomic
 	Placements []Placement `json:"placements,omitempty"`
+	// Requested is the most replicas that each elastic role has asked for. One that asks for fewer does not grow beyond them.
+	Requested map[string]int32 `json:"requested,omitempty"`
+	// WaitedSeconds is how long the job has waited for room since its start time. Its deadlines are that much later.
+	WaitedSeconds int64 `json:"waitedSeconds,omitempty"`
+	// Setbacks counts the recent times that it gave up room which its pods could not use.
+	Setbacks int32 `json:"setbacks,omitempty"`
+	// RetryTime is when it may be given room again after the last of those.
+	RetryTime *metav1.Time `json:"retryTime,omitempty"`
+	// AvoidNodes are those on which the scheduler has lately refused its pods.
+	// +listType=atomic
+	AvoidNodes []string `json:"avoidNodes,omitempty"`
+	// PreemptTime is the end of its turn, before which it is not preempted.
+	PreemptTime *metav1.Time `json:"preemptTime,omitempty"`
+	// ServiceSeconds is the room that it had had by ChangeTime, as seconds at the size that it asks for.
+	ServiceSeconds int64 `json:"serviceSeconds,omitempty"`
+	// Mark is its first progress at its present size, from which its speed is measured.
+	Mark *Progress `json:"mark,omitempty"`
+	// Speeds are those that have been measured, in order of size.
+	// +listType=atomic
+	Speeds []Speed `json:"speeds,omitempty"`
+}
+
+// Speed is how fast a job has worked at one size.
+type Speed struct {
+	// Replicas is the size of its elastic role.
+	Replicas int32 `json:"replicas"`
+	// Steps is how many it took in Seconds.
+	Steps int64 `json:"steps"`
+	// Seconds is the length of the measurement.
+	Seconds int64 `json:"seconds"`
 }
 
 // Placement puts some of a role's replicas on a node.
 type Placement struct {
-	// Role and Indexes say which replicas.
+	// Role and Indexes say which replicas. For batch Jobs, the indexes count their pods.
 	Role    string  `json:"role"`
 	Indexes Indexes `json:"indexes"`
-	// Node is empty for replicas that have finished, and so hold no room.
+	// Node is empty for replicas that hold no room: they have finished, or have yet to get it.
 	Node string `json:"node,omitempty"`
 	// Device names the GPU that they share, if they ask for a fraction of one.
 	Device string `json:"device,omitempty"`

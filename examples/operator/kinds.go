@@ -63,7 +63,7 @@ func registerAll(mgr manager.Manager, o *options) (err error) {
 		register(r, &v1.XGBoostJob{}, v1.Controller, queue, training.Count("xgboost")),
 		register(r, &v1.PaddleJob{}, v1.Controller, queue, training.Count("paddle")),
 		register(r, &v1.JAXJob{}, v1.Controller, queue, training.Count("jax")),
-		register(r, &v1alpha2.JobSet{}, v1alpha2.Controller, nil, sets.Count),
+		register(r, &v1alpha2.JobSet{}, v1alpha2.Controller, queue, sets.Count),
 	)
 	if err == nil && r.served == 0 {
 		return errors.New("no job CRD is installed: apply examples/operator/config/crd")

@@ -41,10 +41,8 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 	plan.Status = withRefusalWarning(plan.Status, job.Status, hasWrites(plan))
 	plan = memo.withoutUpdated(withoutInFlight(plan, memo.inFlight))
 	untilInquiry := memo.inquiry.wait(e.opts.Clock.Now())
-	if !hasWrites(plan) && !store.HasOwnChanges() {
-		if skip, wait := e.mayHoldBack(memo, job.Status, plan.Status); skip {
-			return soonest(plan.RequeueAfter, wait, untilInquiry), nil
-		}
+	if hold, wait := e.mayHoldBack(memo, job, plan); hold && !store.HasOwnChanges() {
+		return soonest(plan.RequeueAfter, wait, untilInquiry), nil
 	}
 
 	if err := e.writeStatus(ctx, store, job, plan.Status); apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
@@ -53,7 +51,7 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 		reportUnwritableStatus(ctx, store, memo, err)
 		return 0, err
 	}
-	memo.heldSince = time.Time{}
+	memo.held = heldWrite{}
 	memo.unwritable = false
 	for _, event := range plan.Events {
 		store.Emit(event)

@@ -72,7 +72,7 @@ type Options struct {
 	// Parallel makes the calls of a batch at once, rather than in order.
 	Parallel bool
 	// HoldBack is how long to delay a status write that changes only replica counts, so
-	// that several changes share one write.
+	// that several changes share one write. For a large job it is longer.
 	HoldBack time.Duration
 	// Hub, if set, hears the jobs' supervisors. Wake then asks for a pass over a job, from any goroutine.
 	Hub  *supervisor.Hub
@@ -97,8 +97,8 @@ type memo struct {
 	// unwatched is set if a kind was not installed at that snapshot, so that no
 	// event would follow the making of one.
 	unwatched bool
-	// heldSince is when a status write was first held back, or zero.
-	heldSince time.Time
+	// held is the status write that is being held back.
+	held heldWrite
 	// refusals counts the passes in a row in which a write failed, and failedReads those in which a read did.
 	refusals, failedReads int
 	// searched is unset while the children of a job that was taken up unsettled are still to be looked for by name.
@@ -179,7 +179,10 @@ func (e *Engine) sight(owner types.UID, object jobs.Object, gone bool) time.Dura
 		}
 		return 0
 	}
-	job := &memo.pace.job
+	job := memo.pace.job
+	if job == nil {
+		return memo.pace.gather
+	}
 	if refOf(object).Kind != job.ChildKind().Kind {
 		return memo.pace.wait(nil, gone)
 	}

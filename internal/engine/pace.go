@@ -16,7 +16,8 @@ const (
 
 // A pace tells the changes that can bring a transition from those that can wait.
 type pace struct {
-	job    jobs.Job
+	// job is nil once it has finished and has no child at work, so that it takes no memory.
+	job    *jobs.Job
 	gather time.Duration
 	// short is how many more of each role's children must be ready for the role to be.
 	short map[string]int32
@@ -25,11 +26,14 @@ type pace struct {
 // paceOf is the pace of a job that has reached a status.
 func paceOf(job jobs.Job, s status.Job) *pace {
 	job.Status = s
-	p := &pace{job: job, short: make(map[string]int32, len(job.Roles))}
+	p := &pace{job: &job, short: make(map[string]int32, len(job.Roles))}
 	for _, role := range job.Roles {
 		r := s.ReplicaStatuses[role.Name]
 		p.short[role.Name] = role.Required() - r.Ready - r.Succeeded
 		p.gather = min(p.gather+time.Duration(max(role.Size(), 0))*gatherPerChild, maxGather)
+	}
+	if s.Finished() && s.Total().Active == 0 {
+		return &pace{gather: p.gather}
 	}
 	return p
 }

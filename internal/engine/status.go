@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
-	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
@@ -76,47 +74,4 @@ func essentials(s status.Job) status.Job {
 // sameStatus tries the strict comparison first, which is much faster.
 func sameStatus(a, b status.Job) bool {
 	return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b)
-}
-
-// mayHoldBack reports whether a status that no action depends on may go unwritten
-// for now, and for how long.
-func (e *Engine) mayHoldBack(memo *memo, stored, planned status.Job) (hold bool, wait time.Duration) {
-	if sameStatus(stored, planned) {
-		memo.heldSince = time.Time{}
-		return true, 0
-	}
-	if e.opts.HoldBack == 0 || !sameStatus(withoutCounts(stored), withoutCounts(planned)) {
-		return false, 0
-	}
-	now := e.opts.Clock.Now()
-	if memo.heldSince.IsZero() {
-		memo.heldSince = now
-	}
-	wait = memo.heldSince.Add(e.opts.HoldBack).Sub(now)
-	return wait > 0, wait
-}
-
-// withoutCounts clears what may be written late. CreatedIndexes goes with Active:
-// an index that is not in it yet is only one whose loss would go uncounted.
-func withoutCounts(s status.Job) status.Job {
-	roles := make(map[string]status.Replicas, len(s.ReplicaStatuses))
-	for name, r := range s.ReplicaStatuses {
-		r.Active, r.Ready, r.Terminating, r.CreatedIndexes = 0, 0, 0, ""
-		if s.Finished() {
-			r = status.Replicas{}
-		}
-		roles[name] = r
-	}
-	s.ReplicaStatuses = roles
-	s.Summary = nil
-
-	// These messages may name another child, or quote another error, on every pass.
-	s.Conditions = slices.Clone(s.Conditions)
-	for i, condition := range s.Conditions {
-		switch condition.Reason {
-		case status.ReasonStarting, status.ReasonDraining, status.ReasonPluginFailed, status.ReasonUnresolved:
-			s.Conditions[i].Message = ""
-		}
-	}
-	return s
 }

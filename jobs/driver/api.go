@@ -3,8 +3,11 @@ package driver
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -85,17 +88,41 @@ func tidy(object jobs.Object, kind schema.GroupVersionKind) jobs.Object {
 	return object
 }
 
-func (a *api) list(ctx context.Context, kind schema.GroupVersionKind, opts ...client.ListOption) ([]jobs.Object, error) {
-	list := a.newList(kind)
-	if err := a.List(ctx, list, opts...); err != nil {
+var podKind = corev1.SchemeGroupVersion.WithKind("Pod")
+
+// pageSize bounds what one call of a live list costs the API server, and us.
+const pageSize = 500
+
+// eachPage lists objects a page at a time, into copies of an empty list.
+func (a *api) eachPage(ctx context.Context, empty client.ObjectList, take func(jobs.Object), opts ...client.ListOption) error {
+	for next := ""; ; {
+		page := empty.DeepCopyObject().(client.ObjectList)
+		if err := a.List(ctx, page, append(slices.Clip(opts), client.Limit(pageSize), client.Continue(next))...); err != nil {
+			return err
+		}
+		err := meta.EachListItem(page, func(item runtime.Object) error {
+			take(item.(jobs.Object))
+			return nil
+		})
+		next = page.GetContinue()
+		if err != nil || next == "" {
+			return err
+		}
+	}
+}
+
+func (a *api) list(ctx context.Context, kind schema.GroupVersionKind, opts ...client.ListOption) (objects []jobs.Object, err error) {
+	err = a.eachPage(ctx, a.newList(kind), func(object jobs.Object) { objects = append(objects, tidy(object, kind)) }, opts...)
+	if err != nil {
 		return nil, err
 	}
-	var objects []jobs.Object
-	err := meta.EachListItem(list, func(item runtime.Object) error {
-		objects = append(objects, tidy(item.(jobs.Object), kind))
-		return nil
-	})
-	return objects, err
+	return objects, nil
+}
+
+func (a *api) events(ctx context.Context, namespace string, fields client.MatchingFields) (events []corev1.Event, err error) {
+	take := func(event jobs.Object) { events = append(events, *event.(*corev1.Event)) }
+	err = a.eachPage(ctx, &corev1.EventList{}, take, client.InNamespace(namespace), fields)
+	return events, err
 }
 
 func (a *api) create(ctx context.Context, object jobs.Object) error {
@@ -130,7 +157,7 @@ func (a *api) update(ctx context.Context, update jobs.Update) error {
 }
 
 // priorityClasses are read at most once a minute. An operator that may not read
-// them, which only gangs need, treats all as equal.
+// them, which only gangs and the queue need, treats all as equal.
 func (a *api) priorityClasses(ctx context.Context) (map[string]int32, error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -139,7 +166,7 @@ func (a *api) priorityClasses(ctx context.Context) (map[string]int32, error) {
 	}
 	var classes schedulingv1.PriorityClassList
 	if err := a.List(ctx, &classes); apierrors.IsForbidden(err) {
-		log.FromContext(ctx).Info("gangs are sized without regard to priority", "cause", err.Error())
+		log.FromContext(ctx).Info("all priority classes count as equal", "cause", err.Error())
 	} else if err != nil {
 		return nil, err
 	}

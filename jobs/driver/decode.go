@@ -47,12 +47,35 @@ func (l *latest[T]) succeeds(object T) bool {
 	return ok && known.object.GetUID() != object.GetUID()
 }
 
+// atLeast returns the known version of an object, unless that is older than the given one.
+func (l *latest[T]) atLeast(object client.Object) (version decoded[T], known bool) {
+	version, known = l.get(client.ObjectKeyFromObject(object))
+	return version, known && version.object.GetUID() == object.GetUID() && isAtLeast(version.object.GetResourceVersion(), object.GetResourceVersion())
+}
+
+// putName keeps only enough of a job to tell of its deletion.
+func (l *latest[T]) putName(job client.Object) {
+	object := empty[T]()
+	object.SetNamespace(job.GetNamespace())
+	object.SetName(job.GetName())
+	object.SetUID(job.GetUID())
+	object.SetGeneration(job.GetGeneration())
+	object.SetCreationTimestamp(job.GetCreationTimestamp())
+	l.put(decoded[T]{object: object})
+}
+
 // decode returns the typed form of a job, or of a later version of it. It must not be changed.
-func (d *Driver[T]) decode(raw *unstructured.Unstructured) (decoded[T], error) {
-	if known, ok := d.latest.get(client.ObjectKeyFromObject(raw)); ok && known.object.GetUID() == raw.GetUID() {
-		if isAtLeast(known.object.GetResourceVersion(), raw.GetResourceVersion()) {
-			return known, nil
-		}
+func (d *Driver[T]) decode(packed *packedJob) (decoded[T], error) {
+	if version, known := d.latest.atLeast(packed); known {
+		return version, nil
+	}
+	object := empty[T]()
+	if decode.Leniently(packed.content, object) == nil {
+		return decoded[T]{object: object}, nil
+	}
+	raw, err := packed.unpack()
+	if err != nil {
+		return decoded[T]{}, err
 	}
 	return salvage[T](raw)
 }

@@ -48,6 +48,7 @@ type Driver[T client.Object] struct {
 	api      *api
 	watches  *watches
 	reads    *reads
+	jobs     *jobCache
 	latest   latest[T]
 }
 
@@ -72,6 +73,7 @@ func New[T client.Object](mgr manager.Manager, config Config[T]) (*Driver[T], er
 		config: config, kind: kind, manager: mgr, api: api, recorder: mgr.GetEventRecorder(config.Name),
 		watches: &watches{api: api, namespace: config.Namespace},
 		reads:   newReads(api, config.Namespace),
+		jobs:    newJobCache(api, kind, config.Namespace),
 	}
 	options := engine.Options{Clock: clock.RealClock{}, Random: rand.Reader, Parallel: true, HoldBack: time.Second}
 	if config.Supervisors != nil {
@@ -82,7 +84,7 @@ func New[T client.Object](mgr manager.Manager, config Config[T]) (*Driver[T], er
 	}
 	d.engine = engine.New(options)
 	if config.Queue != nil {
-		err = config.Queue.add(mgr, d)
+		err = config.Queue.add(&queuedJobs[T]{jobCache: d.jobs, driver: d, settled: map[types.UID]string{}})
 	}
 	return d, err
 }

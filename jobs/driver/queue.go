@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -11,19 +12,20 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller"
-	ctrlhandler "sigs.k8s.io/controller-runtime/pkg/handler"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/queue"
-	"github.com/jobkit/jobkit/status"
 )
 
 // A Queue is the one controller that runs [queue.Decide] for a cluster. It watches
@@ -33,152 +35,193 @@ type Queue struct {
 	controller controller.Controller
 	watches    *watches
 	kinds      []queuedKind
-	// sharePodsMissing is when KubeShare was last found not to be installed.
+	samples    *samples
+	// unwritable has the jobs whose grant could not be written, and when to try again.
+	unwritable map[types.UID]time.Time
+	// sharePodsMissing is when KubeShare was last found not to be there for us.
 	sharePodsMissing time.Time
 }
 
-// A queuedKind is a Driver of any type.
-type queuedKind interface {
-	prototype() *unstructured.Unstructured
-	queued(ctx context.Context, live bool) ([]queuedJob, error)
-}
-
-type queuedJob struct {
-	jobs.Job
-	write func(context.Context, *status.Grant) error
-}
-
-// gathering lets a burst of pod events bring one decision.
-const gathering = 200 * time.Millisecond
+const (
+	// gathering lets a burst of events bring one decision.
+	gathering = 200 * time.Millisecond
+	// faultRetry is how long the queue goes on without a job or a kind that has met a fault.
+	faultRetry = 10 * time.Second
+)
 
 // NewQueue adds a Queue to a manager.
 func NewQueue(mgr manager.Manager, opts queue.Options) (*Queue, error) {
+	if opts.Policy != "" && opts.Policy != queue.FirstCome && opts.Policy != queue.ShortestFirst {
+		return nil, fmt.Errorf("queue.Options.Policy is %q: choose %s or %s", opts.Policy, queue.FirstCome, queue.ShortestFirst)
+	}
 	api, err := newAPI(mgr)
 	if err != nil {
 		return nil, err
 	}
-	q := &Queue{opts: opts, watches: &watches{api: api}}
+	q := &Queue{
+		opts:       opts,
+		watches:    &watches{api: api, trim: trimForQueue, matters: mattersToQueue},
+		samples:    &samples{api: api},
+		unwritable: map[types.UID]time.Time{},
+	}
 	q.controller, err = controller.New("job-queue", mgr, controller.Options{Reconciler: reconcile.Func(q.reconcile), RateLimiter: retries()})
 	if err != nil {
 		return nil, fmt.Errorf("registering the queue: %w", err)
 	}
-	return q, q.controller.Watch(source.Func(func(ctx context.Context, requests workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
-		q.watches.begin(ctx, func(string, jobs.Object, bool) { requests.AddAfter(reconcile.Request{}, gathering) })
-		return nil
-	}))
+	return q, q.controller.Watch(source.Func(q.begin))
 }
 
-func (q *Queue) add(mgr manager.Manager, kind queuedKind) error {
+func (q *Queue) begin(ctx context.Context, requests workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+	wake := func() { requests.AddAfter(reconcile.Request{}, gathering) }
+	q.watches.begin(ctx, func(string, jobs.Object, bool) { wake() })
+	q.samples.wake = wake
+	for _, kind := range q.kinds {
+		kind.listen(ctx, func(types.NamespacedName) { requests.AddAfter(reconcile.Request{}, gathering/10) })
+	}
+	wake()
+	return nil
+}
+
+func (q *Queue) add(kind queuedKind) error {
 	if q.controller == nil {
 		return errors.New("driver.Config.Queue must come from driver.NewQueue")
 	}
 	q.kinds = append(q.kinds, kind)
-	always := ctrlhandler.EnqueueRequestsFromMapFunc(func(context.Context, client.Object) []reconcile.Request { return []reconcile.Request{{}} })
-	return q.controller.Watch(source.Kind[client.Object](mgr.GetCache(), kind.prototype(), always))
+	return nil
 }
 
-// reconcile decides on cached jobs, and again on live ones if that would change a
-// grant: the lock on one job says nothing of the room that the others hold.
+// A round is one decision, with what it was made of.
+type round struct {
+	queue.Plan
+	jobs map[types.UID]queuedJob
+}
+
+// reconcile decides on cached jobs. If that would give room away, it decides again once the cache is
+// known to be up to date: the lock on one job says nothing of the room that the others hold.
 func (q *Queue) reconcile(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
-	plan, _, err := q.decide(ctx, false)
-	if err != nil || (len(plan.Update) == 0 && !slices.ContainsFunc(plan.Decisions, func(d queue.Decision) bool { return d.Changed })) {
-		return reconcile.Result{RequeueAfter: plan.RequeueAfter}, err
+	r, err := q.decide(ctx, false)
+	if err == nil && r.movesRoom() {
+		r, err = q.decide(ctx, true)
 	}
-	plan, all, err := q.decide(ctx, true)
-	if err == nil {
-		err = q.apply(ctx, plan, all)
-	}
-	if apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
+	if errors.Is(err, errBehind) {
 		return reconcile.Result{RequeueAfter: gathering}, nil
 	} else if err != nil {
 		return reconcile.Result{}, err
 	}
-	return reconcile.Result{RequeueAfter: plan.RequeueAfter}, nil
+	if complete := q.apply(ctx, r); !complete {
+		return reconcile.Result{RequeueAfter: gathering / 10}, nil
+	}
+	return reconcile.Result{RequeueAfter: r.RequeueAfter}, nil
 }
 
-func (q *Queue) apply(ctx context.Context, plan queue.Plan, all map[types.UID]queuedJob) error {
-	for _, decision := range plan.Decisions {
+func (r round) movesRoom() bool {
+	return len(r.Update) > 0 || slices.ContainsFunc(r.Decisions, func(d queue.Decision) bool {
+		stored := r.jobs[d.Owner.UID].Status.Grant
+		switch {
+		case !d.Changed || d.Grant == nil || d.Grant.FinishTime != nil:
+			return false
+		case stored == nil:
+			return len(d.Grant.Placements) > 0
+		}
+		return !slices.Equal(stored.Placements, d.Grant.Placements)
+	})
+}
+
+// apply stops at the first grant that cannot be written, since a later one may hand out the room that
+// it gives up. Unless that was only a conflict, the next decisions leave its job as it is.
+func (q *Queue) apply(ctx context.Context, r round) (complete bool) {
+	for _, decision := range r.Decisions {
 		if !decision.Changed {
 			continue
 		}
-		if err := all[decision.Owner.UID].write(ctx, decision.Grant); err != nil {
-			return fmt.Errorf("writing the grant of %s/%s: %w", decision.Owner.Namespace, decision.Owner.Name, err)
+		err := r.jobs[decision.Owner.UID].write(ctx, decision.Grant)
+		if err != nil && !apierrors.IsConflict(err) {
+			log.FromContext(ctx).Error(err, "the queue goes on without a job whose grant cannot be written", "job", decision.Owner.Namespace+"/"+decision.Owner.Name)
+			q.unwritable[decision.Owner.UID] = time.Now().Add(faultRetry)
+		}
+		if err != nil {
+			return false
 		}
 	}
-	for _, update := range plan.Update {
-		if err := q.watches.api.update(ctx, update); err != nil {
-			return fmt.Errorf("placing SharePod %s/%s: %w", update.Old.GetNamespace(), update.Old.GetName(), err)
+	complete = true
+	for _, update := range r.Update {
+		err := q.watches.api.update(ctx, update)
+		if apierrors.IsConflict(err) {
+			complete = false
+		} else if err != nil {
+			log.FromContext(ctx).Error(err, "a SharePod cannot be placed", "sharePod", client.ObjectKeyFromObject(update.Old))
 		}
 	}
-	return nil
+	return complete
 }
 
-func (q *Queue) decide(ctx context.Context, live bool) (queue.Plan, map[types.UID]queuedJob, error) {
+func (q *Queue) decide(ctx context.Context, live bool) (round, error) {
+	all, faulty, err := q.listJobs(ctx, live)
+	if err != nil {
+		return round{}, err
+	}
+	r := round{jobs: make(map[types.UID]queuedJob, len(all))}
 	var snapshot queue.Snapshot
-	all := map[types.UID]queuedJob{}
-	for _, kind := range q.kinds {
-		queued, err := kind.queued(ctx, live)
-		if err != nil {
-			return queue.Plan{}, nil, err
+	var awaited sets.Set[types.UID]
+	snapshot.Samples, awaited = q.samples.of(ctx, all)
+	maps.DeleteFunc(q.unwritable, func(_ types.UID, until time.Time) bool { return time.Now().After(until) })
+	for _, job := range all {
+		if _, unwritable := q.unwritable[job.Owner.UID]; unwritable || awaited.Has(job.Owner.UID) {
+			job.Errors = append(slices.Clip(job.Errors), field.InternalError(nil, errors.New("its grant is to stay as it is")))
 		}
-		for _, job := range queued {
-			all[job.Owner.UID], snapshot.Jobs = job, append(snapshot.Jobs, job.Job)
-		}
+		r.jobs[job.Owner.UID] = job
+		snapshot.Jobs = append(snapshot.Jobs, job.Job)
 	}
-	var err error
-	if snapshot.Nodes, err = everything[*corev1.Node](ctx, q.watches, corev1.SchemeGroupVersion.WithKind("Node")); err != nil {
-		return queue.Plan{}, nil, err
-	}
-	if snapshot.Pods, err = everything[*corev1.Pod](ctx, q.watches, corev1.SchemeGroupVersion.WithKind("Pod")); err != nil {
-		return queue.Plan{}, nil, err
-	}
-	if time.Since(q.sharePodsMissing) > time.Minute {
-		snapshot.SharePods, err = everything[*unstructured.Unstructured](ctx, q.watches, queue.AsSharePods(jobs.Job{}).ChildKind().Kind)
-		if meta.IsNoMatchError(err) {
-			q.sharePodsMissing = time.Now()
-		} else if err != nil {
-			return queue.Plan{}, nil, err
-		}
+	if err := q.readCluster(ctx, &snapshot); err != nil {
+		return round{}, err
 	}
 	snapshot.Now = time.Now()
-	return queue.Decide(snapshot, q.opts), all, nil
+	r.Plan = queue.Decide(snapshot, q.opts)
+	if faulty || len(q.unwritable) > 0 {
+		r.RequeueAfter = limits.Sooner(r.RequeueAfter, faultRetry)
+	}
+	return r, nil
 }
 
-func everything[T jobs.Object](ctx context.Context, w *watches, kind schema.GroupVersionKind) ([]T, error) {
-	cache, err := w.store(ctx, kind, "")
-	if err != nil {
-		return nil, fmt.Errorf("listing every %s: %w", kind.Kind, err)
+// listJobs goes on without a kind that cannot be listed, and reports that. The pods of its jobs count as anybody's.
+func (q *Queue) listJobs(ctx context.Context, live bool) (all []queuedJob, faulty bool, err error) {
+	for _, kind := range q.kinds {
+		queued, err := kind.queued(ctx, live, q.opts)
+		switch {
+		case isUnavailable(err):
+			log.FromContext(ctx).Error(err, "the queue goes on without a kind of job")
+			faulty = true
+		case err != nil:
+			return nil, false, err
+		}
+		all = append(all, queued...)
 	}
-	return itemsAs[T](cache.List()), nil
+	return all, faulty, nil
 }
 
-// queued lists the driver's jobs. One that cannot be decoded or described is left out, and its pods count as anybody's.
-func (d *Driver[T]) queued(ctx context.Context, live bool) ([]queuedJob, error) {
-	list := &unstructured.UnstructuredList{}
-	list.SetGroupVersionKind(d.kind.GroupVersion().WithKind(d.kind.Kind + "List"))
-	var reader client.Reader = d.manager.GetCache()
-	if live {
-		reader = d.api
+func isUnavailable(err error) bool {
+	return meta.IsNoMatchError(err) || apierrors.IsForbidden(err) || apierrors.IsNotFound(err) || apierrors.IsInternalError(err)
+}
+
+func (q *Queue) readCluster(ctx context.Context, snapshot *queue.Snapshot) (err error) {
+	if snapshot.Nodes, err = everything[*corev1.Node](ctx, q.watches, corev1.SchemeGroupVersion.WithKind("Node")); err != nil {
+		return err
 	}
-	if err := reader.List(ctx, list, client.InNamespace(d.config.Namespace), client.UnsafeDisableDeepCopy); err != nil {
-		return nil, fmt.Errorf("listing every %s: %w", d.kind.Kind, err)
+	if snapshot.Pods, err = everything[*corev1.Pod](ctx, q.watches, podKind); err != nil {
+		return err
 	}
-	var queued []queuedJob
-	for i := range list.Items {
-		version, err := d.decode(&list.Items[i])
-		if err != nil || len(version.mistakes) > 0 {
-			continue
+	if q.opts.Policy == queue.ShortestFirst {
+		if snapshot.Priorities, err = q.watches.api.priorityClasses(ctx); err != nil {
+			return fmt.Errorf("listing the priority classes: %w", err)
 		}
-		job, err := d.describe(ctx, version.object)
-		if err != nil || job.Unresolved != nil {
-			continue
-		}
-		queued = append(queued, queuedJob{job, func(ctx context.Context, grant *status.Grant) error {
-			next := job.Status
-			next.Grant = grant
-			_, err := d.writeStatus(ctx, version, version.object, next)
-			return err
-		}})
 	}
-	return queued, nil
+	if time.Since(q.sharePodsMissing) < time.Minute {
+		return nil
+	}
+	snapshot.SharePods, err = everything[*unstructured.Unstructured](ctx, q.watches, queue.AsSharePods(jobs.Job{}).ChildKind().Kind)
+	if isUnavailable(err) {
+		q.sharePodsMissing = time.Now()
+		return nil
+	}
+	return err
 }

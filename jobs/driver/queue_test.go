@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"testing"
+	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -29,8 +30,9 @@ func TestGrantsAreWrittenInOrderUntilOneFails(t *testing.T) {
 			return nil
 		}}
 	}
-	err := new(Queue).apply(t.Context(), plan, all)
-	if !errors.Is(err, refusal) || !slices.Equal(written, []types.UID{"first", "second"}) {
-		t.Errorf("wrote %q, and got %v", written, err)
+	q := &Queue{unwritable: map[types.UID]time.Time{}}
+	complete := q.apply(t.Context(), round{plan, all})
+	if complete || !slices.Equal(written, []types.UID{"first", "second"}) || q.unwritable["refused"].IsZero() {
+		t.Errorf("wrote %q, and set aside %v", written, q.unwritable)
 	}
 }

@@ -7,7 +7,11 @@ import (
 	"strings"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/types"
+	"sigs.k8s.io/controller-runtime/pkg/event"
+	"sigs.k8s.io/controller-runtime/pkg/predicate"
+	"sigs.k8s.io/controller-runtime/pkg/source"
+
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -25,15 +29,23 @@ func Register[T client.Object](mgr manager.Manager, config Config[T]) error {
 	if err != nil {
 		return err
 	}
-	// Jobs are watched unstructured and decoded one by one: a typed watch would stop
-	// for all of them at the first that cannot be decoded.
+	// The manager's cache says which jobs are ours to see, as its options have it. Their content is in a cache
+	// of our own, which brings the pass for each change. An update that changes nothing is a resync.
+	resyncs := predicate.Funcs{UpdateFunc: func(e event.UpdateEvent) bool {
+		return e.ObjectOld.GetResourceVersion() == e.ObjectNew.GetResourceVersion()
+	}}
+	changes := source.Func(func(ctx context.Context, requests workqueue.TypedRateLimitingInterface[reconcile.Request]) error {
+		d.jobs.listen(ctx, func(job types.NamespacedName) { requests.Add(reconcile.Request{NamespacedName: job}) })
+		return nil
+	})
 	watching := builder.ControllerManagedBy(mgr).
-		Named(strings.ToLower(d.kind.Kind + "." + d.kind.Group)).
-		For(d.prototype()).
+		Named(strings.ToLower(d.kind.Kind+"."+d.kind.Group)).
+		For(stub(d.kind, "", ""), builder.WithPredicates(resyncs)).
+		WatchesRawSource(changes).
 		WithOptions(controller.Options{MaxConcurrentReconciles: cmp.Or(config.Workers, 40), RateLimiter: retries()}).
 		WatchesRawSource(d.Source())
-	for _, source := range config.Watches {
-		watching = watching.WatchesRawSource(source)
+	for _, further := range config.Watches {
+		watching = watching.WatchesRawSource(further)
 	}
 	err = watching.Complete(reconcile.Func(d.reconcile))
 	if err != nil {
@@ -53,35 +65,43 @@ func (d *Driver[T]) prototype() *unstructured.Unstructured {
 	return u
 }
 
+// read is nil for a job that has gone, or that only one of the caches has. The other's event brings another pass.
+func (d *Driver[T]) read(ctx context.Context, key types.NamespacedName) (*packedJob, error) {
+	err := d.manager.GetCache().Get(ctx, key, stub(d.kind, "", ""), client.UnsafeDisableDeepCopy)
+	if err != nil {
+		return nil, client.IgnoreNotFound(err)
+	}
+	return d.jobs.get(ctx, key)
+}
+
 func (d *Driver[T]) reconcile(ctx context.Context, request reconcile.Request) (reconcile.Result, error) {
-	raw := d.prototype()
-	if err := d.manager.GetCache().Get(ctx, request.NamespacedName, raw, client.UnsafeDisableDeepCopy); apierrors.IsNotFound(err) {
-		d.Forget(request.NamespacedName)
-		return reconcile.Result{}, nil
-	} else if err != nil {
+	packed, err := d.read(ctx, request.NamespacedName)
+	if err != nil {
 		return reconcile.Result{}, fmt.Errorf("reading %s %s: %w", d.kind.Kind, request.NamespacedName, err)
 	}
-	version, err := d.decode(raw)
+	if packed == nil {
+		d.Forget(request.NamespacedName)
+		return reconcile.Result{}, nil
+	}
+	version, err := d.decode(packed)
 	if err != nil {
-		// It is remembered all the same, so that its deletion is told.
-		version.object = empty[T]()
-		version.object.SetNamespace(raw.GetNamespace())
-		version.object.SetName(raw.GetName())
-		version.object.SetUID(raw.GetUID())
-		d.latest.put(version)
-		return reconcile.Result{}, d.stallUndescribed(ctx, raw, status.ReasonDamagedStatus, fmt.Errorf("the job cannot be decoded: %w", err))
+		d.latest.putName(packed)
+		return reconcile.Result{}, d.stallUndescribed(ctx, packed, status.ReasonDamagedStatus, fmt.Errorf("the job cannot be decoded: %w", err))
 	}
 	s := d.storeForDecoded(ctx, version, version.object)
-	if raw.GetDeletionTimestamp() != nil {
+	if version.object.GetDeletionTimestamp() != nil {
 		return s.finalize(ctx)
 	}
 	if s.fault != nil {
-		return reconcile.Result{}, d.stallUndescribed(ctx, raw, status.ReasonPluginFailed, fmt.Errorf("describing the job: %w", s.fault))
+		return reconcile.Result{}, d.stallUndescribed(ctx, packed, status.ReasonPluginFailed, fmt.Errorf("describing the job: %w", s.fault))
 	}
 	defer s.reportPass()
 	if added, err := s.addFinalizer(ctx); added || err != nil {
 		return reconcile.Result{}, err // the change brings the next pass
 	}
 	wait, err := d.engine.Reconcile(ctx, s, s.job)
+	if s.job.Status.Finished() && s.object.GetResourceVersion() == packed.ResourceVersion {
+		d.latest.putName(s.object) // finished jobs are many, and seldom have a pass
+	}
 	return reconcile.Result{RequeueAfter: wait}, err
 }

@@ -76,12 +76,8 @@ func (s *store[T]) List(ctx context.Context, kind schema.GroupVersionKind, live 
 }
 
 func (s *store[T]) Names(ctx context.Context, kind schema.GroupVersionKind) (sets.Set[string], error) {
-	list := metadataList(kind)
-	err := s.api.List(ctx, list, client.InNamespace(s.job.Owner.Namespace))
-	names := make(sets.Set[string], len(list.Items))
-	for i := range list.Items {
-		names.Insert(list.Items[i].Name)
-	}
+	names := sets.New[string]()
+	err := s.api.eachPage(ctx, metadataList(kind), func(object jobs.Object) { names.Insert(object.GetName()) }, client.InNamespace(s.job.Owner.Namespace))
 	return names, err
 }
 
@@ -118,22 +114,21 @@ func (s *store[T]) PodEvents(ctx context.Context) ([]corev1.Event, error) {
 	var events []corev1.Event
 	for _, selector := range []client.MatchingFields{{"type": corev1.EventTypeWarning}, {"reason": "Killing"}} {
 		selector["involvedObject.kind"] = "Pod"
-		var list corev1.EventList
-		if err := s.api.List(ctx, &list, client.InNamespace(s.job.Owner.Namespace), selector); apierrors.IsForbidden(err) {
+		found, err := s.api.events(ctx, s.job.Owner.Namespace, selector)
+		if apierrors.IsForbidden(err) {
 			log.FromContext(ctx).Info("pods are judged without their events", "cause", err.Error())
 			return nil, nil
 		} else if err != nil {
 			return nil, err
 		}
-		events = append(events, list.Items...)
+		events = append(events, found...)
 	}
 	return events, nil
 }
 
 func (s *store[T]) PodsOf(ctx context.Context, job *batchv1.Job) ([]*corev1.Pod, error) {
-	const most = 500
 	var list corev1.PodList
-	err := s.api.List(ctx, &list, client.InNamespace(job.Namespace), client.MatchingLabels{batchv1.ControllerUidLabel: string(job.UID)}, client.Limit(most))
+	err := s.api.List(ctx, &list, client.InNamespace(job.Namespace), client.MatchingLabels{batchv1.ControllerUidLabel: string(job.UID)}, client.Limit(pageSize))
 	pods := make([]*corev1.Pod, len(list.Items))
 	for i := range list.Items {
 		pods[i] = &list.Items[i]
@@ -142,10 +137,8 @@ func (s *store[T]) PodsOf(ctx context.Context, job *batchv1.Job) ([]*corev1.Pod,
 }
 
 func (s *store[T]) Warnings(ctx context.Context, object jobs.Object) ([]corev1.Event, error) {
-	var list corev1.EventList
 	about := client.MatchingFields{"involvedObject.uid": string(object.GetUID()), "type": corev1.EventTypeWarning}
-	err := s.api.List(ctx, &list, client.InNamespace(object.GetNamespace()), about)
-	return list.Items, err
+	return s.api.events(ctx, object.GetNamespace(), about)
 }
 
 func (s *store[T]) Create(ctx context.Context, object jobs.Object) error {

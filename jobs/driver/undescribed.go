@@ -21,7 +21,11 @@ import (
 
 // stallUndescribed reports on a job of which no view can be had: its status cannot be decoded,
 // or Describe panics on it. Nothing else can be done for such a job.
-func (d *Driver[T]) stallUndescribed(ctx context.Context, raw *unstructured.Unstructured, reason string, cause error) error {
+func (d *Driver[T]) stallUndescribed(ctx context.Context, packed *packedJob, reason string, cause error) error {
+	raw, err := packed.unpack()
+	if err != nil {
+		return err
+	}
 	for _, path := range [][]string{{"spec", "managedBy"}, {"spec", "runPolicy", "managedBy"}} {
 		if manager, _, _ := unstructured.NestedString(raw.Object, path...); manager != "" && manager != d.config.Name {
 			return nil

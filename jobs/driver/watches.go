@@ -41,6 +41,10 @@ type watches struct {
 	namespace string
 	// versionsOnly keeps nothing of an object but its name, UID and version.
 	versionsOnly bool
+	// trim, if set, returns what is kept of an object. It may be given its own result.
+	trim func(jobs.Object) jobs.Object
+	// matters, if set, says which changes to an object are told.
+	matters func(before, after jobs.Object) bool
 
 	mu sync.Mutex
 	// run starts an informer for the life of the controller.
@@ -165,17 +169,14 @@ func (w *watches) start(ctx context.Context, inf *informer, key watchKey) error 
 	inf.refusal.Store(nil)
 	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: source, ObjectType: w.newObject(key.kind),
-		Handler: handler(func(object jobs.Object, gone bool) { w.changed(key.selector, object, gone) }),
+		Handler: handler{matters: w.matters, changed: func(object jobs.Object, gone bool) { w.changed(key.selector, object, gone) }},
 		Indexers: cache.Indexers{ownerIndex: func(object any) ([]string, error) {
 			indexed := object.(jobs.Object)
 			return []string{ownerKey(indexed.GetNamespace(), controllerOf(indexed).UID)}, nil
 		}},
 		Transform: func(object any) (any, error) {
 			if object, ok := object.(jobs.Object); ok {
-				tidy(object, key.kind)
-			}
-			if partial, ok := object.(*metav1.PartialObjectMetadata); ok {
-				partial.ObjectMeta = metav1.ObjectMeta{Namespace: partial.Namespace, Name: partial.Name, UID: partial.UID, ResourceVersion: partial.ResourceVersion}
+				return w.keep(object, key.kind), nil
 			}
 			return object, nil
 		},
@@ -183,6 +184,25 @@ func (w *watches) start(ctx context.Context, inf *informer, key watchKey) error 
 	inf.store, inf.controller = store.(cache.Indexer), controller
 	w.run(controller)
 	return nil
+}
+
+func (w *watches) keep(object jobs.Object, kind schema.GroupVersionKind) jobs.Object {
+	tidy(object, kind)
+	if partial, ok := object.(*metav1.PartialObjectMetadata); ok {
+		partial.ObjectMeta = identityOf(partial)
+	}
+	if w.trim != nil {
+		return w.trim(object)
+	}
+	return object
+}
+
+func everything[T jobs.Object](ctx context.Context, w *watches, kind schema.GroupVersionKind) ([]T, error) {
+	cache, err := w.store(ctx, kind, "")
+	if err != nil {
+		return nil, fmt.Errorf("listing every %s: %w", kind.Kind, err)
+	}
+	return itemsAs[T](cache.List()), nil
 }
 
 func (w *watches) newObject(kind schema.GroupVersionKind) client.Object {
@@ -200,16 +220,21 @@ func (w *watches) newList(kind schema.GroupVersionKind) client.ObjectList {
 }
 
 // handler adapts a function to an informer's untyped events.
-type handler func(object jobs.Object, gone bool)
+type handler struct {
+	changed func(object jobs.Object, gone bool)
+	matters func(before, after jobs.Object) bool
+}
 
-func (h handler) OnAdd(object any, _ bool) { h(object.(jobs.Object), false) }
+func (h handler) OnAdd(object any, _ bool) { h.changed(object.(jobs.Object), false) }
 
 func (h handler) OnUpdate(before, after any) {
 	old, updated := before.(jobs.Object), after.(jobs.Object)
 	if old.GetUID() != updated.GetUID() || controllerOf(old).UID != controllerOf(updated).UID {
-		h(old, true)
+		h.changed(old, true)
 	}
-	h(updated, false)
+	if h.matters == nil || h.matters(old, updated) {
+		h.changed(updated, false)
+	}
 }
 
 func (h handler) OnDelete(object any) {
@@ -217,7 +242,7 @@ func (h handler) OnDelete(object any) {
 		object = tombstone.Obj
 	}
 	if object, ok := object.(jobs.Object); ok {
-		h(object, true)
+		h.changed(object, true)
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 // runQueue makes one pass of the queue. Like the driver's, it reads jobs live and pods from a cache.
 func (c *Cluster) runQueue() error {
 	c.queueDue, c.queueWakesAt = false, time.Time{}
-	snapshot := queue.Snapshot{Now: c.clock.now, Nodes: c.opts.Nodes}
+	snapshot := queue.Snapshot{Now: c.clock.now, Nodes: c.opts.Nodes, Priorities: c.opts.Priorities}
 	stores := map[jobs.Owner]*store{}
 	for _, run := range c.runs {
 		if run.gone {

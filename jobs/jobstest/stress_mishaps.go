@@ -142,6 +142,8 @@ func (w *world) checkStops(run *Run, e event) {
 			w.violate("a suspension did not take effect")
 		}
 		w.checkStopped(run)
+	case s.Grant != nil && s.StartTime != nil && (s.Grant.AdmitTime == nil || s.Grant.WaitedSeconds > 0):
+		// Its deadline stands still while it waits for room again.
 	case s.StartTime != nil && w.clock.now.Sub(s.StartTime.Time) > 2*time.Second,
 		stalled.Reason == status.ReasonInvalidSpec && w.clock.now.Sub(stalled.LastTransitionTime.Time) > 2*time.Second:
 		w.violate("a deadline did not take effect")

@@ -77,6 +77,9 @@ func scenarios() map[string]scenario {
 	nodes[1].Annotations = map[string]string{"kubeshare/gpu_info": "GPU-0:1000"}
 	queued := Options{Queue: &queue.Options{}, Nodes: nodes}
 
+	shortest := Options{Queue: &queue.Options{Policy: queue.ShortestFirst, ResizeCost: time.Second, GrowAfter: 5 * time.Second, StarveAfter: time.Minute}, Nodes: nodes}
+	preemptible := jobs.RunPolicy{OnFailure: jobs.RestartReplica, SchedulingPolicy: &jobs.SchedulingPolicy{Preemptible: true}}
+
 	victims := NewJob(Specs{"Worker": retried(3)}, jobs.RunPolicy{OnFailure: jobs.RestartReplica, ServicePerReplica: true, ForceDeleteAfterSeconds: new(int64(1))})
 	victims.Overrides.ScaleDown = func(a, b jobs.Child) int { return cmp.Compare(a.Index, b.Index) }
 
@@ -122,7 +125,12 @@ func scenarios() map[string]scenario {
 			ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 2)},
 			FailurePolicy:  &jobset.FailurePolicy{MaxRestarts: 3, Rules: []jobset.FailureRule{{Action: "RestartJob", TargetReplicatedJobs: []string{"b"}}}},
 		})),
-		"queue":       {queued, []jobs.Job{named("x", scaled(1, 2, 3, gpu, replaced)), named("y", scaled(2, 2, 2, gpu, jobs.RunPolicy{OnFailure: jobs.RestartJob}))}},
+		"queue":          {queued, []jobs.Job{named("x", scaled(1, 2, 3, gpu, replaced)), named("y", scaled(2, 2, 2, gpu, jobs.RunPolicy{OnFailure: jobs.RestartJob}))}},
+		"shortest first": {shortest, []jobs.Job{named("x", scaled(2, 2, 3, gpu, preemptible)), named("y", scaled(2, 2, 2, gpu, replaced))}},
+		"queued jobset": {queued, []jobs.Job{fixture.JobSet(jobset.Spec{
+			ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 2)},
+			FailurePolicy:  &jobset.FailurePolicy{MaxRestarts: 3},
+		})}},
 		"shared GPUs": {queued, []jobs.Job{queue.AsSharePods(scaled(1, 1, 2, half, replaced))}},
 	}
 }

@@ -2,8 +2,14 @@ package queue
 
 import (
 	"cmp"
+	"iter"
+	"maps"
 	"slices"
 	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/jobs"
@@ -23,53 +29,59 @@ const (
 
 // An entry is one job in the queue.
 type entry struct {
-	job   *jobs.Job
-	phase phase
+	job      *jobs.Job
+	phase    phase
+	priority int32
 	// next is the grant in the making, but for its placements, which are in the roles.
 	next  status.Grant
 	roles []role
+	// isBatch is set if its children are batch Jobs, whose pods the scheduler places as it likes.
+	isBatch bool
+	// adopted is set if it runs and has no grant, as before there was a queue or after its
+	// status was lost. It is granted the room that it has.
+	adopted bool
 	// released is set if this decision takes room from the job, and gained if it gives some.
 	released, gained bool
 	// leaving is set if some of its pods are on their way out.
 	leaving bool
+	// lostRoom is set if a member's room has gone, and short if it runs on with less than its minimum.
+	lostRoom, short bool
+	// neverRan is set if its grant has not been honoured, and it has no work to lose.
+	neverRan bool
+	// outlook is ShortestFirst's.
+	outlook
 }
 
-type role struct {
-	*jobs.Role
-	shape *shape
-	// least and most bound the number of members.
-	least, most int32
-	done        status.Indexes
-	// members are in index order.
-	members []member
-}
-
-// A member is a replica that may run.
-type member struct {
-	index int32
-	spot
-	// nodeName is what the stored grant says, even if there is no such node.
-	nodeName string
-	// charged is the room that is set aside for it, or nil for none.
-	charged *shape
-}
+var batchKind = batchv1.SchemeGroupVersion.WithKind("Job")
 
 // queued reports whether the queue has a say over a job at all.
-func queued(job *jobs.Job) bool { return job.ChildKind().Suspend == nil }
+func queued(job *jobs.Job) bool { return job.ChildKind().Suspend == nil || isBatch(job) }
+
+func isBatch(job *jobs.Job) bool {
+	return job.RunAs != nil && job.RunAs.Kind == batchKind && job.RunAs.JobLabel != "" && job.RunAs.Suspend != nil
+}
 
 // enter unpacks the jobs' grants, and puts the jobs in order.
-func (p *pass) enter(all []jobs.Job) {
-	for i := range all {
-		job := &all[i]
-		if !job.Managed() || !queued(job) {
+func (p *pass) enter(snapshot Snapshot) {
+	for i := range snapshot.Jobs {
+		job := &snapshot.Jobs[i]
+		if !job.Managed() || !queued(job) || job.Owner.Deleting {
 			continue
 		}
-		e := &entry{job: job, phase: phaseOf(job), next: status.Grant{EnqueueTime: p.stamp}}
+		e := &entry{job: job, phase: phaseOf(job), isBatch: isBatch(job), next: status.Grant{EnqueueTime: p.stamp}}
 		if job.Status.Grant != nil {
 			e.next = *job.Status.Grant
 		}
 		if e.phase != out {
-			e.unpack()
+			samples, given := snapshot.Samples[job.Owner.UID]
+			if policy := &job.Policy; !given && (len(job.Plugins) > 0 || policy.RestartInPlace || policy.ProgressDeadlineSeconds != nil) {
+				samples = jobs.SamplePods(*job)
+			}
+			e.unpack(samples)
+			e.priority = priorityOf(e, snapshot.Priorities)
+		}
+		if e.phase == running && predatesQueue(job) {
+			e.adopt()
 		}
 		p.entries = append(p.entries, e)
 	}
@@ -84,7 +96,9 @@ func phaseOf(job *jobs.Job) phase {
 	s := &job.Status
 	var span int64
 	for i := range job.Roles {
-		if span += int64(job.Roles[i].Span()); job.Roles[i].Template == nil || job.Roles[i].Replicas < 0 {
+		r := &job.Roles[i]
+		span += int64(r.Span()) * int64(podsPerChild(r))
+		if r.Template == nil || r.Replicas < 0 {
 			span = indexset.Limit + 1
 		}
 	}
@@ -100,68 +114,98 @@ func phaseOf(job *jobs.Job) phase {
 	return waiting
 }
 
-// predatesQueue reports whether the job started before there was a queue. It is
-// then granted the room that it has.
+// predatesQueue reports whether the job started before there was a queue.
 func predatesQueue(job *jobs.Job) bool { return job.Status.Grant == nil && job.Status.StartTime != nil }
 
-func (e *entry) unpack() {
+// priorityOf is that of the job's scheduling policy, or else the highest of its pods'.
+func priorityOf(e *entry, classes map[string]int32) int32 {
+	if policy := e.job.Policy.SchedulingPolicy; policy != nil && policy.PriorityClass != "" {
+		return classes[policy.PriorityClass]
+	}
+	var highest int32
+	for i := range e.roles {
+		spec := e.roles[i].spec
+		if priority := ptr.Deref(spec.Priority, classes[spec.PriorityClassName]); i == 0 || priority > highest {
+			highest = priority
+		}
+	}
+	return highest
+}
+
+func (e *entry) unpack(samples map[string]*corev1.Pod) {
 	for i := range e.job.Roles {
 		r := role{Role: &e.job.Roles[i], done: e.job.Status.ReplicaStatuses[e.job.Roles[i].Name].SucceededIndexes}
 		if r.Template == nil {
 			continue
 		}
-		r.least, r.most = r.Required(), r.Span()
-		for _, rule := range e.job.Policy.SuccessRules {
-			if rule.AtLeast != nil && rule.Counts(r.Name, 0) {
-				r.least = max(r.least, min(*rule.AtLeast, r.Replicas))
-			}
+		r.spec = &r.Template.Spec
+		if sample := samples[r.Name]; sample != nil {
+			r.spec = &sample.Spec
 		}
 		r.members = membersOf(e.job.Status.Grant, r.Role)
-		if e.phase == running && predatesQueue(e.job) {
-			for index := range r.Replicas {
-				r.members = append(r.members, member{index: index, spot: nowhere})
-			}
-		}
+		e.setBounds(&r)
 		e.roles = append(e.roles, r)
 	}
+	e.markLaterStages()
 }
 
-// membersOf lists the replicas of a role that a grant has and the spec allows.
-func membersOf(grant *status.Grant, role *jobs.Role) []member {
-	if grant == nil || grant.AdmitTime == nil {
-		return nil
+func (e *entry) setBounds(r *role) {
+	if e.isBatch {
+		r.asked = int32(min(int64(r.Replicas)*int64(podsPerChild(r.Role)), indexset.Limit))
+		r.least = r.asked
+		r.most = r.asked
+		return
 	}
-	var members []member
-	span := role.Span()
-	for _, placement := range grant.Placements {
-		if placement.Role != role.Name {
-			continue
+	r.least = r.Required()
+	r.asked = r.Replicas
+	r.most = r.Span()
+	for _, rule := range e.job.Policy.SuccessRules {
+		if rule.AtLeast != nil && rule.Counts(r.Name, 0) {
+			r.least = max(r.least, min(*rule.AtLeast, r.Replicas))
 		}
-		for index := range placement.Indexes.All() {
-			if index >= span || len(members) >= indexset.Limit {
-				break
+	}
+	// Whoever has scaled the role down does not want it to grow back.
+	if highest := e.next.Requested[r.Name]; r.Replicas < highest {
+		r.most = max(r.Replicas, 0)
+	} else if r.least < r.most && r.Replicas > highest {
+		e.next.Requested = maps.Clone(e.next.Requested)
+		if e.next.Requested == nil {
+			e.next.Requested = map[string]int32{}
+		}
+		e.next.Requested[r.Name] = r.Replicas
+	}
+}
+
+// adopt gives the job a member for each replica that it asks for. The survey finds where their pods are.
+func (e *entry) adopt() {
+	e.adopted = true
+	e.phase = running
+	for i := range e.roles {
+		r := &e.roles[i]
+		for index := range r.asked {
+			r.members = append(r.members, member{index: index, spot: nowhere})
+		}
+	}
+}
+
+// members yields every member, with its role.
+func (e *entry) members() iter.Seq2[*role, *member] {
+	return func(yield func(*role, *member) bool) {
+		for i := range e.roles {
+			for j := range e.roles[i].members {
+				if !yield(&e.roles[i], &e.roles[i].members[j]) {
+					return
+				}
 			}
-			members = append(members, member{index: index, spot: spot{-1, placement.Device}, nodeName: placement.Node})
 		}
 	}
-	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(a.index, b.index) })
-	return slices.CompactFunc(members, func(a, b member) bool { return a.index == b.index })
-}
-
-func (r *role) find(index int32) (int, bool) {
-	return slices.BinarySearchFunc(r.members, index, func(m member, index int32) int { return cmp.Compare(m.index, index) })
-}
-
-func (r *role) add(m member) {
-	at, _ := r.find(m.index)
-	r.members = slices.Insert(r.members, at, m)
 }
 
 // vacancies returns n indexes that are not members: the protected ones, and then the lowest.
 func (e *entry) vacancies(r *role, n int32) []int32 {
 	var indexes []int32
 	for _, rule := range e.job.Policy.SuccessRules {
-		if rule.Index != nil && *rule.Index < r.most && rule.Counts(r.Name, *rule.Index) && !slices.Contains(indexes, *rule.Index) {
+		if !e.isBatch && rule.Index != nil && *rule.Index < r.Span() && rule.Counts(r.Name, *rule.Index) && !slices.Contains(indexes, *rule.Index) {
 			if _, member := r.find(*rule.Index); !member {
 				indexes = append(indexes, *rule.Index)
 			}
@@ -187,67 +231,17 @@ func (e *entry) protected(r *role, index int32) bool {
 // anchors are the nodes of the job's parameter servers, or else of its leader.
 func (e *entry) anchors() []int32 {
 	var servers, leader []int32
-	for i := range e.roles {
-		r := &e.roles[i]
-		for _, m := range r.members {
-			switch {
-			case m.node < 0:
-			case strings.EqualFold(r.Name, "PS"):
-				servers = append(servers, m.node)
-			case m.index == 0 && (r.Leader || leader == nil):
-				leader = []int32{m.node}
-			}
+	for r, m := range e.members() {
+		switch {
+		case m.node < 0:
+		case strings.EqualFold(r.Name, "PS"):
+			servers = append(servers, m.node)
+		case m.index == 0 && (r.Leader || leader == nil):
+			leader = []int32{m.node}
 		}
 	}
 	if servers != nil {
 		return servers
 	}
 	return leader
-}
-
-// writeOrder puts the jobs that give room up before those that may get it.
-func (e *entry) writeOrder() int {
-	if e.released || e.phase == out {
-		return 0
-	}
-	return 1
-}
-
-// grant packs the entry.
-func (e *entry) grant(p *pass) *status.Grant {
-	stored, next := e.job.Status.Grant, e.next
-	switch {
-	case e.phase == frozen:
-		return stored
-	case e.phase == out && (stored == nil || !e.job.Status.Finished()):
-		return nil
-	case e.phase == out:
-		next.Reason, next.Message = "", ""
-		next.FinishTime = cmp.Or(next.FinishTime, e.job.Status.CompletionTime, &p.stamp)
-	case e.phase == running:
-		next.Reason, next.Message = "", ""
-		next.AdmitTime = cmp.Or(next.AdmitTime, &p.stamp)
-	default:
-		next.AdmitTime = nil
-	}
-	if e.released || e.gained {
-		next.ChangeTime = &p.stamp
-	}
-
-	next.Placements = nil
-	for i := range e.roles {
-		var spots []spot
-		sets := map[spot]*indexset.Builder{}
-		for _, m := range e.roles[i].members {
-			if sets[m.spot] == nil {
-				sets[m.spot], spots = &indexset.Builder{}, append(spots, m.spot)
-			}
-			sets[m.spot].Add(m.index)
-		}
-		for _, s := range spots {
-			next.Placements = append(next.Placements,
-				status.Placement{Role: e.roles[i].Name, Indexes: status.Indexes(sets[s].String()), Node: p.nodeName(s.node), Device: s.device})
-		}
-	}
-	return &next
 }

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,31 +10,55 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
 )
 
 // Granted returns the job as the grant in its status has it: waiting until it is
 // admitted, with the granted indexes as its members, and each pod tied to its node
-// by node affinity. Call it last when describing a job to [jobs.Decide].
+// by node affinity. Its deadlines stand still while it waits again. Call it last when
+// describing a job to [jobs.Decide].
 //
-// A job whose children are not single pods, or that started before there was a
-// queue and has no grant yet, is returned as it is.
+// The pods of batch Jobs are not tied to nodes, because a Job's template cannot follow a lost
+// one. A job that started before there was a queue and has no grant yet is returned as it is.
 func Granted(job jobs.Job) jobs.Job {
 	if !queued(&job) || predatesQueue(&job) || job.Status.Finished() {
 		return job
 	}
+	grant := job.Status.Grant
+	admitted := grant != nil && grant.AdmitTime != nil
+	// Until the queue has seen the job, any pods that it has are left alone: it may have lost its status.
+	keepsChildren := grant == nil || (isBatch(&job) && (admitted || job.Status.StartTime == nil))
 	follower := follower{}
 	job.Roles = slices.Clone(job.Roles)
 	for i := range job.Roles {
 		r := &job.Roles[i]
-		members := membersOf(job.Status.Grant, r)
-		follower[r.Name] = &role{members: members}
+		members := membersOf(grant, r)
+		follower[r.Name] = &role{Role: r, members: members}
+		if keepsChildren {
+			continue
+		}
 		r.Indexes = make([]int32, len(members))
 		for j, m := range members {
 			r.Indexes[j] = m.index
 		}
 	}
 	job.Plugins = append([]jobs.Plugin{follower}, job.Plugins...)
+	if grant != nil && job.Status.StartTime != nil {
+		job.Policy.ActiveDeadlineSeconds = extended(job.Policy.ActiveDeadlineSeconds, grant)
+		job.Policy.StartupDeadlineSeconds = extended(job.Policy.StartupDeadlineSeconds, grant)
+	}
 	return job
+}
+
+// extended is a deadline with the time added that the job has waited since it started. It leaves an invalid one as it is.
+func extended(seconds *int64, grant *status.Grant) *int64 {
+	switch {
+	case seconds == nil || *seconds <= 0:
+		return seconds
+	case grant.AdmitTime == nil:
+		return nil
+	}
+	return new(*seconds + min(max(grant.WaitedSeconds, 0), math.MaxInt64-*seconds))
 }
 
 // A follower has the members of each role.
@@ -61,11 +86,16 @@ func (f follower) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		return jobs.Wiring{Waits: []jobs.Wait{wait}}, nil
 	}
 
-	wiring := jobs.Wiring{Edit: f.edit, Outdated: f.misplaced}
+	var wiring jobs.Wiring
+	if !isBatch(&t.Job) {
+		wiring = jobs.Wiring{Edit: f.edit, Outdated: f.misplaced}
+	}
 	for _, r := range t.Job.Roles {
 		done := t.Job.Status.ReplicaStatuses[r.Name].SucceededIndexes
-		// A restart has a finished replica run again, and that has given its room up.
-		if slices.ContainsFunc(f[r.Name].members, func(m member) bool { return m.nodeName == "" && !done.Has(m.index) }) {
+		// A replica has no room yet after a scale-up, in a later stage, or when a restart has it run again.
+		lacksRoom := func(m member) bool { return m.nodeName == "" && !done.Has(m.index/podsPerChild(&r)) }
+		unseen := isBatch(&t.Job) && int64(len(f[r.Name].members)) < int64(r.Replicas)*int64(podsPerChild(&r))
+		if unseen || slices.ContainsFunc(f[r.Name].members, lacksRoom) {
 			wiring.Waits = append(wiring.Waits, jobs.Wait{Reason: ReasonQueued, Message: "waiting for room", Roles: []string{r.Name}})
 		}
 	}
@@ -92,7 +122,10 @@ func (f follower) misplaced(child jobs.Child) bool {
 			node = cmp.Or(node, pinOf(&pod.Spec))
 		}
 	}
-	return m.nodeName != "" && (node != m.nodeName || (m.device != "" && child.Object.GetAnnotations()[keyDevice] != m.device))
+	if m.nodeName == "" {
+		return child.Node == "" && node != "" // its room has been withdrawn
+	}
+	return (node != m.nodeName || (m.device != "" && child.Object.GetAnnotations()[keyDevice] != m.device))
 }
 
 // pin narrows every term of a pod's required node affinity to one node.

@@ -26,13 +26,12 @@ func (p *pass) grow() {
 			lastChange = at.Time
 		}
 		for i := range e.roles {
-			// Once replicas of a role are finishing, a new one would come too late.
-			if r := &e.roles[i]; e.phase == running && r.Replicas > 0 && int32(len(r.members)) < r.most && r.done == "" {
+			if r := &e.roles[i]; e.phase == running && r.isElastic() && r.size() < r.most && !e.short && !p.isSetBack(e) {
 				growers = append(growers, grower{e, r})
 			}
 		}
 	}
-	if p.blocker != "" || len(growers) == 0 {
+	if len(growers) == 0 {
 		return
 	}
 	if calm := lastChange.Add(p.opts.GrowAfter); p.now.Before(calm) {
@@ -54,7 +53,7 @@ func (p *pass) grow() {
 // replica, else to the node with room for most of those wanted.
 func (p *pass) addOne(e *entry, r *role, wanted int32) bool {
 	index := e.vacancies(r, 1)[0]
-	if r.done.Has(index) {
+	if !r.needsRoom(index) {
 		r.add(member{index: index, spot: nowhere})
 		return true
 	}
@@ -62,11 +61,9 @@ func (p *pass) addOne(e *entry, r *role, wanted int32) bool {
 		return false
 	}
 	nodes := e.anchors()
-	for i := range e.roles {
-		for _, m := range e.roles[i].members {
-			if m.node >= 0 {
-				nodes = append(nodes, m.node)
-			}
+	for _, m := range e.members() {
+		if m.node >= 0 {
+			nodes = append(nodes, m.node)
 		}
 	}
 	i := slices.IndexFunc(nodes, func(node int32) bool { return p.free.slots(node, r.shape, 1) > 0 })

@@ -1,8 +1,7 @@
-// Package queue admits, places and resizes pod-backed jobs across a cluster.
+// Package queue admits, places and resizes jobs across a cluster.
 //
-// Jobs wait until they fit whole, run on as few nodes as will hold them, shrink for
-// a job that has waited too long, and grow into idle room. The scheme is DRAGON's
-// (Lin, Yeh and Chou, CLOSER 2019).
+// Jobs wait until they fit whole, and run on as few nodes as will hold them. A [Policy] says
+// whose turn it is, and which jobs shrink and grow.
 //
 // It has two halves, which share only the grant in each job's status. [Decide] is a
 // pure function from the whole cluster to those grants. [Granted] makes a job follow
@@ -18,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
@@ -31,37 +31,73 @@ const (
 	ReasonTooLarge = "TooLarge"
 )
 
+// Policy is a way to share the cluster.
+type Policy string
+
+const (
+	// FirstCome admits jobs in their order of arrival, shrinks them for one that has waited too
+	// long, and grows them evenly into idle room. It is DRAGON's (Lin, Yeh and Chou, CLOSER 2019).
+	FirstCome Policy = "FirstCome"
+	// ShortestFirst goes by priority, and then gives room where it most shortens the mean time to
+	// completion. It preempts the jobs that allow that, and learns from their reported progress.
+	ShortestFirst Policy = "ShortestFirst"
+)
+
 // Options are the queue's settings. The zero value has the defaults.
 type Options struct {
 	// StarveAfter is how long a job waits before nothing may overtake it and running
-	// jobs shrink for it. The default is 30 s.
+	// jobs shrink for it. The default is 30 s, and under ShortestFirst 6 hours.
 	StarveAfter time.Duration
-	// GrowAfter is how long no grant must have changed before jobs grow. The default is 60 s.
+	// GrowAfter is how long no grant must have changed before jobs grow. Under ShortestFirst
+	// only the job's own grant counts. The default is 60 s.
 	GrowAfter time.Duration
 	// UrgentPriority is the lowest priority at which an unplaced pod comes before
 	// any job. The default is 1.
 	UrgentPriority int32
+	// Policy is FirstCome if unset.
+	Policy Policy
+	// ResizeCost is how long a job does no work after it starts or changes its size. Only
+	// ShortestFirst weighs it. The default is 30 s.
+	ResizeCost time.Duration
+}
+
+func (o Options) withDefaults() Options {
+	if o.Policy == ShortestFirst {
+		o.StarveAfter = cmp.Or(o.StarveAfter, 6*time.Hour)
+	}
+	o.StarveAfter = cmp.Or(o.StarveAfter, 30*time.Second)
+	o.GrowAfter = cmp.Or(o.GrowAfter, time.Minute)
+	o.UrgentPriority = cmp.Or(o.UrgentPriority, 1)
+	o.ResizeCost = cmp.Or(o.ResizeCost, 30*time.Second)
+	return o
 }
 
 // Snapshot is a cluster at one time. The order of its lists does not matter.
 type Snapshot struct {
 	Now   time.Time
 	Nodes []*corev1.Node
-	// Pods and SharePods are all that there are, whoever owns them.
+	// Pods and SharePods are all that there are, whoever owns them. Those that have ended may be left out.
 	Pods      []*corev1.Pod
 	SharePods []*unstructured.Unstructured
-	// Jobs are as they are described before [Granted].
+	// Jobs are as they are described before [Granted]. One that has [Settled] may be left out.
 	Jobs []jobs.Job
+	// Samples has, by a job's UID and then by role, a pod as the API server would admit it, with a
+	// LimitRange's defaults and a webhook's tolerations. A job that it lacks is judged by [jobs.SamplePods].
+	Samples map[types.UID]map[string]*corev1.Pod
+	// Priorities is the value of each priority class, and the default under the empty name.
+	// Only ShortestFirst needs it.
+	Priorities map[string]int32
 }
 
 // Plan is what the queue wants done. Carry it out in order and stop at the first error:
-// no part of it overcommits a node without the rest.
+// no part of it overcommits a node without the rest. To go on without a job whose status cannot
+// be written, give it an entry in its Errors and decide again. Its grant then stays as it is.
 type Plan struct {
 	// Decisions has one for each job that the queue manages.
 	Decisions []Decision
 	// Update places urgent SharePods.
 	Update []jobs.Update
-	// RequeueAfter is the time until a job starves or may grow, or zero for neither.
+	// RequeueAfter is the time until the same cluster could get another plan, or zero for never.
 	RequeueAfter time.Duration
 }
 
@@ -78,24 +114,36 @@ type Decision struct {
 // Decide says which replicas of which jobs may run, and where. It keeps no memory:
 // all that it needs from earlier decisions is in the jobs' grants.
 func Decide(snapshot Snapshot, opts Options) Plan {
-	opts.StarveAfter = cmp.Or(opts.StarveAfter, 30*time.Second)
-	opts.GrowAfter = cmp.Or(opts.GrowAfter, time.Minute)
-	opts.UrgentPriority = cmp.Or(opts.UrgentPriority, 1)
-	p := &pass{opts: opts, now: snapshot.Now, stamp: metav1.NewTime(snapshot.Now.Truncate(time.Second))}
-
-	p.enter(snapshot.Jobs)
+	p := &pass{opts: opts.withDefaults(), now: snapshot.Now, stamp: metav1.NewTime(snapshot.Now.Truncate(time.Second))}
+	p.enter(snapshot)
 	p.survey(snapshot)
+	if opts.Policy == ShortestFirst {
+		p.lookAtAll()
+	}
 	p.repair()
 	p.serveUrgent()
-	p.admit()
-	p.grow()
-
+	if opts.Policy == ShortestFirst {
+		p.shareOut()
+	} else {
+		p.admit()
+		p.grow()
+	}
 	slices.SortStableFunc(p.entries, func(a, b *entry) int { return cmp.Compare(a.writeOrder(), b.writeOrder()) })
 	for _, e := range p.entries {
 		grant := e.grant(p)
 		p.plan.Decisions = append(p.plan.Decisions, Decision{e.job.Owner, grant, !sameGrant(grant, e.job.Status.Grant)})
 	}
 	return p.plan
+}
+
+// Settled reports whether a job has no more bearing on any decision: it has given up its place, and
+// has had no pod for as long as other jobs wait before they grow.
+func Settled(s status.Job, opts Options, now time.Time) bool {
+	if !s.Finished() || s.Total().Active > 0 {
+		return false
+	}
+	grant := s.Grant
+	return grant == nil || (grant.FinishTime != nil && (grant.ChangeTime == nil || now.Sub(grant.ChangeTime.Time) >= opts.withDefaults().GrowAfter))
 }
 
 // A pass is one call of Decide at work.
@@ -105,15 +153,20 @@ type pass struct {
 	stamp metav1.Time
 	plan  Plan
 
-	// entries are in the queue's order.
+	// entries are in their order of arrival.
 	entries []*entry
 	urgent  []*tenant
 	*layout
 	// free is the room that there is, soon adds what leaving pods hold, and empty
 	// what all pods hold but those that belong to their node.
 	free, soon, empty *room
-	// blocker says what nothing may overtake, if anything.
-	blocker string
+	// closedFor says, for each node that is closed in free and soon, what it is kept for.
+	closedFor map[int32]string
+	// open is empty without the closed nodes, or nil if that is still to be worked out.
+	open *room
+	// order and reservations are ShortestFirst's.
+	order        []*entry
+	reservations []reservation
 }
 
 func (p *pass) wakeAt(t time.Time) {
@@ -122,11 +175,14 @@ func (p *pass) wakeAt(t time.Time) {
 	}
 }
 
+// sameGrant overlooks Requested, which is written only along with something else. So an
+// upgrade writes no grant, and neither does every pass under a CRD that lacks the field.
 func sameGrant(a, b *status.Grant) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
 	x, y := *a, *b
 	x.Placements, y.Placements = nil, nil
+	x.Requested, y.Requested = nil, nil
 	return slices.Equal(a.Placements, b.Placements) && equality.Semantic.DeepEqual(x, y)
 }

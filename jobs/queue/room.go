@@ -24,6 +24,8 @@ type room struct {
 	// room back for good must clear it.
 	bounds map[*shape]int32
 	blocks []block
+	// closed has the nodes that take nothing more, or is nil for none.
+	closed []bool
 }
 
 type device struct {
@@ -33,7 +35,7 @@ type device struct {
 }
 
 func (r *room) clone() *room {
-	c := &room{layout: r.layout, amounts: slices.Clone(r.amounts), devices: make(map[int32][]device, len(r.devices))}
+	c := &room{layout: r.layout, amounts: slices.Clone(r.amounts), devices: make(map[int32][]device, len(r.devices)), closed: r.closed}
 	for node, devices := range r.devices {
 		c.devices[node] = slices.Clone(devices)
 	}
@@ -52,7 +54,7 @@ func (r *room) slots(node int32, s *shape, most int32) int32 {
 
 // slotsIn takes the node's free amounts as an argument.
 func (r *room) slotsIn(free []int64, node int32, s *shape, most int32) int32 {
-	if !s.eligible[node] {
+	if !s.eligible[node] || (r.closed != nil && r.closed[node]) {
 		return 0
 	}
 	n := s.within(free, most)

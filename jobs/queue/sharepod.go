@@ -41,7 +41,8 @@ type sharePod struct {
 
 	Spec   corev1.PodSpec `json:"spec"`
 	Status struct {
-		PodStatus corev1.PodStatus `json:"PodStatus"`
+		PodStatus     corev1.PodStatus  `json:"PodStatus"`
+		PodObjectMeta metav1.ObjectMeta `json:"PodObjectMeta,omitzero"`
 	} `json:"status,omitzero"`
 }
 
@@ -51,7 +52,13 @@ func podOf(object *unstructured.Unstructured) (*corev1.Pod, error) {
 	if err := runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &s); err != nil {
 		return nil, err
 	}
-	return &corev1.Pod{ObjectMeta: s.ObjectMeta, Spec: s.Spec, Status: s.Status.PodStatus}, nil
+	pod := &corev1.Pod{ObjectMeta: s.ObjectMeta, Spec: s.Spec, Status: s.Status.PodStatus}
+	// A drain deletes the pod and not its SharePod. KubeShare copies the pod's metadata.
+	if own := &s.Status.PodObjectMeta; own.DeletionTimestamp != nil {
+		pod.DeletionTimestamp = own.DeletionTimestamp
+		pod.DeletionGracePeriodSeconds = own.DeletionGracePeriodSeconds
+	}
+	return pod, nil
 }
 
 func readSharePod(job jobs.Job, object jobs.Object) jobs.Child {
@@ -63,6 +70,7 @@ func readSharePod(job jobs.Job, object jobs.Object) jobs.Child {
 		child.Damage = "it cannot be read: " + err.Error()
 	} else {
 		child = jobs.ReadPod(job, pod)
+		child.Deleting = object.GetDeletionTimestamp() != nil
 	}
 	child.Object = object
 	return child
@@ -71,6 +79,11 @@ func readSharePod(job jobs.Job, object jobs.Object) jobs.Child {
 func buildSharePod(job jobs.Job, replica jobs.Replica, edit func(*corev1.Pod)) (jobs.Object, error) {
 	pod := jobs.NewPod(job, replica)
 	edit(pod)
+	if pod.Annotations[keyRequest] != "" {
+		// KubeShare makes no pod unless it can read all three.
+		pod.Annotations[keyLimit] = cmp.Or(pod.Annotations[keyLimit], "1.0")
+		pod.Annotations[keyMemory] = cmp.Or(pod.Annotations[keyMemory], "0")
+	}
 	if pod.Annotations[keyDevice] != "" {
 		pod.Spec.NodeName = cmp.Or(pod.Spec.NodeName, pinOf(&pod.Spec)) // a GPU's name means nothing without its node
 	}

@@ -30,7 +30,7 @@ func (p *pass) makeRoom(demands []demand) {
 		return
 	}
 	all := p.candidates(demands)
-	if p.shrink(withinSurplus(all), demands) {
+	if _, fits := p.shrink(singly(withinSurplus(all)), demands); fits {
 		return
 	}
 	// What each job can spare may be spread too thin, so gather it on one node.
@@ -42,7 +42,7 @@ func (p *pass) makeRoom(demands []demand) {
 	for _, node := range nodes[:min(len(nodes), nodeTries)] {
 		here := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.node != node })
 		elsewhere := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.node == node })
-		if p.shrink(withinSurplus(append(here, elsewhere...)), demands) {
+		if _, fits := p.shrink(singly(withinSurplus(append(here, elsewhere...))), demands); fits {
 			return
 		}
 	}
@@ -61,7 +61,7 @@ func (p *pass) candidates(demands []demand) []victim {
 			}
 			anchors, first := e.anchors(), len(all)
 			for _, m := range slices.Backward(r.members) {
-				if m.charged != nil && !e.protected(r, m.index) && slices.ContainsFunc(demands, func(d demand) bool { return d.shape.eligible[m.node] }) {
+				if m.charged != nil && !e.protected(r, m.index) && p.serves(m.node, demands) {
 					all = append(all, victim{entry: e, role: r, member: m, near: slices.Contains(anchors, m.node), position: position})
 				}
 			}
@@ -95,30 +95,72 @@ func withinSurplus(victims []victim) []victim {
 	})
 }
 
-// shrink takes the shortest run of victims that lets the demands in, and then
-// spares those of them whose room the demands did not use.
-func (p *pass) shrink(victims []victim, demands []demand) bool {
+// serves reports whether room on a node could be of use to some demands.
+func (p *pass) serves(node int32, demands []demand) bool {
+	return p.closedFor[node] == "" && slices.ContainsFunc(demands, func(d demand) bool { return d.shape.eligible[node] })
+}
+
+// An offer is victims that go together or not at all.
+type offer struct {
+	victims []victim
+	// preempts is set if they are all of a job.
+	preempts *entry
+}
+
+func singly(victims []victim) []offer {
+	offers := make([]offer, len(victims))
+	for i := range victims {
+		offers[i].victims = victims[i : i+1]
+	}
+	return offers
+}
+
+// shrink takes the shortest run of offers that lets the demands in, and then spares those
+// of them whose room the demands did not use. It returns where the demands will be.
+func (p *pass) shrink(offers []offer, demands []demand) (packing, bool) {
 	without := func(n int) *room {
 		r := p.soon.clone()
-		for _, v := range victims[:n] {
-			r.give(v.spot, v.charged)
+		for _, o := range offers[:n] {
+			for _, v := range o.victims {
+				r.give(v.spot, v.charged)
+			}
 		}
 		return r
 	}
-	if len(victims) == 0 || !without(len(victims)).fits(demands) {
-		return false
+	if len(offers) == 0 || !without(len(offers)).fits(demands) {
+		return nil, false
 	}
-	n := sort.Search(len(victims), func(n int) bool { return without(n).fits(demands) })
+	n := sort.Search(len(offers), func(n int) bool { return without(n).fits(demands) })
 	p.soon = without(n)
-	p.soon.pack(demands)
-	for _, v := range slices.Backward(victims[:n]) {
-		if p.soon.holds(v.spot, v.charged) {
-			p.soon.take(v.spot, v.charged)
+	taken, _ := p.soon.pack(demands)
+	for _, o := range slices.Backward(offers[:n]) {
+		if p.spare(o) {
 			continue
 		}
-		at, _ := v.role.find(v.index)
-		v.role.members = slices.Delete(v.role.members, at, at+1)
-		v.entry.released = true
+		for _, v := range o.victims {
+			v.role.remove(v.index)
+			v.entry.released = true
+		}
+		if e := o.preempts; e != nil {
+			p.requeue(e)
+			e.next.Reason = ReasonQueued
+			e.next.Message = preemptedMessage
+		}
+	}
+	return taken, true
+}
+
+// spare gives an offer's victims their room back, if all of that is still there.
+func (p *pass) spare(o offer) bool {
+	for i, v := range o.victims {
+		if !p.soon.holds(v.spot, v.charged) {
+			for _, back := range o.victims[:i] {
+				p.soon.give(back.spot, back.charged)
+			}
+			p.soon.bounds = nil
+			return false
+		}
+		p.soon.take(v.spot, v.charged)
 	}
 	return true
 }

@@ -7,7 +7,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
@@ -19,6 +18,8 @@ type tenant struct {
 	share gpuShare
 	// sharePod is what pod was read from, if it was.
 	sharePod *unstructured.Unstructured
+	// owner is nil unless it is of a job in the queue.
+	owner *entry
 }
 
 func tenantsOf(snapshot Snapshot) []tenant {
@@ -36,7 +37,7 @@ func tenantsOf(snapshot Snapshot) []tenant {
 	for _, sharePod := range snapshot.SharePods {
 		if pod, err := podOf(sharePod); err == nil { // KubeShare cannot run one that cannot be read
 			share, _ := shareOf(pod.Annotations, nil)
-			add(tenant{pod, share, sharePod})
+			add(tenant{pod: pod, share: share, sharePod: sharePod})
 		}
 	}
 	return tenants
@@ -44,30 +45,26 @@ func tenantsOf(snapshot Snapshot) []tenant {
 
 // survey works out what is free, and which members have a pod where they should.
 func (p *pass) survey(snapshot Snapshot) {
-	owners := make(map[types.UID]*entry, len(p.entries))
 	var specs []*corev1.PodSpec
 	for _, e := range p.entries {
-		owners[e.job.Owner.UID] = e
 		for i := range e.roles {
-			specs = append(specs, &e.roles[i].Template.Spec)
+			specs = append(specs, e.roles[i].spec)
 		}
 	}
-	ownerOf := func(t *tenant) *entry {
-		if owner := metav1.GetControllerOfNoCopy(t.pod); owner != nil {
-			return owners[owner.UID]
-		}
-		return nil
-	}
+	owners := ownersOf(p.entries)
 	tenants := tenantsOf(snapshot)
 	for i := range tenants {
-		if t := &tenants[i]; p.isUrgent(t) && ownerOf(t) == nil {
-			p.urgent, specs = append(p.urgent, t), append(specs, &t.pod.Spec)
+		t := &tenants[i]
+		t.owner = owners.of(t.pod)
+		if t.owner == nil && p.isUrgent(t) {
+			p.urgent = append(p.urgent, t)
+			specs = append(specs, &t.pod.Spec)
+		} else if t.owner != nil && t.owner.hasLostItsGrant(t.pod) {
+			t.owner.adopt()
 		}
 	}
 	slices.SortFunc(p.urgent, func(a, b *tenant) int {
-		x, y := a.pod, b.pod
-		return cmp.Or(cmp.Compare(ptr.Deref(y.Spec.Priority, 0), ptr.Deref(x.Spec.Priority, 0)), x.CreationTimestamp.Compare(y.CreationTimestamp.Time),
-			cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(x.UID, y.UID))
+		return cmp.Or(cmp.Compare(ptr.Deref(b.pod.Spec.Priority, 0), ptr.Deref(a.pod.Spec.Priority, 0)), compareAges(a.pod, b.pod))
 	})
 
 	p.layout = newLayout(snapshot.Nodes, specs)
@@ -80,15 +77,30 @@ func (p *pass) survey(snapshot Snapshot) {
 			if e.job.ChildKind().Kind == sharePodKind {
 				share, _ = shareOf(r.Template.Annotations, nil) // a mistake here has frozen the job
 			}
-			r.shape = p.shapeOf(&r.Template.Spec, share)
+			r.shape = p.shapeOf(r.spec, share)
 			for j := range r.members {
 				r.members[j].node = p.number(r.members[j].nodeName)
 			}
 		}
+		p.avoidNodes(e)
 	}
+	var ofBatchJobs []*tenant
 	for i := range tenants {
-		p.charge(&tenants[i], ownerOf(&tenants[i]))
+		if t := &tenants[i]; t.owner != nil && t.owner.isBatch {
+			ofBatchJobs = append(ofBatchJobs, t)
+		} else {
+			p.charge(t)
+		}
 	}
+	// Any of a Job's members may stand for a pod of its, so their order must be settled.
+	slices.SortFunc(ofBatchJobs, func(a, b *tenant) int { return compareAges(a.pod, b.pod) })
+	for _, t := range ofBatchJobs {
+		p.charge(t)
+	}
+}
+
+func compareAges(x, y *corev1.Pod) int {
+	return cmp.Or(x.CreationTimestamp.Compare(y.CreationTimestamp.Time), cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(x.UID, y.UID))
 }
 
 func (p *pass) isUrgent(t *tenant) bool {
@@ -99,34 +111,37 @@ func (p *pass) isUrgent(t *tenant) bool {
 	return ptr.Deref(pod.Spec.Priority, 0) >= p.opts.UrgentPriority || (t.sharePod != nil && pod.Annotations[keyPriority] == "high")
 }
 
-// charge takes a tenant's room. The owner is nil unless it is a job in the queue.
-func (p *pass) charge(t *tenant, owner *entry) {
-	pod := t.pod
+// charge takes a tenant's room.
+func (p *pass) charge(t *tenant) {
+	pod, owner := t.pod, t.owner
 	at := spot{node: p.number(pod.Spec.NodeName)}
 	if !t.share.none() {
 		at.device = cmp.Or(pod.Annotations[keyDevice], pod.Name)
 	}
-	m, r := owner.memberFor(pod.Name)
-	if m != nil && predatesQueue(owner.job) {
+	deleting := pod.DeletionTimestamp != nil
+	m, r := owner.memberFor(pod)
+	if m != nil && at.node >= 0 && (owner.adopted || owner.isBatch) {
 		m.spot = at
 	}
 	if pod.Spec.NodeName == "" && owner != nil {
 		// Until it is deleted, the scheduler may still put it where it was meant to go.
-		if at.node = p.number(pinOf(&pod.Spec)); m != nil && m.spot == at {
+		at.node = p.number(pinOf(&pod.Spec))
+		if m != nil && (m.spot == at || owner.isBatch) {
+			m.setPod(pod)
 			return // its grant is charged in its place
 		}
 	}
 	if at.node < 0 {
 		return
 	}
-
 	held := &shape{request: p.requestOf(&pod.Spec), share: t.share}
 	p.free.take(at, held)
-	deleting, granted := pod.DeletionTimestamp != nil, m != nil && (m.spot == at || r.done.Has(m.index))
+	granted := m != nil && (m.spot == at || r.isDone(m.index))
 	switch {
-	case granted && m.charged == nil && !r.done.Has(m.index) && (!deleting || r.shape.eligible[at.node]):
+	case granted && m.charged == nil && !r.isDone(m.index) && (!deleting || r.shape.eligible[at.node]):
 		held.eligible = r.shape.eligible
 		m.charged = held
+		m.setPod(pod)
 	case deleting || (!granted && owner.deletesUngranted()):
 		if owner != nil {
 			owner.leaving = true
@@ -139,27 +154,17 @@ func (p *pass) charge(t *tenant, owner *entry) {
 	}
 }
 
+func (m *member) setPod(pod *corev1.Pod) {
+	if pod.DeletionTimestamp == nil {
+		m.pod = pod
+	}
+}
+
 // deletesUngranted reports whether the job's controller will delete a live pod that
 // has no grant. The entry may be nil.
 func (e *entry) deletesUngranted() bool {
-	if e == nil || e.phase == frozen {
+	if e == nil || e.phase == frozen || (e.isBatch && e.phase == running) {
 		return false
 	}
 	return !e.job.Status.Finished() || len(jobs.CleanUp(e.job.Policy, e.job.Status, []jobs.Child{{}})) > 0
-}
-
-// memberFor returns the member that a child stands for, if there is one. The entry may be nil.
-func (e *entry) memberFor(child string) (*member, *role) {
-	if e == nil {
-		return nil, nil
-	}
-	name, index, _ := e.job.ParseChildName(child)
-	for i := range e.roles {
-		if r := &e.roles[i]; r.Name == name {
-			if at, found := r.find(index); found {
-				return &r.members[at], r
-			}
-		}
-	}
-	return nil, nil
 }

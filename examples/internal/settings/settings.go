@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"flag"
+	"strings"
 
 	"github.com/jobkit/jobkit/gang"
 	"github.com/jobkit/jobkit/jobs"
@@ -42,8 +43,20 @@ func (s *Settings) Bind(flags *flag.FlagSet) {
 	flags.Func("gang-scheduler-name", "gang `scheduler`: volcano, scheduler-plugins or kubernetes (default none)", s.chooseGang)
 	flags.StringVar(&s.SchedulerName, "scheduler-name", "", "`name` under which the gang scheduler is installed (default its usual one)")
 	flags.BoolVar(&s.Queued, "queue", false, "admit, place and resize jobs with the cluster-wide queue")
-	flags.DurationVar(&s.Queue.StarveAfter, "queue-starve-after", 0, "wait after which nothing overtakes a job and others shrink for it (default 30s)")
+	flags.DurationVar(&s.Queue.StarveAfter, "queue-starve-after", 0, "wait after which nothing overtakes a job and others shrink for it (default 30s, and under ShortestFirst 6h)")
 	flags.DurationVar(&s.Queue.GrowAfter, "queue-grow-after", 0, "calm after which jobs grow into idle room (default 1m)")
+	flags.Func("queue-policy", "the queue's `policy`: FirstCome or ShortestFirst (default FirstCome)", s.choosePolicy)
+	flags.DurationVar(&s.Queue.ResizeCost, "queue-resize-cost", 0, "time without work after a start or a resize, which ShortestFirst weighs (default 30s)")
+}
+
+func (s *Settings) choosePolicy(name string) error {
+	for _, policy := range []queue.Policy{queue.FirstCome, queue.ShortestFirst} {
+		if strings.EqualFold(name, string(policy)) {
+			s.Queue.Policy = policy
+			return nil
+		}
+	}
+	return errors.New("choose FirstCome or ShortestFirst")
 }
 
 func (s *Settings) chooseGang(name string) error {
@@ -68,7 +81,9 @@ func (s *Settings) Check() error {
 	case s.SchedulerName != "" && s.Gang == nil:
 		return errors.New("--scheduler-name needs --gang-scheduler-name")
 	case s.Queue != queue.Options{} && !s.Queued:
-		return errors.New("--queue-starve-after and --queue-grow-after need --queue")
+		return errors.New("--queue-policy, --queue-resize-cost, --queue-starve-after and --queue-grow-after need --queue")
+	case s.Queue.ResizeCost != 0 && s.Queue.Policy != queue.ShortestFirst:
+		return errors.New("--queue-resize-cost needs --queue-policy=ShortestFirst")
 	}
 	return nil
 }

@@ -77,7 +77,7 @@ spec:
                         x-kubernetes-list-type: atomic
                       forSeconds:
                         description: ForSeconds is how long after its last incident
-                          a node is avoided. It is 14 days if unset.
+                          a node is avoided. It is 30 days if unset.
                         format: int64
                         type: integer
                       strictAfter:
@@ -237,6 +237,11 @@ spec:
                         description: MinResources is what those pods need. If unset,
                           it is the sum of their requests.
                         type: object
+                      preemptible:
+                        description: |-
+                          Preemptible lets package queue stop the job for a while, for one that it ranks higher. That
+                          is no incident, and the job resumes from its own checkpoint.
+                        type: boolean
                       priorityClass:
                         description: PriorityClass is the priority class of the group.
                         type: string
@@ -585,6 +590,13 @@ spec:
                       while the job waits.
                     format: date-time
                     type: string
+                  avoidNodes:
+                    description: AvoidNodes are those on which the scheduler has lately
+                      refused its pods.
+                    items:
+                      type: string
+                    type: array
+                    x-kubernetes-list-type: atomic
                   changeTime:
                     description: ChangeTime is when its placements last changed.
                     format: date-time
@@ -598,6 +610,28 @@ spec:
                       up its place.
                     format: date-time
                     type: string
+                  mark:
+                    description: Mark is its first progress at its present size, from
+                      which its speed is measured.
+                    properties:
+                      step:
+                        description: Step is the latest step that any replica has
+                          reported.
+                        format: int64
+                        type: integer
+                      time:
+                        description: Time is when the job was seen at that step.
+                        format: date-time
+                        type: string
+                      total:
+                        description: Total is the number of steps in all, if the program
+                          has given it.
+                        format: int64
+                        type: integer
+                    required:
+                    - step
+                    - time
+                    type: object
                   message:
                     description: Message goes with that reason.
                     type: string
@@ -616,11 +650,12 @@ spec:
                             The methods read damaged text up to the damage, which [Check] reports.
                           type: string
                         node:
-                          description: Node is empty for replicas that have finished,
-                            and so hold no room.
+                          description: 'Node is empty for replicas that hold no room:
+                            they have finished, or have yet to get it.'
                           type: string
                         role:
-                          description: Role and Indexes say which replicas.
+                          description: Role and Indexes say which replicas. For batch
+                            Jobs, the indexes count their pods.
                           type: string
                       required:
                       - indexes
@@ -628,9 +663,67 @@ spec:
                       type: object
                     type: array
                     x-kubernetes-list-type: atomic
+                  preemptTime:
+                    description: PreemptTime is the end of its turn, before which
+                      it is not preempted.
+                    format: date-time
+                    type: string
                   reason:
                     description: Reason says why the job waits.
                     type: string
+                  requested:
+                    additionalProperties:
+                      format: int32
+                      type: integer
+                    description: Requested is the most replicas that each elastic
+                      role has asked for. One that asks for fewer does not grow beyond
+                      them.
+                    type: object
+                  retryTime:
+                    description: RetryTime is when it may be given room again after
+                      the last of those.
+                    format: date-time
+                    type: string
+                  serviceSeconds:
+                    description: ServiceSeconds is the room that it had had by ChangeTime,
+                      as seconds at the size that it asks for.
+                    format: int64
+                    type: integer
+                  setbacks:
+                    description: Setbacks counts the recent times that it gave up
+                      room which its pods could not use.
+                    format: int32
+                    type: integer
+                  speeds:
+                    description: Speeds are those that have been measured, in order
+                      of size.
+                    items:
+                      description: Speed is how fast a job has worked at one size.
+                      properties:
+                        replicas:
+                          description: Replicas is the size of its elastic role.
+                          format: int32
+                          type: integer
+                        seconds:
+                          description: Seconds is the length of the measurement.
+                          format: int64
+                          type: integer
+                        steps:
+                          description: Steps is how many it took in Seconds.
+                          format: int64
+                          type: integer
+                      required:
+                      - replicas
+                      - seconds
+                      - steps
+                      type: object
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  waitedSeconds:
+                    description: WaitedSeconds is how long the job has waited for
+                      room since its start time. Its deadlines are that much later.
+                    format: int64
+                    type: integer
                 required:
                 - enqueueTime
                 type: object

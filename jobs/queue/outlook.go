@@ -1,0 +1,140 @@
+package queue
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/jobkit/jobkit/status"
+)
+
+// An outlook is what ShortestFirst makes of a job's past. Its times are seconds at the size that the job asks for.
+type outlook struct {
+	// weight is that size, in nodes.
+	weight float64
+	// service is what the job has had, and left what it is thought to need still.
+	service, left float64
+	// informed is set if left rests on the job's own progress.
+	informed bool
+	// curves give the speed of each role at any size.
+	curves []curve
+	// chosen is set if its minimum has got a target, and reserves if it is to have a reservation.
+	chosen, reserves bool
+}
+
+const (
+	// newcomerSeconds is how long a job that has shown nothing is thought to need. One that has run
+	// for a while is thought to need as much again, because the lengths of jobs have a long tail.
+	newcomerSeconds = 600
+	// measureFor is the shortest time over which a speed is measured.
+	measureFor = 50 * time.Second
+	maxSpeeds  = 12
+)
+
+// weightOf is the part of a node that one pod takes, by the resource of which it takes most.
+func (l *layout) weightOf(s *shape) float64 {
+	weight := float64(s.share.thousandths) / 1000 / float64(max(l.largest[gpuDim], 1))
+	for dim, amount := range s.request {
+		weight = max(weight, float64(amount)/float64(max(l.largest[dim], 1)))
+	}
+	return weight
+}
+
+// lookAtAll fills in each job's outlook from its stored grant, before anything changes its members.
+func (p *pass) lookAtAll() {
+	for _, e := range p.entries {
+		if e.phase == running || e.phase == waiting {
+			p.look(e)
+		}
+	}
+}
+
+func (p *pass) look(e *entry) {
+	var held float64
+	for i := range e.roles {
+		if r := &e.roles[i]; !r.later {
+			e.weight += p.weightOf(r.shape) * float64(r.asked)
+			held += p.weightOf(r.shape) * float64(r.size())
+		}
+	}
+	e.weight = max(e.weight, 1e-9)
+	serviceAt := func(t time.Time) float64 {
+		return float64(max(e.next.ServiceSeconds, 0)) + held/e.weight*max(t.Sub(e.waitingSince()).Seconds(), 0)
+	}
+	e.service = serviceAt(p.now)
+	e.left = e.service + newcomerSeconds
+
+	sized := e.soleElasticRole()
+	if sized != nil && e.phase == running {
+		p.measure(e, sized)
+	}
+	e.curves = make([]curve, len(e.roles))
+	for i := range e.roles {
+		r := &e.roles[i]
+		e.curves[i] = curve{asked: float64(max(r.asked, 1)), perNode: math.Floor(1/max(p.weightOf(r.shape), 1e-6) + 1e-6)}
+		if r == sized {
+			e.curves[i].measured = slices.DeleteFunc(slices.Clone(e.next.Speeds), func(s status.Speed) bool { return min(int64(s.Replicas), s.Steps, s.Seconds) <= 0 })
+		}
+	}
+	if progress := e.job.Status.Progress; progress != nil && progress.Step > 0 && progress.Total > 0 {
+		then := serviceAt(progress.Time.Time)
+		e.informed = then > 0
+		if e.informed {
+			e.left = max(then*float64(progress.Total)/float64(progress.Step)-e.service, p.opts.ResizeCost.Seconds())
+		}
+	}
+}
+
+// soleElasticRole is nil if there are several, since a change of speed could then be any one's.
+func (e *entry) soleElasticRole() (sole *role) {
+	for i := range e.roles {
+		if r := &e.roles[i]; r.isElastic() {
+			if sole != nil {
+				return nil
+			}
+			sole = r
+		}
+	}
+	return sole
+}
+
+// measure notes the job's speed at its present size, from two of its reports since it got there.
+// It measures again each time that it has been there twice as long, so a job at rest costs few writes.
+func (p *pass) measure(e *entry, r *role) {
+	progress, mark := e.job.Status.Progress, e.next.Mark
+	if progress == nil || progress.Time.Sub(e.waitingSince()) < p.opts.ResizeCost {
+		return
+	}
+	if mark == nil || progress.Step < mark.Step {
+		e.next.Mark = progress
+		return
+	}
+	speed := status.Speed{Replicas: r.size(), Steps: progress.Step - mark.Step, Seconds: int64(progress.Time.Sub(mark.Time.Time).Seconds())}
+	at, known := slices.BinarySearchFunc(e.next.Speeds, speed, func(a, b status.Speed) int { return cmp.Compare(a.Replicas, b.Replicas) })
+	if speed.Steps == 0 || speed.Seconds < int64(measureFor.Seconds()) || (known && speed.Seconds < 2*e.next.Speeds[at].Seconds) {
+		return
+	}
+	speeds := slices.Clone(e.next.Speeds)
+	if known {
+		speeds[at] = speed
+	} else {
+		speeds = slices.Insert(speeds, at, speed)
+	}
+	if len(speeds) > maxSpeeds {
+		shortest := slices.MinFunc(speeds, func(a, b status.Speed) int { return cmp.Compare(a.Seconds, b.Seconds) })
+		speeds = slices.DeleteFunc(speeds, func(s status.Speed) bool { return s == shortest })
+	}
+	e.next.Speeds = speeds
+}
+
+// speedAt is the job's speed with its roles at some sizes. It is 1 at those that it asks for.
+func (e *entry) speedAt(size func(*role) int32) float64 {
+	speed := 1.0
+	for i := range e.roles {
+		if r := &e.roles[i]; r.isElastic() {
+			speed *= e.curves[i].speed(max(size(r), 1))
+		}
+	}
+	return speed
+}
