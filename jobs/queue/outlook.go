@@ -66,7 +66,7 @@ func (p *pass) look(e *entry) {
 	e.left = e.service + newcomerSeconds
 
 	sized := e.soleElasticRole()
-	if sized != nil && e.phase == running {
+	if sized != nil && e.phase == running && !p.isScattered(sized) {
 		p.measure(e, sized)
 	}
 	e.curves = make([]curve, len(e.roles))

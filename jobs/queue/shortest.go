@@ -94,6 +94,7 @@ func (p *pass) serveWaiting(e *entry) {
 }
 
 // resize grows a running job toward its target, or shrinks one that has been measured to be faster so.
+// One that keeps its size is gathered.
 func (p *pass) resize(e *entry) {
 	if e.gained || !e.chosen || p.isSetBack(e) || p.now.Sub(e.waitingSince()) < p.opts.GrowAfter {
 		return
@@ -106,6 +107,9 @@ func (p *pass) resize(e *entry) {
 	}
 	wanted := func(r *role) int32 { return max(r.target, r.size()) }
 	if !p.pays(e, wanted) {
+		if r := e.soleElasticRole(); r != nil {
+			p.gather(e, r)
+		}
 		return
 	}
 	sizes := p.largestFit(e, wanted)
