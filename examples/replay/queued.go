@@ -61,16 +61,22 @@ func (q *queued) describe(j *job) *jobs.Job {
 		workers.MinReplicas = 1
 		workers.MaxReplicas = int32(min(j.model.mostGPUs, q.nodes*q.gpusPerNode))
 	}
+	policy := jobs.RunPolicy{SchedulingPolicy: &jobs.SchedulingPolicy{Preemptible: q.preemptible}}
+	if q.mode == progress {
+		policy.ProgressDeadlineSeconds = new(int64(3600)) // this is what has a job report
+	}
 	return &jobs.Job{
 		Owner:  jobs.Owner{Name: name, UID: types.UID(name), Created: timeOf(j.time).Add(time.Duration(j.number))},
 		Roles:  []jobs.Role{workers},
-		Policy: jobs.RunPolicy{SchedulingPolicy: &jobs.SchedulingPolicy{Preemptible: q.preemptible}},
+		Policy: policy,
 	}
 }
 
 func (q *queued) place(now float64, present []*job) (placed [][]int, again float64) {
 	again = math.Inf(1)
 	byUID := map[types.UID]*jobs.Job{}
+	// A pod is as its template has it.
+	samples := map[types.UID]map[string]*corev1.Pod{}
 	described := map[int]*jobs.Job{}
 	for _, j := range present {
 		d := q.described[j.number]
@@ -79,6 +85,7 @@ func (q *queued) place(now float64, present []*job) (placed [][]int, again float
 		}
 		described[j.number] = d
 		byUID[d.Owner.UID] = d
+		samples[d.Owner.UID] = nil
 		if q.mode == progress {
 			report(j, &d.Status, now)
 			again = (math.Floor(now/reportSeconds) + 1) * reportSeconds
@@ -89,7 +96,7 @@ func (q *queued) place(now float64, present []*job) (placed [][]int, again float
 	// Room that one decision takes from a job is granted by the next.
 	var plan queue.Plan
 	for round, changed := 0, true; changed && round < 10; round++ {
-		snapshot := queue.Snapshot{Now: timeOf(now), Nodes: q.cluster}
+		snapshot := queue.Snapshot{Now: timeOf(now), Nodes: q.cluster, Samples: samples}
 		for _, j := range present {
 			snapshot.Jobs = append(snapshot.Jobs, *described[j.number])
 		}

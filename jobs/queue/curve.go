@@ -12,6 +12,8 @@ type curve struct {
 	asked, perNode float64
 	// measured is in order of size.
 	measured []status.Speed
+	// awaited is set if a first measurement is soon to come.
+	awaited bool
 }
 
 // Speed is guessed to go by a power of the size. People ask for a size up to which their job
@@ -27,6 +29,10 @@ func (c curve) speed(size int32) float64 { return c.rate(float64(size)) / c.rate
 
 func (c curve) rate(size float64) float64 {
 	if len(c.measured) == 0 {
+		// Without a speed at the size that is asked for, nothing would show that a larger one is slower.
+		if c.awaited {
+			size = min(size, c.asked)
+		}
 		// A job that fits one node may be slower on two, and nothing would show that.
 		if c.asked <= c.perNode {
 			size = min(size, c.perNode)

@@ -30,6 +30,8 @@ const (
 	// measureFor is the shortest time over which a speed is measured.
 	measureFor = 50 * time.Second
 	maxSpeeds  = 12
+	// firstSpeedSeconds is how much service a job that is watched for progress has to show a speed.
+	firstSpeedSeconds = 300
 )
 
 // weightOf is the part of a node that one pod takes, by the resource of which it takes most.
@@ -74,6 +76,7 @@ func (p *pass) look(e *entry) {
 		r := &e.roles[i]
 		e.curves[i] = curve{asked: float64(max(r.asked, 1)), perNode: math.Floor(1/max(p.weightOf(r.shape), 1e-6) + 1e-6)}
 		if r == sized {
+			e.curves[i].awaited = e.job.Policy.ProgressDeadlineSeconds != nil && e.service < firstSpeedSeconds
 			e.curves[i].measured = slices.DeleteFunc(slices.Clone(e.next.Speeds), func(s status.Speed) bool { return min(int64(s.Replicas), s.Steps, s.Seconds) <= 0 })
 		}
 	}

@@ -39,6 +39,10 @@ func drawJob(t *rapid.T, name string) jobs.Job {
 	replicas := least + rapid.Int32Range(0, 2).Draw(t, "more")
 	job := training(name, least, replicas, replicas+rapid.Int32Range(0, 2).Draw(t, "most"))
 	job.Policy.OnFailure = rapid.SampledFrom([]jobs.Action{jobs.RestartReplica, jobs.RestartJob}).Draw(t, "onFailure")
+	job.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{
+		Preemptible:   rapid.Bool().Draw(t, "preemptible"),
+		PriorityClass: rapid.SampledFrom([]string{"", "high"}).Draw(t, "priority"),
+	}
 	for _, role := range job.Roles {
 		role.Template.Spec.Containers[0].Resources.Limits = fixture.Resources("cpu", fmt.Sprint(rapid.IntRange(1, 4).Draw(t, "cpu")))
 	}
@@ -141,7 +145,7 @@ func checkRoom(t *rapid.T, c *Cluster, nodes []*corev1.Node, runs []*Run) {
 	}
 }
 
-func checkOrder(t *rapid.T, c *Cluster, nodes []*corev1.Node, runs []*Run) {
+func checkOrder(t *rapid.T, c *Cluster, nodes []*corev1.Node, runs []*Run, opts queue.Options) {
 	// A little later and with one more job, so that there is something to decide.
 	a := queue.Snapshot{Now: c.Now().Add(time.Minute), Nodes: nodes, Jobs: []jobs.Job{rigid("probe", 1)}}
 	for _, run := range runs {
@@ -157,7 +161,7 @@ func checkOrder(t *rapid.T, c *Cluster, nodes []*corev1.Node, runs []*Run) {
 	b := queue.Snapshot{
 		Now: a.Now, Nodes: rapid.Permutation(a.Nodes).Draw(t, "nodes"), Jobs: shuffled(t, a.Jobs), Pods: shuffled(t, a.Pods), SharePods: shuffled(t, a.SharePods),
 	}
-	if diff := cmp.Diff(queue.Decide(a, queue.Options{}), queue.Decide(b, queue.Options{})); diff != "" {
+	if diff := cmp.Diff(queue.Decide(a, opts), queue.Decide(b, opts)); diff != "" {
 		t.Fatalf("the order of the inputs matters: %s", diff)
 	}
 }
@@ -171,7 +175,8 @@ func shuffled[T any](t *rapid.T, items []T) []T {
 func TestRandomClusters(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		nodes := drawNodes(t)
-		c := cluster(nodes)
+		opts := queue.Options{Policy: rapid.SampledFrom(policies).Draw(t, "policy"), StarveAfter: rapid.SampledFrom([]time.Duration{0, time.Minute}).Draw(t, "starveAfter")}
+		c := NewCluster(Options{Queue: &opts, Nodes: nodes, Priorities: map[string]int32{"high": 100}})
 		var runs []*Run
 		take := func(run *Run, steps ...Step) {
 			for _, step := range steps {
@@ -192,7 +197,7 @@ func TestRandomClusters(t *testing.T) {
 			steps := []Step{Wait(31 * time.Second), Wait(61 * time.Second), Start(), Linger(true), Linger(false), Finish(), Suspend(), Resume(), exit(0), exit(1)}
 			take(run, steps[rapid.IntRange(0, len(steps)-1).Draw(t, "step")], Start())
 		}
-		checkOrder(t, c, nodes, runs)
+		checkOrder(t, c, nodes, runs, opts)
 
 		for range len(runs) + 1 {
 			for _, run := range runs {
