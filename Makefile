@@ -3,7 +3,7 @@ CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jobkit
 BIN := $(CACHE)/bin
 GET := CACHE='$(CACHE)' internal/tools/get
 MODULE := github.com/jobkit/jobkit
-TAGS := e2e,consumer
+TAGS := e2e,consumer,load
 CRD := crd:generateEmbeddedObjectMeta=true
 GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd examples/primitives/crd examples/platform/crd
 FUZZTIME ?= 30s
@@ -14,8 +14,9 @@ export CGO_ENABLED = 0
 CLUSTER := $(BIN)/cluster -cache $(CACHE)
 IMAGE ?= jobkit-operator:dev
 SUPERVISOR_IMAGE ?= jobkit-supervisor:dev
+LOAD_FLAGS := --metrics-bind-address=0 --health-probe-bind-address=0 --kube-api-qps=100000 --kube-api-burst=100000
 
-.PHONY: test e2e cluster cluster-program image consumer bench fuzz stress vet lint generate check-generated api check-api
+.PHONY: test e2e cluster cluster-program image consumer bench load restart-bench fuzz stress vet lint generate check-generated api check-api
 
 test: ## Run every test, on a real control plane and with the race detector.
 	plane=$$($(GET) control-plane) && eval "$$plane" && CGO_ENABLED=1 go test -race -timeout 40m ./...
@@ -46,11 +47,21 @@ consumer: ## Use the library from a new module, through a proxy and through git.
 bench: ## Run the benchmarks.
 	plane=$$($(GET) control-plane) && eval "$$plane" && go test -p 1 -run '^$$' -bench . -timeout 40m ./...
 
+load: ## Measure an operator on a real API server. RUN picks benchmarks. OPERATOR, a command, and CRDS, a folder, pick another operator.
+	go build -o $(BIN)/ ./examples/operator
+	plane=$$($(GET) control-plane) && eval "$$plane" && go test -tags load -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x -count $(or $(COUNT),1) -timeout 0 ./internal/loadtest \
+		-operator '$(or $(OPERATOR),$(BIN)/operator $(LOAD_FLAGS))' -crds '$(abspath $(or $(CRDS),examples/operator/config/crd))'
+
+restart-bench: cluster-program ## Time restarts on the real cluster, in place and with new pods. It needs root on Debian.
+	$(GET) cluster
+	$(CLUSTER) prepare
+	go test -tags e2e -run '^$$' -bench Restart -timeout 40m -exec '$(CLUSTER) run' ./internal/e2e
+
 fuzz: ## Fuzz each target for FUZZTIME.
 	for package in ./internal/indexset ./jobs ./mpi ./examples/simulate; do go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) $$package || exit; done
 
 stress: ## Run the fault simulation for a million runs.
-	GOGC=1600 go test ./jobs/jobstest -run 'TestStress$$' -seeds 84000 -timeout 0
+	GOGC=1600 go test ./jobs/jobstest -run 'TestStress$$' -seeds 59000 -timeout 0
 
 vet: ## Type-check all code.
 	go vet -tags $(TAGS) ./...

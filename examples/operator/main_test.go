@@ -44,12 +44,18 @@ type site struct {
 func newCluster(tb testing.TB) *testcluster.Cluster {
 	tb.Helper()
 	c := testcluster.Start(tb, "config/crd", v1.AddToScheme, v1alpha2.AddToScheme)
+	install(tb, c)
+	return c
+}
+
+// install creates the operator's manifests but for its CRDs.
+func install(tb testing.TB, c *testcluster.Cluster) {
+	tb.Helper()
 	for _, file := range []string{"config/rbac/operator.yaml", "config/deployment.yaml"} {
 		text, err := os.ReadFile(file)
 		must(tb, err)
 		c.CreateYAML(tb, "", string(text))
 	}
-	return c
 }
 
 func newSite(tb testing.TB, c *testcluster.Cluster) site {

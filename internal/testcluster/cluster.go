@@ -46,6 +46,12 @@ type Cluster struct {
 // it when the test ends. It skips the test if there are no binaries.
 func Start(tb testing.TB, crds string, schemes ...func(*runtime.Scheme)) *Cluster {
 	tb.Helper()
+	return StartWithFlags(tb, crds, nil, schemes...)
+}
+
+// StartWithFlags is Start with further flags for the API server, by name.
+func StartWithFlags(tb testing.TB, crds string, flags map[string]string, schemes ...func(*runtime.Scheme)) *Cluster {
+	tb.Helper()
 	if os.Getenv("KUBEBUILDER_ASSETS") == "" {
 		tb.Skip("this test needs a control plane: run make test, or set KUBEBUILDER_ASSETS")
 	}
@@ -66,6 +72,9 @@ func Start(tb testing.TB, crds string, schemes ...func(*runtime.Scheme)) *Cluste
 		Set("advertise-address", "127.0.0.1").Set("endpoint-reconciler-type", "none").
 		Set("enable-admission-plugins", "OwnerReferencesPermissionEnforcement").
 		Set("disable-admission-plugins", "ServiceAccount,TaintNodesByCondition")
+	for name, value := range flags {
+		env.ControlPlane.GetAPIServer().Configure().Set(name, value)
+	}
 	config, err := env.Start()
 	Must(tb, err)
 	tb.Cleanup(func() { Must(tb, env.Stop()) })

@@ -13,6 +13,13 @@ import (
 // kills it too, and shows the end of its output if the test has failed.
 func Run(tb testing.TB, env []string, command ...string) (kill func()) {
 	tb.Helper()
+	_, kill = RunProcess(tb, env, command...)
+	return kill
+}
+
+// RunProcess is Run, and returns the id of the process too.
+func RunProcess(tb testing.TB, env []string, command ...string) (id int, kill func()) {
+	tb.Helper()
 	var output bytes.Buffer
 	cmd := exec.CommandContext(tb.Context(), command[0], command[1:]...) //nolint:gosec // tests choose the command
 	cmd.Env, cmd.Stdout, cmd.Stderr = append(os.Environ(), env...), &output, &output
@@ -28,7 +35,13 @@ func Run(tb testing.TB, env []string, command ...string) (kill func()) {
 			tb.Logf("%s:\n%s", filepath.Base(command[0]), output.Bytes()[max(output.Len()-3000, 0):])
 		}
 	})
-	return kill
+	return cmd.Process.Pid, kill
+}
+
+// RunGarbageCollector starts the garbage collector alone, with no rate limit to speak of.
+func (c *Cluster) RunGarbageCollector(tb testing.TB) {
+	tb.Helper()
+	c.runComponent(tb, "kube-controller-manager", "--controllers=garbagecollector", "--kube-api-qps=100000", "--kube-api-burst=100000")
 }
 
 // RunControllers starts the Job controller, the garbage collector, and those of device and volume claims.
