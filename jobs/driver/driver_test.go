@@ -17,10 +17,12 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
+	"github.com/jobkit/jobkit/internal/fixture"
 	"github.com/jobkit/jobkit/internal/testcluster"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/driver"
 	"github.com/jobkit/jobkit/jobs/jobstest"
+	"github.com/jobkit/jobkit/jobs/queue"
 	"github.com/jobkit/jobkit/pytorch"
 	"github.com/jobkit/jobkit/status"
 )
@@ -159,4 +161,34 @@ func onePass(ctx context.Context, mgr ctrl.Manager, config driver.Config[*v1.PyT
 	}
 	_, err = d.Apply(ctx, object, plan)
 	return err
+}
+
+func TestAPanicInDescribeStopsNoOtherJobsGrant(t *testing.T) {
+	c := testcluster.Start(t, "../../examples/operator/config/crd", v1.AddToScheme)
+	namespace := c.Namespace(t)
+	testcluster.Must(t, c.Create(t.Context(), fixture.Node("a", "cpu", "1")))
+	for _, name := range []string{"cursed", "sound"} {
+		job := &v1.PyTorchJob{Spec: pytorch.Spec{ReplicaSpecs: jobstest.Specs{"Worker": jobstest.Replicas(2, "")}}}
+		job.Namespace, job.Name = namespace, name
+		testcluster.Must(t, c.Create(t.Context(), job))
+	}
+	c.Manage(t, func(mgr ctrl.Manager) (err error) {
+		queued := config
+		queued.Describe = func(object *v1.PyTorchJob) jobs.Job {
+			if object.Name == "cursed" {
+				panic("a bug")
+			}
+			return config.Describe(object)
+		}
+		if queued.Queue, err = driver.NewQueue(mgr, queue.Options{}); err != nil {
+			return err
+		}
+		return driver.Register(mgr, queued)
+	})
+	testcluster.Eventually(t, func() error {
+		if c.Pods(t, namespace)["sound-worker-1"] == nil {
+			return errors.New("the sound job has not got its pods")
+		}
+		return nil
+	})
 }
