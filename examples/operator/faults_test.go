@@ -144,7 +144,7 @@ func testUndecodable(s site) {
 	raw.SetGroupVersionKind(schema.GroupVersionKind{Group: "kubeflow.org", Version: "v1", Kind: "PyTorchJob"})
 	must(s, s.get("j", raw))
 	s.patch(raw, `{"spec":{"pytorchReplicaSpecs":{"Master":{"template":{"spec":{"overhead":{"cpu":"1e1.5"}}}}}}}`)
-	s.awaitRow(path, "2/2 0 InvalidSpec")
+	s.awaitRow(path, "2/2 0 <nil> InvalidSpec")
 	s.awaitRow(path, "spec.pytorchReplicaSpecs.Master.template.spec.overhead.cpu")
 	s.patch(raw, `{"spec":{"runPolicy":{"activeDeadlineSeconds":1}}}`)
 	s.awaitPods()
