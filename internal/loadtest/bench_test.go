@@ -35,8 +35,11 @@ const (
 	// clients is how many calls the benchmark makes at once.
 	clients = 16
 	// auditPolicy logs one line for each write of the operator's, accepted or not.
-	auditPolicy = `{apiVersion: audit.k8s.io/v1, kind: Policy, omitStages: [RequestReceived],
-  rules: [{level: Metadata, users: [operator], verbs: [create, update, patch, delete, deletecollection]}]}`
+	auditPolicy = `
+apiVersion: audit.k8s.io/v1
+kind: Policy
+omitStages: [RequestReceived]
+rules: [{level: Metadata, users: [operator], verbs: [create, update, patch, delete, deletecollection]}]`
 )
 
 // A bench is a new control plane, on which an operator may run.
