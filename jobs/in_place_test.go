@@ -57,7 +57,8 @@ func TestRestartingInPlace(t *testing.T) {
 			afterBackoff(2*time.Second), steps{all}, crashAtOnce, afterBackoff(4*time.Second), steps{WantKept(), WantAttempt("b-0", 4)})},
 		"a dead node explains its peers' crashes": {nil, steps{Silence("b-0"), work, Exit("a-0", 1), WantCounts(0, 0), Wait(10 * time.Second),
 			WantCounts(0, 1), Want(status.Restarting, "j-b-0", "no longer answers"), WantKept("a-0", "b-1")}},
-		"a role restarts alone": {func(p *jobs.RunPolicy) { p.OnFailure = jobs.RestartRole }, steps{Exit("b-0", 1), WantKept("b-0", "b-1"), WantAttempt("a-0", 0)}},
+		"also if they crash at once": {nil, steps{work, Silence("b-0"), Exit("a-0", 1), Wait(10 * time.Second), WantCounts(0, 1)}},
+		"a role restarts alone":      {func(p *jobs.RunPolicy) { p.OnFailure = jobs.RestartRole }, steps{Exit("b-0", 1), WantKept("b-0", "b-1"), WantAttempt("a-0", 0)}},
 		"the start order holds": {func(p *jobs.RunPolicy) { p.StartOrder = []jobs.Dependency{{Role: "b", After: "a"}} },
 			steps{Preempt("a-0"), WantKept(), Start(), WantKept("b-0", "b-1"), Want(status.Running)}},
 		"the exit code reaches the rules": {func(p *jobs.RunPolicy) {

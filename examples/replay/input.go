@@ -20,13 +20,16 @@ import (
 type model struct {
 	name string
 	// seconds is how long a whole job takes, by its GPUs and then its nodes.
-	seconds  map[int]map[int]float64
-	mostGPUs int
+	seconds              map[int]map[int]float64
+	fewestGPUs, mostGPUs int
 }
 
-// duration is infinite for a size that the model cannot use. For a number of nodes that
-// was not measured, it is that of the nearest one.
+// duration is that of the most GPUs that the model can use of those given, or infinite if it can use
+// none. For a number of nodes that was not measured, it is that of the nearest one.
 func (m *model) duration(gpus, nodes int) float64 {
+	for gpus > 0 && m.seconds[gpus] == nil {
+		gpus--
+	}
 	best, distance := math.Inf(1), math.MaxInt
 	for measured, seconds := range m.seconds[gpus] {
 		if d := max(measured-nodes, nodes-measured); d < distance || (d == distance && seconds > best) {
@@ -121,8 +124,11 @@ func readDurations(path string) (map[string]*model, error) {
 	models := map[string]*model{}
 	return models, readRows(path, []string{"application", "batch_size", "gpus", "nodes", "seconds"}, func(r *row) error {
 		name, gpus, nodes, seconds := r.modelName(), r.count("gpus"), r.count("nodes"), r.number("seconds", 0.001)
+		if nodes > gpus {
+			return fmt.Errorf("nodes is %d, and must be no more than gpus, which is %d", nodes, gpus)
+		}
 		if models[name] == nil {
-			models[name] = &model{name: r.cells["application"], seconds: map[int]map[int]float64{}}
+			models[name] = &model{name: r.cells["application"], seconds: map[int]map[int]float64{}, fewestGPUs: gpus}
 		}
 		m := models[name]
 		if m.seconds[gpus] == nil {
@@ -132,6 +138,7 @@ func readDurations(path string) (map[string]*model, error) {
 			return fmt.Errorf("%s has another duration on %d GPUs and %d nodes already", name, gpus, nodes)
 		}
 		m.seconds[gpus][nodes] = seconds
+		m.fewestGPUs = min(m.fewestGPUs, gpus)
 		m.mostGPUs = max(m.mostGPUs, gpus)
 		return nil
 	})

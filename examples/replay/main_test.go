@@ -79,6 +79,18 @@ func TestOnlyElasticJobsGrow(t *testing.T) {
 	}
 }
 
+func TestAJobUsesTheLargestSizeThatHasARow(t *testing.T) {
+	sparse := file(t, "application,batch_size,gpus,nodes,seconds\neven,8,2,1,2000\neven,8,4,1,1000\nshort,8,1,1,100000\n")
+	for _, m := range []mode{elastic, progress} {
+		// Beside b, a has three GPUs at most, and works with two of them.
+		got, err := play(t, heading+"a,0,even,2,8\nb,0,short,1,8\n", "-mode", string(m), "-durations", sparse)
+		var mean float64
+		if _, _ = fmt.Sscanf(got[strings.LastIndex(got, ":")+1:], "%f", &mean); err != nil || mean < 51030 || mean > 51100 {
+			t.Errorf("%s gives %v and\n%s", m, err, got)
+		}
+	}
+}
+
 func TestAFileAsASpreadsheetSavesIt(t *testing.T) {
 	want, _ := play(t, heading+"a,0,long,4,8\nb,5000,short,1,8\n")
 	saved := "Time, Name,note,application,num_replicas,batch_size\r\n5000.0,b,,short,1,8\r\n,,,,,\r\n0,\"a\",\"x, y\",long ,4,8\r\n\r\n"
@@ -105,6 +117,9 @@ func TestMistakesAreNamed(t *testing.T) {
 		if _, err := play(t, workload); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", workload, err, want)
 		}
+	}
+	if _, err := readDurations(file(t, durations+"short,8,1,5,90\n")); err == nil || !strings.Contains(err.Error(), "line 7: nodes is 5") {
+		t.Errorf("got %v", err)
 	}
 	if _, err := play(t, heading+"a,0,long,1,8\n", "-mode", "fast"); err == nil || !strings.Contains(err.Error(), "choose rigid") {
 		t.Errorf("got %v", err)

@@ -58,7 +58,7 @@ func (q *queued) describe(j *job) *jobs.Job {
 	name := strconv.Itoa(j.number)
 	workers := jobs.Role{Name: "Worker", Replicas: int32(j.gpus), Template: q.template}
 	if q.mode != rigid {
-		workers.MinReplicas = 1
+		workers.MinReplicas = int32(j.model.fewestGPUs)
 		workers.MaxReplicas = int32(min(j.model.mostGPUs, q.nodes*q.gpusPerNode))
 	}
 	policy := jobs.RunPolicy{SchedulingPolicy: &jobs.SchedulingPolicy{Preemptible: q.preemptible}}

@@ -30,7 +30,7 @@ func (j *job) rate() float64 {
 // A scheduler says which GPUs each job has.
 type scheduler interface {
 	// place returns the nodes of each present job, and when it wants to be asked again if nothing
-	// arrives or finishes. It may read a job's model only for its most GPUs.
+	// arrives or finishes. It may read a job's model only for its fewest and most GPUs.
 	place(now float64, present []*job) (nodes [][]int, again float64)
 }
 
@@ -76,7 +76,7 @@ func replay(arrivals []arrival, s scheduler, gpus int) (r result, err error) {
 		const year = 365 * 24 * 3600
 		until = min(until, certain)
 		if math.IsInf(until, 1) || (math.IsInf(certain, 1) && now-present[0].worksFrom > year) {
-			return r, errors.New(present[0].name + " never finishes: the durations may lack the size that it is given")
+			return r, errors.New(present[0].name + " never finishes: it is given no GPUs")
 		}
 		present = r.advance(present, now, until)
 		now = until

@@ -4,14 +4,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/jobkit/jobkit/internal/protocol"
 )
 
 var errUnsupervised = errors.New("no program runs under the supervisor: set RestartInPlace or ProgressDeadlineSeconds, and start the children")
 
-// Hang has all of a job's running programs fall silent, as they do when one rank is stuck in a
-// collective. Until then, and after a restart, each prints all the time.
+// Hang has all of a job's running programs stop printing, as they do when one rank is stuck in a
+// collective. Until then, and after a restart, each prints all the time, and matches any ProgressPattern.
 func Hang() Step {
 	return func(run *Run) error {
 		err := errUnsupervised
@@ -53,8 +54,12 @@ func Unkillable(child string) Step {
 }
 
 // Silence cuts a child's supervisor off, as the death of its node does before Kubernetes has noticed.
+// It takes a millisecond, so that whatever follows comes after that supervisor's last report.
 func Silence(child string) Step {
-	return onProcess(child, "silence from", func(_ *Cluster, r *record) { r.process.silent = true })
+	return onProcess(child, "silence from", func(c *Cluster, r *record) {
+		r.process.silent = true
+		c.clock.now = c.clock.now.Add(time.Millisecond)
+	})
 }
 
 func onProcess(child, verb string, happen func(*Cluster, *record)) Step {

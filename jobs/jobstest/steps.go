@@ -79,7 +79,7 @@ func startAll(run *Run) error {
 }
 
 // Finish starts every child, and has those that the job waits for exit with 0,
-// until there are none.
+// until there are none. A program that hangs does not exit, so its job stays unfinished.
 func Finish() Step {
 	return func(run *Run) error {
 		for {

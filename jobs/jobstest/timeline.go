@@ -64,8 +64,13 @@ func (t Timeline) String() string {
 
 func (c *Cluster) note(run *Run, what string) {
 	if !c.silent {
-		c.timeline = append(c.timeline, Entry{At: c.clock.Since(Epoch()), Run: run, What: what})
+		c.timeline = append(c.timeline, Entry{At: c.elapsed(), Run: run, What: what})
 	}
+}
+
+// elapsed drops the nanoseconds by which a supervisor's reports put things in order.
+func (c *Cluster) elapsed() time.Duration {
+	return c.clock.Since(Epoch()).Round(time.Microsecond)
 }
 
 // noteObject adds to the last entry if the same is happening to one more object.
@@ -79,7 +84,7 @@ func (c *Cluster) noteObject(run *Run, what string, r *record) {
 			name += fmt.Sprintf(" (attempt %d)", r.Attempt)
 		}
 	}
-	if n := len(c.timeline); n == 0 || c.timeline[n-1].What != what || c.timeline[n-1].Run != run || c.timeline[n-1].At != c.clock.Since(Epoch()) {
+	if n := len(c.timeline); n == 0 || c.timeline[n-1].What != what || c.timeline[n-1].Run != run || c.timeline[n-1].At != c.elapsed() {
 		c.note(run, what)
 	}
 	last := &c.timeline[len(c.timeline)-1]

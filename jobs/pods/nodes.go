@@ -9,7 +9,8 @@ import (
 )
 
 // AvoidNodes has the scheduler take some nodes last, the first of them least of all, and others
-// never. It keeps the pod's own affinity, and leaves alone a pod that names its node.
+// never. It keeps the pod's own affinity, and leaves alone a pod that names its node. Each call adds
+// terms, so make one for each new pod.
 //
 // A pod that only the forbidden nodes would fit stays pending. [Unschedulable] tells of that,
 // and the remedy is to make it again without them.

@@ -85,3 +85,13 @@ func ExampleCleanUp() {
 	}
 	// Output: delete the pod that is Running
 }
+
+func ExampleHung() {
+	limits := policy.ProgressLimits{Deadline: 10 * time.Minute}
+	now := noon.Add(time.Hour)
+	// Only rank 0 prints. Heard is when each rank was last looked at: without it, silence proves nothing.
+	ranks := []policy.Activity{{Started: noon, Output: noon.Add(45 * time.Minute), Heard: now}, {Started: noon, Heard: now}}
+	hang, hung, _ := policy.Hung(ranks, limits, now)
+	fmt.Println(hung, now.Sub(hang.Since))
+	// Output: true 15m0s
+}

@@ -54,7 +54,7 @@ type Options struct {
 	// UrgentPriority is the lowest priority at which an unplaced pod comes before
 	// any job. The default is 1.
 	UrgentPriority int32
-	// Policy is FirstCome if unset.
+	// Policy is FirstCome unless it is exactly ShortestFirst. driver.NewQueue refuses an unknown one.
 	Policy Policy
 	// ResizeCost is how long a job does no work after it starts or changes its size. Only
 	// ShortestFirst weighs it. The default is 30 s.
@@ -79,13 +79,14 @@ type Snapshot struct {
 	// Pods and SharePods are all that there are, whoever owns them. Those that have ended may be left out.
 	Pods      []*corev1.Pod
 	SharePods []*unstructured.Unstructured
-	// Jobs are as they are described before [Granted]. One that has [Settled] may be left out.
+	// Jobs are as they are described before [Granted]. One that has [Settled] may be left out. A job's
+	// grant, or its lack of one, stays as it is until its Status.ObservedGeneration is its generation.
 	Jobs []jobs.Job
 	// Samples has, by a job's UID and then by role, a pod as the API server would admit it, with a
 	// LimitRange's defaults and a webhook's tolerations. A job that it lacks is judged by [jobs.SamplePods].
 	Samples map[types.UID]map[string]*corev1.Pod
 	// Priorities is the value of each priority class, and the default under the empty name.
-	// Only ShortestFirst needs it.
+	// Only ShortestFirst needs it. A class that it lacks is passed over.
 	Priorities map[string]int32
 }
 
@@ -112,7 +113,8 @@ type Decision struct {
 }
 
 // Decide says which replicas of which jobs may run, and where. It keeps no memory:
-// all that it needs from earlier decisions is in the jobs' grants.
+// all that it needs from earlier decisions is in the jobs' grants. So store each grant that has
+// changed, and decide again: room that one call takes from a job, a later one gives out.
 func Decide(snapshot Snapshot, opts Options) Plan {
 	p := &pass{opts: opts.withDefaults(), now: snapshot.Now, stamp: metav1.NewTime(snapshot.Now.Truncate(time.Second))}
 	p.enter(snapshot)
