@@ -86,7 +86,7 @@ type Snapshot struct {
 	// LimitRange's defaults and a webhook's tolerations. A job that it lacks is judged by [jobs.SamplePods].
 	Samples map[types.UID]map[string]*corev1.Pod
 	// Priorities is the value of each priority class, and the default under the empty name.
-	// Only ShortestFirst needs it. A class that it lacks is passed over.
+	// Only ShortestFirst needs it. A class that it lacks counts as 0.
 	Priorities map[string]int32
 }
 
