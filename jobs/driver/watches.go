@@ -166,6 +166,9 @@ func (w *watches) start(ctx context.Context, inf *informer, key watchKey) error 
 		return err
 	}
 
+	if w.trim != nil {
+		source.ListWithContextFunc = inPages(source.ListWithContextFunc, func(object jobs.Object) jobs.Object { return w.keep(object, key.kind) })
+	}
 	inf.refusal.Store(nil)
 	store, controller := cache.NewInformerWithOptions(cache.InformerOptions{
 		ListerWatcher: source, ObjectType: w.newObject(key.kind),
