@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
-	"sync"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -19,49 +17,6 @@ type decoded[T client.Object] struct {
 	object T
 	// mistakes name the fields that the CRD admits and the Go type does not. The object lacks them.
 	mistakes field.ErrorList
-}
-
-// latest has the newest version of each job that was decoded or written. It spares
-// a decoding on most passes, and a conflict while the cache is behind our own write.
-type latest[T client.Object] struct{ jobs sync.Map }
-
-func (l *latest[T]) get(key types.NamespacedName) (version decoded[T], known bool) {
-	stored, _ := l.jobs.Load(key)
-	version, known = stored.(decoded[T])
-	return version, known
-}
-
-func (l *latest[T]) put(version decoded[T]) {
-	l.jobs.Store(client.ObjectKeyFromObject(version.object), version)
-}
-
-func (l *latest[T]) remove(key types.NamespacedName) (version decoded[T], known bool) {
-	stored, _ := l.jobs.LoadAndDelete(key)
-	version, known = stored.(decoded[T])
-	return version, known
-}
-
-// succeeds reports whether an object has taken the name of another.
-func (l *latest[T]) succeeds(object T) bool {
-	known, ok := l.get(client.ObjectKeyFromObject(object))
-	return ok && known.object.GetUID() != object.GetUID()
-}
-
-// atLeast returns the known version of an object, unless that is older than the given one.
-func (l *latest[T]) atLeast(object client.Object) (version decoded[T], known bool) {
-	version, known = l.get(client.ObjectKeyFromObject(object))
-	return version, known && version.object.GetUID() == object.GetUID() && isAtLeast(version.object.GetResourceVersion(), object.GetResourceVersion())
-}
-
-// putName keeps only enough of a job to tell of its deletion.
-func (l *latest[T]) putName(job client.Object) {
-	object := empty[T]()
-	object.SetNamespace(job.GetNamespace())
-	object.SetName(job.GetName())
-	object.SetUID(job.GetUID())
-	object.SetGeneration(job.GetGeneration())
-	object.SetCreationTimestamp(job.GetCreationTimestamp())
-	l.put(decoded[T]{object: object})
 }
 
 // decode returns the typed form of a job, or of a later version of it. It must not be changed.

@@ -74,6 +74,7 @@ func New[T client.Object](mgr manager.Manager, config Config[T]) (*Driver[T], er
 		watches: &watches{api: api, namespace: config.Namespace},
 		reads:   newReads(api, config.Namespace),
 		jobs:    newJobCache(api, kind, config.Namespace),
+		latest:  latest[T]{kind: kind},
 	}
 	options := engine.Options{Clock: clock.RealClock{}, Random: rand.Reader, Parallel: true, HoldBack: time.Second}
 	if config.Supervisors != nil {
@@ -116,10 +117,7 @@ func (d *Driver[T]) jobOf(selector string, object jobs.Object) (job types.Namesp
 		job.Name = cmp.Or(job.Name, object.GetLabels()[term]) // only the job's name is selected by its key alone
 	}
 	known, found := d.latest.get(job)
-	if found {
-		uid = known.object.GetUID()
-	}
-	return job, uid, found
+	return job, known.owner.UID, found
 }
 
 // Observe describes an object and takes a snapshot of it, from the caches or, after
@@ -151,8 +149,7 @@ func (d *Driver[T]) Apply(ctx context.Context, object T, plan jobs.Plan) (reconc
 // Forget frees what the driver remembers of a job. Call it once the job is gone.
 func (d *Driver[T]) Forget(job types.NamespacedName) {
 	d.reads.forget(job)
-	if gone, known := d.latest.remove(job); known {
-		owner := jobs.OwnerOf(d.kind, gone.object)
+	if owner, known := d.latest.remove(job); known {
 		d.engine.Forget(owner.UID)
 		d.report(Transition{Owner: owner, Deleted: true})
 		d.reportPass(Pass{Owner: owner, Released: true})
@@ -207,7 +204,7 @@ func (d *Driver[T]) storeFor(ctx context.Context, object T) *store[T] {
 // version, it is taken to be the object as it is now.
 func (d *Driver[T]) asStored(ctx context.Context, object T) T {
 	key := client.ObjectKeyFromObject(object)
-	if known, ok := d.latest.get(key); ok && known.object.GetUID() == object.GetUID() && known.object.GetResourceVersion() == object.GetResourceVersion() {
+	if known, ok := d.latest.atLeast(object); ok && known.object.GetResourceVersion() == object.GetResourceVersion() {
 		return known.object
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
