@@ -278,7 +278,11 @@ func testAJobSetInPlace(t *testing.T) {
 	kubectl("delete", "pods", "-l", "job-name=j-rank-0,batch.kubernetes.io/job-completion-index=0")
 	await("Succeeded 2 2")
 	logs := kubectl("logs", "-l", "job-name")
-	if strings.Count(logs, "\nattempt 0\n") != 3 || strings.Count(logs, "\nattempt 1\n") != 3 || strings.Count(logs, "\nattempt 2\n") != 4 {
+	printed := map[string]int{}
+	for line := range strings.SplitSeq(logs, "\n") {
+		printed[line]++
+	}
+	if printed["attempt 0"] != 3 || printed["attempt 1"] != 3 || printed["attempt 2"] != 4 {
 		t.Errorf("the four pods printed:\n%s", logs)
 	}
 }
