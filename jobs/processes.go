@@ -70,14 +70,15 @@ func keptIndexes(s status.Job) sets.Set[replicaID] {
 	return kept
 }
 
-// orderFor stops a child that is kept, and starts one of the current attempt. Any other is
-// about to be deleted, and has its grace period as it would with no supervisor.
+// orderFor stops a child that is kept, and starts one of the current attempt. Any other old one is
+// about to be deleted, and has its grace period as it would with no supervisor. One that is ahead
+// of status waits for that to catch up, since it would start with an old count of restarts.
 func orderFor(s status.Job, child *Child, kept sets.Set[replicaID]) supervisor.Order {
 	attempt := s.Attempt(child.Role, child.Index)
 	order := supervisor.Order{Attempt: child.Attempt}
-	if child.Attempt >= attempt {
-		order = orderOf(s, child.Attempt)
-	} else if kept.Has(replicaID{child.Role, child.Index}) {
+	if child.Attempt == attempt {
+		order = orderOf(s, attempt)
+	} else if child.Attempt < attempt && kept.Has(replicaID{child.Role, child.Index}) {
 		order.Attempt = attempt
 	}
 	order.Release = s.Finished()

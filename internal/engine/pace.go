@@ -25,6 +25,8 @@ type pace struct {
 
 // paceOf is the pace of a job that has reached a status.
 func paceOf(job jobs.Job, s status.Job) *pace {
+	// A planned ending may never be stored, and the children's results then still count.
+	over := job.Status.Finished() && s.Total().Active == 0
 	job.Status = s
 	p := &pace{job: &job, short: make(map[string]int32, len(job.Roles))}
 	for _, role := range job.Roles {
@@ -32,7 +34,7 @@ func paceOf(job jobs.Job, s status.Job) *pace {
 		p.short[role.Name] = role.Required() - r.Ready - r.Succeeded
 		p.gather = min(p.gather+time.Duration(max(role.Size(), 0))*gatherPerChild, maxGather)
 	}
-	if s.Finished() && s.Total().Active == 0 {
+	if over {
 		return &pace{gather: p.gather}
 	}
 	return p

@@ -186,8 +186,11 @@ func (c *Cluster) checkStart(started *record) {
 	}
 }
 
-// isOutOfSight reports whether a terminating child is one that neither the spec, the status nor a list can tell of.
+// isOutOfSight reports whether a child is one that neither the spec, the status nor a list can tell of.
 func isOutOfSight(job jobs.Job, r *record) bool {
+	if marks.Adoptable(r.object, job.Selector()) && !job.Claims(r.object) {
+		return true // it has lost its owner, and the job has no such index
+	}
 	if r.object.GetDeletionTimestamp() == nil || (job.Owner.Controls(r.object) && marks.Has(r.object, job.Selector())) {
 		return false
 	}

@@ -181,6 +181,17 @@ func (w *world) converge() error {
 			return err
 		}
 	}
+	// The last wait may itself have brought a hang, and its replacements may meet a tainted node.
+	for range 3 {
+		if w.checkProgress() == nil {
+			return nil
+		}
+		for _, run := range w.runs {
+			if err := cmp.Or(Finish()(run), w.Wait(longestWait)); err != nil {
+				return err
+			}
+		}
+	}
 	return w.checkProgress()
 }
 

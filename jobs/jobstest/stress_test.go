@@ -145,6 +145,24 @@ func TestStress(t *testing.T) {
 	}
 }
 
+// Each of these takes some thousands of seeds to come about.
+func TestRareRuns(t *testing.T) {
+	for name, c := range map[string]struct {
+		scenario string
+		seed     uint64
+	}{
+		"a stale status starts no program with an old count":           {"jobset in place", 5556},
+		"a result is kept after an ending that was never stored":       {"queued jobset", 8046},
+		"a job that meets a hang and then a bad node comes to run":     {"in place", 36730},
+		"an orphan beyond the job's size is nobody's, and no old peer": {"jobset in place", 34093},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := scenarios()[c.scenario]
+			Stress(t, StressOptions{Cluster: s.cluster, FirstSeed: c.seed, Seeds: 1}, s.jobs...)
+		})
+	}
+}
+
 // broken is a store that breaks one of the rules of counting.
 type broken struct {
 	*store
