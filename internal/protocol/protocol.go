@@ -92,6 +92,7 @@ const (
 	Stopping State = "Stopping"
 	// Waiting means that there is no process, and that none of an earlier attempt will start.
 	Waiting State = "Waiting"
+	// Running means that the command has been started.
 	Running State = "Running"
 	// Failed means that the command has failed, and Succeeded that it has exited with 0.
 	Failed    State = "Failed"

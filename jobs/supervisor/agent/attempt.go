@@ -43,7 +43,7 @@ func startAttempt(command []string, order protocol.Order, pattern *regexp.Regexp
 	}
 	// Neither file need exist. What is in them is of an earlier attempt.
 	_ = os.Truncate(messageFile, 0)
-	_ = os.Remove(os.Getenv(protocol.StepVariable))
+	_ = os.Remove(os.Getenv(protocol.StepVariable)) //nolint:gosec // the pod names a file of its own
 	a := &attempt{number: order.Attempt, progress: newProgress(pattern), messageFile: messageFile, drained: make(chan struct{}), killsBefore: memoryKills()}
 
 	var copiers sync.WaitGroup
@@ -151,7 +151,7 @@ func readStart(path string, most int) string {
 	if err != nil {
 		return ""
 	}
-	defer syscall.Close(file) //nolint:errcheck // it was only read
+	defer syscall.Close(file)
 	content := make([]byte, most)
 	n, _ := syscall.Read(file, content)
 	return string(content[:max(n, 0)])
