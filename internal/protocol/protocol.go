@@ -94,8 +94,9 @@ const (
 	Waiting State = "Waiting"
 	// Running means that the command has been started.
 	Running State = "Running"
-	// Failed means that the command has failed, and Succeeded that it has exited with 0.
-	Failed    State = "Failed"
+	// Failed means that the command has failed.
+	Failed State = "Failed"
+	// Succeeded means that it has exited with 0.
 	Succeeded State = "Succeeded"
 	// Leaving means that the container has been told to stop.
 	Leaving State = "Leaving"
