@@ -148,7 +148,7 @@ func testUndecodable(s site) {
 	s.awaitRow(path, "spec.pytorchReplicaSpecs.Master.template.spec.overhead.cpu")
 	s.patch(raw, `{"spec":{"runPolicy":{"activeDeadlineSeconds":1}}}`)
 	s.awaitPods()
-	s.awaitRow(path, "j Failed 0/2 0 DeadlineExceeded")
+	s.awaitRow(path, "j Failed 0/2 0 <nil> DeadlineExceeded")
 	must(s, s.Delete(s.Context(), raw))
 }
 
