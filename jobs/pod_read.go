@@ -128,12 +128,19 @@ func (j *Job) hasMarked(pod *corev1.Pod) bool {
 
 // attemptOfUnlabelled is the attempt of a pod that does not say. Retiring a child takes its
 // index off the lists in status, so if the index is on one, its pod is the current one.
-// Otherwise the pod is from before there were attempts.
+// Otherwise the pod is from before there were attempts. A scale-down leaves a success on
+// its list, and taking that pod for the current one would retire it again on every pass.
 func (j *Job) attemptOfUnlabelled(role string, index int32) int32 {
-	if attempt := j.Status.Attempt(role, index); attempt > 0 && j.isListed(role, index) {
-		return attempt
+	attempt := j.Status.Attempt(role, index)
+	if attempt == 0 || !j.isListed(role, index) {
+		return 0
 	}
-	return 0
+	known := findRole(j.Roles, role)
+	succeeded := j.Status.ReplicaStatuses[known.Name].SucceededIndexes.Has(index)
+	if succeeded && !slices.Contains(slices.Collect(known.Members()), index) {
+		return 0
+	}
+	return attempt
 }
 
 // hasHad reports whether the spec or the status knows an index of a role.
