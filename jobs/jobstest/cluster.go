@@ -153,7 +153,9 @@ func (c *Cluster) Wait(d time.Duration) error {
 		}
 		c.clock.now = next
 	}
-	c.clock.now = end
+	if end.After(c.clock.now) {
+		c.clock.now = end
+	}
 	return nil
 }
 
@@ -204,6 +206,10 @@ func (c *Cluster) reconcile(run *Run, seen *version) error {
 		run.wakesAt = c.clock.now.Add(wait)
 	} else if wait > 0 {
 		run.due = true
+	}
+	// A millisecond means at once. Anything less is a timer, which would never end if time stood still.
+	if wait > 0 && wait < time.Millisecond {
+		c.clock.now = c.clock.now.Add(wait)
 	}
 	return err
 }

@@ -54,11 +54,11 @@ func Unkillable(child string) Step {
 }
 
 // Silence cuts a child's supervisor off, as the death of its node does before Kubernetes has noticed.
-// It takes a millisecond, so that whatever follows comes after that supervisor's last report.
+// It takes a microsecond, so that whatever follows comes after that supervisor's last report.
 func Silence(child string) Step {
 	return onProcess(child, "silence from", func(c *Cluster, r *record) {
 		r.process.silent = true
-		c.clock.now = c.clock.now.Add(time.Millisecond)
+		c.clock.now = c.clock.now.Add(time.Microsecond)
 	})
 }
 

@@ -155,6 +155,7 @@ func TestRareRuns(t *testing.T) {
 		"a result is kept after an ending that was never stored":       {"queued jobset", 8046},
 		"a job that meets a hang and then a bad node comes to run":     {"in place", 36730},
 		"a finished pod with no label is retired only once":            {"roles in place", 31973},
+		"a timer of a few nanoseconds ends":                            {"in place", 24366},
 		"an orphan beyond the job's size is nobody's, and no old peer": {"jobset in place", 34093},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -68,9 +68,9 @@ func (c *Cluster) note(run *Run, what string) {
 	}
 }
 
-// elapsed drops the nanoseconds by which a supervisor's reports put things in order.
+// elapsed drops the moments by which a supervisor's reports are put in order.
 func (c *Cluster) elapsed() time.Duration {
-	return c.clock.Since(Epoch()).Round(time.Microsecond)
+	return c.clock.Since(Epoch()).Round(time.Millisecond)
 }
 
 // noteObject adds to the last entry if the same is happening to one more object.
