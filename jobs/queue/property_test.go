@@ -201,7 +201,11 @@ func TestRandomClusters(t *testing.T) {
 
 		for range len(runs) + 1 {
 			for _, run := range runs {
-				take(run, Linger(false), Resume(), Wait(time.Minute), Finish())
+				take(run, Linger(false), Resume(), Wait(time.Minute))
+				// Starving jobs preempt each other in turn, so whichever has its turn must get to finish.
+				for _, other := range runs {
+					take(other, Finish())
+				}
 			}
 		}
 		for _, run := range runs {
