@@ -23,6 +23,7 @@ import (
 	"github.com/jobkit/jobkit/gang"
 	"github.com/jobkit/jobkit/internal/fixture"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/jax"
 	"github.com/jobkit/jobkit/jobs/jobset"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/jobs/queue"
@@ -35,18 +36,23 @@ var record = flag.String("record", "", "write new stored jobs into this folder o
 
 // A stored is a settled job and all that it owns, as a release wrote them.
 type stored struct {
-	Now     time.Time         `json:"now"`
-	Volcano bool              `json:"volcano,omitempty"`
-	Queued  bool              `json:"queued,omitempty"`
-	Job     json.RawMessage   `json:"job"`
-	Objects []json.RawMessage `json:"objects"`
+	Now        time.Time         `json:"now"`
+	Volcano    bool              `json:"volcano,omitempty"`
+	Queued     bool              `json:"queued,omitempty"`
+	Supervised bool              `json:"supervised,omitempty"`
+	Job        json.RawMessage   `json:"job"`
+	Objects    []json.RawMessage `json:"objects"`
 }
 
 func (s stored) settings() *settings.Settings {
+	var chosen settings.Settings
 	if s.Volcano {
-		return &settings.Settings{Gang: new(gang.Volcano())}
+		chosen.Gang = new(gang.Volcano())
 	}
-	return &settings.Settings{}
+	if s.Supervised {
+		chosen.SupervisorImage = "jobkit-supervisor:dev"
+	}
+	return &chosen
 }
 
 func fullScheme(t *testing.T) *runtime.Scheme {
@@ -115,15 +121,31 @@ func recordAll(t *testing.T, scheme *runtime.Scheme) {
 	shared.Template.Annotations = map[string]string{"kubeshare/gpu_request": "0.5"}
 	sharing := &v1.TFJob{Spec: tensorflow.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Worker": shared}}}
 	sharing.Annotations = map[string]string{"DRAGON_KUBESHARE": "true"}
+	mounting := Replicas(2, "")
+	mounting.Template.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "kept", MountPath: "/kept"}, {Name: "own", MountPath: "/own"}}
+	size := corev1.PersistentVolumeClaimSpec{
+		AccessModes: []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce},
+		Resources:   corev1.VolumeResourceRequirements{Requests: fixture.Resources("storage", "1Gi")},
+	}
+	claiming := policy
+	claiming.VolumeClaims = []jobs.VolumeClaim{{Name: "kept", Spec: size, Retain: true}, {Name: "own", Spec: size, PerReplica: true}}
+	commanded := Replicas(2, "")
+	commanded.Template.Spec.Containers[0].Command = []string{"train"}
+	watched := policy
+	watched.ProgressDeadlineSeconds = new(int64(600))
+	watched.AvoidNodes = &jobs.NodePolicy{}
 	for name, c := range map[string]struct {
 		stored
 		job jobKind
 	}{
-		"pytorch":    {stored{Volcano: true}, &v1.PyTorchJob{Spec: pytorch.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Master": one, "Worker": two}}}},
-		"tensorflow": {stored{Queued: true}, &v1.TFJob{Spec: tensorflow.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Chief": one, "Worker": two}}}},
-		"sharepods":  {stored{Queued: true}, sharing},
-		"mpi-exec":   {stored{}, &v1.MPIJob{Spec: mpi.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Launcher": one, "Worker": two}}}},
-		"mpi-ssh":    {stored{}, &v1.MPIJob{Spec: mpi.Spec{RunPolicy: policy, Transport: mpi.SSH, ReplicaSpecs: Specs{"Launcher": one, "Worker": two}}}},
+		"pytorch":     {stored{Volcano: true}, &v1.PyTorchJob{Spec: pytorch.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Master": one, "Worker": two}}}},
+		"tensorflow":  {stored{Queued: true}, &v1.TFJob{Spec: tensorflow.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Chief": one, "Worker": two}}}},
+		"sharepods":   {stored{Queued: true}, sharing},
+		"mpi-exec":    {stored{}, &v1.MPIJob{Spec: mpi.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Launcher": one, "Worker": two}}}},
+		"mpi-ssh":     {stored{}, &v1.MPIJob{Spec: mpi.Spec{RunPolicy: policy, Transport: mpi.SSH, ReplicaSpecs: Specs{"Launcher": one, "Worker": two}}}},
+		"mpi-v2beta1": {stored{}, &v1.MPIJob{Defaults: "v2beta1", Spec: mpi.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Launcher": one, "Worker": two}}}},
+		"claims":      {stored{}, &v1.JAXJob{Spec: jax.Spec{RunPolicy: claiming, ReplicaSpecs: Specs{"Worker": mounting}}}},
+		"supervised":  {stored{Supervised: true}, &v1.PyTorchJob{Spec: pytorch.Spec{RunPolicy: watched, ReplicaSpecs: Specs{"Worker": commanded}}}},
 		"jobset": {stored{}, &v1alpha2.JobSet{Spec: jobset.Spec{
 			ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("worker", 2)}, FailurePolicy: &jobset.FailurePolicy{MaxRestarts: 5, RestartStrategy: "BlockingRecreate"},
 		}}},

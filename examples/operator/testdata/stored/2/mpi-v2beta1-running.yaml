@@ -1,0 +1,558 @@
+job:
+  apiVersion: kubeflow.org/v1
+  defaults: v2beta1
+  kind: MPIJob
+  metadata:
+    generation: 1
+    name: j
+    namespace: default
+    uid: uid-1
+  spec:
+    mpiReplicaSpecs:
+      Launcher:
+        replicas: 1
+        template:
+          metadata: {}
+          spec:
+            containers:
+            - image: trainer
+              name: main
+              resources: {}
+      Worker:
+        replicas: 2
+        template:
+          metadata: {}
+          spec:
+            containers:
+            - image: trainer
+              name: main
+              resources: {}
+    runPolicy:
+      onFailure: RestartJob
+  status:
+    childKind: v1/Pod
+    conditions:
+    - lastTransitionTime: "2025-01-01T00:00:00Z"
+      message: MPIJob j is created
+      observedGeneration: 1
+      reason: MPIJobCreated
+      status: "True"
+      type: Created
+    - lastTransitionTime: "2025-01-01T00:00:00Z"
+      message: 'j-worker-0 failed: container main exited with code 1 (Error) on node
+        a'
+      observedGeneration: 1
+      reason: MPIJobRunning
+      status: "False"
+      type: Restarting
+    - lastTransitionTime: "2025-01-01T00:00:00Z"
+      message: MPIJob j is running
+      observedGeneration: 1
+      reason: MPIJobRunning
+      status: "True"
+      type: Running
+    failures: 1
+    lastFailure:
+      message: 'j-worker-0 failed: container main exited with code 1 (Error) on node
+        a'
+      node: a
+      time: "2025-01-01T00:00:00Z"
+    madeOnce:
+    - Secret/j-ssh
+    observedGeneration: 1
+    replicaStatuses:
+      Launcher:
+        active: 1
+        createdIndexes: "0"
+        ready: 1
+        selector: training.kubeflow.org/job-name=j,training.kubeflow.org/operator-name=mpi-operator,training.kubeflow.org/replica-type=launcher
+        started: true
+      Worker:
+        active: 1
+        createdIndexes: "0"
+        failed: 1
+        ready: 1
+        selector: training.kubeflow.org/job-name=j,training.kubeflow.org/operator-name=mpi-operator,training.kubeflow.org/replica-type=worker
+        started: true
+        streak:
+          lastTime: "2025-01-01T00:00:00Z"
+          retired:
+          - count: 1
+            indexes: 0-1
+        succeeded: 1
+        succeededIndexes: "1"
+    resourceKinds:
+    - v1/Secret
+    - v1/ConfigMap
+    restarts: 1
+    runningTime: "2025-01-01T00:00:00Z"
+    startTime: "2025-01-01T00:00:00Z"
+    streak:
+      lastTime: "2025-01-01T00:00:00Z"
+      length: 1
+    subdomain: j
+    summary:
+      ready: 2/3
+      restarts: 1
+now: "2025-01-01T00:00:00Z"
+objects:
+- apiVersion: v1
+  data:
+    discover_hosts.sh: |
+      #!/bin/sh
+      echo j-worker-0.j:1
+    hostfile: |
+      j-worker-0.j slots=1
+      j-worker-1.j slots=1
+  kind: ConfigMap
+  metadata:
+    creationTimestamp: "2025-01-01T00:00:00Z"
+    generation: 1
+    labels:
+      app: j
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/operator-name: mpi-operator
+    name: j-config
+    namespace: default
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: MPIJob
+      name: j
+      uid: uid-1
+    resourceVersion: "55"
+    uid: uid-8
+- apiVersion: v1
+  kind: Secret
+  metadata:
+    creationTimestamp: "2025-01-01T00:00:00Z"
+    generation: 1
+    labels:
+      app: j
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/operator-name: mpi-operator
+    name: j-ssh
+    namespace: default
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: MPIJob
+      name: j
+      uid: uid-1
+    resourceVersion: "7"
+    uid: uid-6
+  type: kubernetes.io/ssh-auth
+- apiVersion: v1
+  kind: Service
+  metadata:
+    creationTimestamp: "2025-01-01T00:00:00Z"
+    generation: 1
+    labels:
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/operator-name: mpi-operator
+    name: j
+    namespace: default
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: MPIJob
+      name: j
+      uid: uid-1
+    resourceVersion: "5"
+    uid: uid-4
+  spec:
+    clusterIP: None
+    publishNotReadyAddresses: true
+    selector:
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/operator-name: mpi-operator
+  status:
+    loadBalancer: {}
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    annotations:
+      training.kubeflow.org/attempt: "1"
+    creationTimestamp: "2025-01-01T00:00:00Z"
+    generation: 1
+    labels:
+      training.kubeflow.org/attempt: "1"
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/job-role: launcher
+      training.kubeflow.org/operator-name: mpi-operator
+      training.kubeflow.org/replica-type: launcher
+    name: j-launcher
+    namespace: default
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: MPIJob
+      name: j
+      uid: uid-1
+    resourceVersion: "48"
+    uid: uid-41
+  spec:
+    containers:
+    - env:
+      - name: NVIDIA_VISIBLE_DEVICES
+      - name: NVIDIA_DRIVER_CAPABILITIES
+      - name: OMPI_MCA_orte_default_hostfile
+        value: /etc/mpi/hostfile
+      - name: PRTE_MCA_prte_default_hostfile
+        value: /etc/mpi/hostfile
+      - name: HYDRA_HOST_FILE
+        value: /etc/mpi/hostfile
+      - name: I_MPI_HYDRA_HOST_FILE
+        value: /etc/mpi/hostfile
+      - name: OMPI_MCA_orte_keep_fqdn_hostnames
+        value: "true"
+      - name: OMPI_MCA_plm_rsh_args
+        value: -i /root/.ssh/id_rsa -o ConnectionAttempts=60 -o StrictHostKeyChecking=no
+          -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR
+      - name: PRTE_MCA_plm_ssh_args
+        value: -i /root/.ssh/id_rsa -o ConnectionAttempts=60 -o StrictHostKeyChecking=no
+          -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR
+      - name: HYDRA_LAUNCHER_EXTRA_ARGS
+        value: -i /root/.ssh/id_rsa -o ConnectionAttempts=60 -o StrictHostKeyChecking=no
+          -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR
+      - name: I_MPI_HYDRA_BOOTSTRAP_EXEC_EXTRA_ARGS
+        value: -i /root/.ssh/id_rsa -o ConnectionAttempts=60 -o StrictHostKeyChecking=no
+          -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR
+      - name: OMPI_MCA_plm_rsh_no_tree_spawn
+        value: "1"
+      - name: PRTE_MCA_plm_ssh_no_tree_spawn
+        value: "1"
+      - name: I_MPI_HYDRA_BRANCH_COUNT
+        value: "0"
+      - name: PRTE_MCA_plm_ssh_num_concurrent
+        value: "1024"
+      - name: PRTE_MCA_hwloc_default_binding_policy
+        value: none
+      - name: OMPI_ALLOW_RUN_AS_ROOT
+        value: "1"
+      - name: OMPI_ALLOW_RUN_AS_ROOT_CONFIRM
+        value: "1"
+      - name: K_MPI_JOB_ROLE
+        value: launcher
+      - name: OMPI_MCA_orte_set_default_slots
+        value: "1"
+      - name: JOB_ATTEMPT
+        value: "1"
+      - name: JOB_RESTARTS
+        value: "1"
+      image: trainer
+      name: main
+      resources: {}
+      volumeMounts:
+      - mountPath: /root/.ssh/id_rsa
+        name: ssh-auth
+        readOnly: true
+        subPath: id_rsa
+      - mountPath: /root/.ssh/id_rsa.pub
+        name: ssh-auth
+        readOnly: true
+        subPath: id_rsa.pub
+      - mountPath: /root/.ssh/authorized_keys
+        name: ssh-auth
+        readOnly: true
+        subPath: authorized_keys
+      - mountPath: /etc/mpi
+        name: mpi-job-config
+    dnsConfig:
+      searches:
+      - j.default.svc.cluster.local
+    hostname: j-launcher
+    initContainers:
+    - command:
+      - /bin/sh
+      - -c
+      - |-
+        resolves() {
+          getent hosts "$$1" || nslookup "$$1" && return
+          for domain in $$(sed -n 's/^search //p' /etc/resolv.conf); do
+            nslookup "$$1.$$domain" && return
+          done
+          return 1
+        } >/dev/null 2>&1
+        all_resolve() {
+          [ -z "$$2" ] || resolves "$$2" || { echo "waiting for $$2"; return 1; }
+          while IFS=' :' read -r host rest; do
+            resolves "$$host" || { echo "waiting for $$host"; return 1; }
+          done <"$${3:-/dev/null}"
+        }
+        if ! command -v getent >/dev/null && ! command -v nslookup >/dev/null; then
+          echo "not waiting for names: the image has neither getent nor nslookup"; exit 0
+        fi
+        sleep "$$1"
+        until all_resolve "$$@"; do sleep 1; done
+      - sh
+      - "3"
+      - ""
+      - /etc/mpi/hostfile
+      image: trainer
+      name: wait-for-hosts
+      resources: {}
+      volumeMounts:
+      - mountPath: /etc/mpi
+        name: mpi-job-config
+    nodeName: a
+    restartPolicy: Never
+    subdomain: j
+    volumes:
+    - name: ssh-auth
+      secret:
+        defaultMode: 384
+        items:
+        - key: ssh-privatekey
+          path: id_rsa
+        - key: ssh-publickey
+          path: id_rsa.pub
+        - key: ssh-publickey
+          path: authorized_keys
+        secretName: j-ssh
+    - configMap:
+        items:
+        - key: hostfile
+          mode: 292
+          path: hostfile
+        - key: discover_hosts.sh
+          mode: 365
+          path: discover_hosts.sh
+        name: j-config
+      name: mpi-job-config
+  status:
+    conditions:
+    - lastProbeTime: null
+      lastTransitionTime: null
+      status: "True"
+      type: Ready
+    containerStatuses:
+    - image: ""
+      imageID: ""
+      lastState: {}
+      name: main
+      ready: true
+      restartCount: 0
+      state:
+        running:
+          startedAt: "2025-01-01T00:00:00Z"
+    observedGeneration: 1
+    phase: Running
+    podIP: 10.0.0.4
+    podIPs:
+    - ip: 10.0.0.4
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    annotations:
+      training.kubeflow.org/attempt: "1"
+    creationTimestamp: "2025-01-01T00:00:00Z"
+    generation: 1
+    labels:
+      training.kubeflow.org/attempt: "1"
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/job-role: worker
+      training.kubeflow.org/operator-name: mpi-operator
+      training.kubeflow.org/replica-index: "0"
+      training.kubeflow.org/replica-type: worker
+    name: j-worker-0
+    namespace: default
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: MPIJob
+      name: j
+      uid: uid-1
+    resourceVersion: "49"
+    uid: uid-43
+  spec:
+    containers:
+    - command:
+      - /bin/sh
+      - -c
+      - mkdir -p /run/sshd; exec /usr/sbin/sshd "$$@"
+      - sh
+      - -De
+      - -h
+      - /root/.ssh/id_rsa
+      - -o
+      - PidFile=none
+      - -o
+      - StrictModes=no
+      - -o
+      - AuthorizedKeysFile=/root/.ssh/authorized_keys
+      env:
+      - name: K_MPI_JOB_ROLE
+        value: worker
+      - name: JOB_ATTEMPT
+        value: "1"
+      - name: JOB_RESTARTS
+        value: "1"
+      image: trainer
+      name: main
+      resources: {}
+      volumeMounts:
+      - mountPath: /root/.ssh/id_rsa
+        name: ssh-auth
+        readOnly: true
+        subPath: id_rsa
+      - mountPath: /root/.ssh/id_rsa.pub
+        name: ssh-auth
+        readOnly: true
+        subPath: id_rsa.pub
+      - mountPath: /root/.ssh/authorized_keys
+        name: ssh-auth
+        readOnly: true
+        subPath: authorized_keys
+    dnsConfig:
+      searches:
+      - j.default.svc.cluster.local
+    hostname: j-worker-0
+    nodeName: a
+    restartPolicy: Never
+    subdomain: j
+    volumes:
+    - name: ssh-auth
+      secret:
+        defaultMode: 384
+        items:
+        - key: ssh-privatekey
+          path: id_rsa
+        - key: ssh-publickey
+          path: id_rsa.pub
+        - key: ssh-publickey
+          path: authorized_keys
+        secretName: j-ssh
+  status:
+    conditions:
+    - lastProbeTime: null
+      lastTransitionTime: null
+      status: "True"
+      type: Ready
+    containerStatuses:
+    - image: ""
+      imageID: ""
+      lastState: {}
+      name: main
+      ready: true
+      restartCount: 0
+      state:
+        running:
+          startedAt: "2025-01-01T00:00:00Z"
+    observedGeneration: 1
+    phase: Running
+    podIP: 10.0.0.5
+    podIPs:
+    - ip: 10.0.0.5
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    annotations:
+      training.kubeflow.org/attempt: "1"
+    creationTimestamp: "2025-01-01T00:00:00Z"
+    generation: 1
+    labels:
+      training.kubeflow.org/attempt: "1"
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/job-role: worker
+      training.kubeflow.org/operator-name: mpi-operator
+      training.kubeflow.org/replica-index: "1"
+      training.kubeflow.org/replica-type: worker
+    name: j-worker-1
+    namespace: default
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: MPIJob
+      name: j
+      uid: uid-1
+    resourceVersion: "56"
+    uid: uid-45
+  spec:
+    containers:
+    - command:
+      - /bin/sh
+      - -c
+      - mkdir -p /run/sshd; exec /usr/sbin/sshd "$$@"
+      - sh
+      - -De
+      - -h
+      - /root/.ssh/id_rsa
+      - -o
+      - PidFile=none
+      - -o
+      - StrictModes=no
+      - -o
+      - AuthorizedKeysFile=/root/.ssh/authorized_keys
+      env:
+      - name: K_MPI_JOB_ROLE
+        value: worker
+      - name: JOB_ATTEMPT
+        value: "1"
+      - name: JOB_RESTARTS
+        value: "1"
+      image: trainer
+      name: main
+      resources: {}
+      volumeMounts:
+      - mountPath: /root/.ssh/id_rsa
+        name: ssh-auth
+        readOnly: true
+        subPath: id_rsa
+      - mountPath: /root/.ssh/id_rsa.pub
+        name: ssh-auth
+        readOnly: true
+        subPath: id_rsa.pub
+      - mountPath: /root/.ssh/authorized_keys
+        name: ssh-auth
+        readOnly: true
+        subPath: authorized_keys
+    dnsConfig:
+      searches:
+      - j.default.svc.cluster.local
+    hostname: j-worker-1
+    nodeName: a
+    restartPolicy: Never
+    subdomain: j
+    volumes:
+    - name: ssh-auth
+      secret:
+        defaultMode: 384
+        items:
+        - key: ssh-privatekey
+          path: id_rsa
+        - key: ssh-publickey
+          path: id_rsa.pub
+        - key: ssh-publickey
+          path: authorized_keys
+        secretName: j-ssh
+  status:
+    conditions:
+    - lastProbeTime: null
+      lastTransitionTime: null
+      status: "False"
+      type: Ready
+    containerStatuses:
+    - image: ""
+      imageID: ""
+      lastState: {}
+      name: main
+      ready: false
+      restartCount: 0
+      state:
+        terminated:
+          exitCode: 0
+          finishedAt: "2025-01-01T00:00:00Z"
+          reason: Completed
+          startedAt: null
+    observedGeneration: 1
+    phase: Succeeded
+    podIP: 10.0.0.6
+    podIPs:
+    - ip: 10.0.0.6

@@ -1,0 +1,354 @@
+job:
+  apiVersion: kubeflow.org/v1
+  kind: PyTorchJob
+  metadata:
+    generation: 1
+    name: j
+    namespace: default
+    uid: uid-1
+  spec:
+    pytorchReplicaSpecs:
+      Master:
+        replicas: 1
+        template:
+          metadata: {}
+          spec:
+            containers:
+            - image: trainer
+              name: main
+              resources: {}
+      Worker:
+        replicas: 2
+        template:
+          metadata: {}
+          spec:
+            containers:
+            - image: trainer
+              name: main
+              resources: {}
+    runPolicy:
+      onFailure: RestartJob
+  status:
+    childKind: v1/Pod
+    conditions:
+    - lastTransitionTime: "2025-01-01T00:00:00Z"
+      message: PyTorchJob j is created
+      observedGeneration: 1
+      reason: PyTorchJobCreated
+      status: "True"
+      type: Created
+    - lastTransitionTime: "2025-01-01T00:00:00Z"
+      message: ""
+      observedGeneration: 1
+      reason: RestartJobUncounted
+      status: "False"
+      type: Running
+    - lastTransitionTime: "2025-01-01T00:00:00Z"
+      message: 'waiting for j-master-0 on node a to go: it is terminating, and its
+        terminationGracePeriodSeconds end at 2025-01-01T00:00:30Z; if that node is
+        dead, forceDeleteAfterSeconds would end this wait'
+      observedGeneration: 1
+      reason: Draining
+      status: "True"
+      type: Reconciling
+    - lastTransitionTime: "2025-01-01T00:00:00Z"
+      message: j-worker-0 was disrupted (PreemptionByScheduler) on node a
+      observedGeneration: 1
+      reason: RestartJobUncounted
+      status: "True"
+      type: Restarting
+    disruptions: 1
+    failures: 1
+    lastFailure:
+      message: 'j-worker-0 failed: container main exited with code 1 (Error) on node
+        a'
+      node: a
+      time: "2025-01-01T00:00:00Z"
+    observedGeneration: 1
+    replicaStatuses:
+      Master:
+        active: 1
+        delayed:
+        - indexes: "0"
+          until: "2025-01-01T00:00:01Z"
+        draining: true
+        selector: training.kubeflow.org/job-name=j,training.kubeflow.org/operator-name=pytorchjob-controller,training.kubeflow.org/replica-type=master
+        started: true
+        terminating: 1
+      Worker:
+        active: 1
+        delayed:
+        - indexes: 0-1
+          until: "2025-01-01T00:00:01Z"
+        draining: true
+        failed: 1
+        selector: training.kubeflow.org/job-name=j,training.kubeflow.org/operator-name=pytorchjob-controller,training.kubeflow.org/replica-type=worker
+        started: true
+        streak:
+          lastTime: "2025-01-01T00:00:00Z"
+          retired:
+          - count: 2
+            indexes: 0-1
+        terminating: 1
+    resourceKinds:
+    - scheduling.volcano.sh/v1beta1/PodGroup
+    restarts: 2
+    runningTime: "2025-01-01T00:00:00Z"
+    startTime: "2025-01-01T00:00:00Z"
+    streak:
+      lastTime: "2025-01-01T00:00:00Z"
+      length: 2
+    subdomain: j
+    summary:
+      message: 'waiting for j-master-0 on node a to go: it is terminating, and its
+        terminationGracePeriodSeconds end at 2025-01-01T00:00:30Z; if that node is
+        dead, forceDeleteAfterSeconds would end this wait'
+      ready: 0/3
+      reason: Draining
+      restarts: 2
+now: "2025-01-01T00:00:00Z"
+objects:
+- apiVersion: scheduling.volcano.sh/v1beta1
+  kind: PodGroup
+  metadata:
+    annotations:
+      training.kubeflow.org/transient: "true"
+    creationTimestamp: "2025-01-01T00:00:00Z"
+    generation: 1
+    labels:
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/operator-name: pytorchjob-controller
+    name: j
+    namespace: default
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: PyTorchJob
+      name: j
+      uid: uid-1
+    resourceVersion: "8"
+    uid: uid-6
+  spec:
+    minMember: 3
+  status:
+    phase: Inqueue
+- apiVersion: v1
+  kind: Service
+  metadata:
+    creationTimestamp: "2025-01-01T00:00:00Z"
+    generation: 1
+    labels:
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/operator-name: pytorchjob-controller
+    name: j
+    namespace: default
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: PyTorchJob
+      name: j
+      uid: uid-1
+    resourceVersion: "5"
+    uid: uid-4
+  spec:
+    clusterIP: None
+    ports:
+    - name: pytorchjob-port
+      port: 23456
+      protocol: TCP
+      targetPort: 0
+    publishNotReadyAddresses: true
+    selector:
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/operator-name: pytorchjob-controller
+  status:
+    loadBalancer: {}
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    annotations:
+      scheduling.k8s.io/group-name: j
+      training.kubeflow.org/attempt: "1"
+      volcano.sh/task-spec: master
+    creationTimestamp: "2025-01-01T00:00:00Z"
+    deletionGracePeriodSeconds: 30
+    deletionTimestamp: "2025-01-01T00:00:30Z"
+    generation: 2
+    labels:
+      training.kubeflow.org/attempt: "1"
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/job-role: master
+      training.kubeflow.org/operator-name: pytorchjob-controller
+      training.kubeflow.org/replica-index: "0"
+      training.kubeflow.org/replica-type: master
+    name: j-master-0
+    namespace: default
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: PyTorchJob
+      name: j
+      uid: uid-1
+    resourceVersion: "57"
+    uid: uid-39
+  spec:
+    containers:
+    - env:
+      - name: PYTHONUNBUFFERED
+        value: "1"
+      - name: PET_NPROC_PER_NODE
+        value: auto
+      - name: MASTER_ADDR
+        value: j-master-0.j
+      - name: MASTER_PORT
+        value: "23456"
+      - name: WORLD_SIZE
+        value: "3"
+      - name: RANK
+        value: "0"
+      - name: PET_MASTER_ADDR
+        value: j-master-0.j
+      - name: PET_MASTER_PORT
+        value: "23456"
+      - name: PET_NNODES
+        value: "3"
+      - name: PET_NODE_RANK
+        value: "0"
+      - name: JOB_ATTEMPT
+        value: "1"
+      - name: JOB_RESTARTS
+        value: "1"
+      image: trainer
+      name: main
+      ports:
+      - containerPort: 23456
+        name: pytorchjob-port
+      resources: {}
+    dnsConfig:
+      searches:
+      - j.default.svc.cluster.local
+    hostname: j-master-0
+    nodeName: a
+    restartPolicy: Never
+    schedulerName: volcano
+    subdomain: j
+  status:
+    conditions:
+    - lastProbeTime: null
+      lastTransitionTime: null
+      status: "True"
+      type: Ready
+    containerStatuses:
+    - image: ""
+      imageID: ""
+      lastState: {}
+      name: main
+      ready: true
+      restartCount: 0
+      state:
+        running:
+          startedAt: "2025-01-01T00:00:00Z"
+    observedGeneration: 1
+    phase: Running
+    podIP: 10.0.0.4
+    podIPs:
+    - ip: 10.0.0.4
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    annotations:
+      scheduling.k8s.io/group-name: j
+      training.kubeflow.org/attempt: "1"
+      volcano.sh/task-spec: worker
+    creationTimestamp: "2025-01-01T00:00:00Z"
+    deletionGracePeriodSeconds: 30
+    deletionTimestamp: "2025-01-01T00:00:30Z"
+    generation: 2
+    labels:
+      training.kubeflow.org/attempt: "1"
+      training.kubeflow.org/job-name: j
+      training.kubeflow.org/operator-name: pytorchjob-controller
+      training.kubeflow.org/replica-index: "0"
+      training.kubeflow.org/replica-type: worker
+    name: j-worker-0
+    namespace: default
+    ownerReferences:
+    - apiVersion: kubeflow.org/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: PyTorchJob
+      name: j
+      uid: uid-1
+    resourceVersion: "55"
+    uid: uid-41
+  spec:
+    containers:
+    - env:
+      - name: PYTHONUNBUFFERED
+        value: "1"
+      - name: PET_NPROC_PER_NODE
+        value: auto
+      - name: MASTER_ADDR
+        value: j-master-0.j
+      - name: MASTER_PORT
+        value: "23456"
+      - name: WORLD_SIZE
+        value: "3"
+      - name: RANK
+        value: "1"
+      - name: PET_MASTER_ADDR
+        value: j-master-0.j
+      - name: PET_MASTER_PORT
+        value: "23456"
+      - name: PET_NNODES
+        value: "3"
+      - name: PET_NODE_RANK
+        value: "1"
+      - name: JOB_ATTEMPT
+        value: "1"
+      - name: JOB_RESTARTS
+        value: "1"
+      image: trainer
+      name: main
+      ports:
+      - containerPort: 23456
+        name: pytorchjob-port
+      resources: {}
+    dnsConfig:
+      searches:
+      - j.default.svc.cluster.local
+    hostname: j-worker-0
+    nodeName: a
+    restartPolicy: Never
+    schedulerName: volcano
+    subdomain: j
+  status:
+    conditions:
+    - lastProbeTime: null
+      lastTransitionTime: null
+      status: "True"
+      type: Ready
+    - lastProbeTime: null
+      lastTransitionTime: "2025-01-01T00:00:00Z"
+      reason: PreemptionByScheduler
+      status: "True"
+      type: DisruptionTarget
+    containerStatuses:
+    - image: ""
+      imageID: ""
+      lastState: {}
+      name: main
+      ready: true
+      restartCount: 0
+      state:
+        running:
+          startedAt: "2025-01-01T00:00:00Z"
+    observedGeneration: 1
+    phase: Running
+    podIP: 10.0.0.5
+    podIPs:
+    - ip: 10.0.0.5
+volcano: true
