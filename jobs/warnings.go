@@ -7,18 +7,16 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobkit/jobkit/internal/names"
 )
 
 // roleKeyWarnings tells of a role whose key in the manifest is in another letter case.
 func (j Job) roleKeyWarnings() []string {
 	var warnings []string
 	for _, role := range j.Roles {
-		if role.Path == nil {
-			continue
-		}
-		path, key := role.Path.String(), "["+role.Name+"]"
-		if !strings.HasSuffix(path, key) && strings.HasSuffix(strings.ToLower(path), strings.ToLower(key)) {
-			warnings = append(warnings, fmt.Sprintf("%s: write this key as %s, or Kueue and autoscalers do not see these replicas", path, role.Name))
+		if names.IsMiscased(role.Path, role.Name) {
+			warnings = append(warnings, fmt.Sprintf("%s: write this key as %s, or Kueue and autoscalers do not see these replicas", role.Path, role.Name))
 		}
 	}
 	return warnings

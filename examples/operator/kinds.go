@@ -16,6 +16,7 @@ import (
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/admission"
 	"github.com/jobkit/jobkit/jobs/driver"
 	"github.com/jobkit/jobkit/jobs/driver/metrics"
 	"github.com/jobkit/jobkit/status"
@@ -91,7 +92,7 @@ func register[T jobKind](r *registrar, example T, name string, queue *driver.Que
 	r.served++
 	config := driver.Config[T]{
 		Name:         name,
-		Describe:     func(job T) jobs.Job { return r.limitIfAdmitted(job, job.Describe(&r.Settings)) },
+		Describe:     func(job T) jobs.Job { return r.withinKueue(job, job.Describe(&r.Settings)) },
 		SetStatus:    T.SetStatus,
 		Namespace:    r.namespace,
 		Workers:      r.threads,
@@ -104,9 +105,11 @@ func register[T jobKind](r *registrar, example T, name string, queue *driver.Que
 	return errors.Join(driver.Register(r.manager, config), r.manager.AddReadyzCheck(strings.ToLower(kind.Kind), ready))
 }
 
-// limitIfAdmitted keeps an invalid job from holding its quota in Kueue for ever.
-func (o *options) limitIfAdmitted(object client.Object, job jobs.Job) jobs.Job {
-	if object.GetLabels()["kueue.x-k8s.io/queue-name"] != "" {
+// withinKueue keeps a job that Kueue manages from running outside its quota, and an invalid one
+// from holding that quota for ever.
+func (o *options) withinKueue(object client.Object, job jobs.Job) jobs.Job {
+	if admission.ByKueue(object, job) {
+		job.Errors = slices.Concat(job.Errors, admission.ValidateRoleKeys(job))
 		job.InvalidLimit = o.invalidLimit
 	}
 	return job

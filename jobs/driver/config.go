@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -20,7 +21,8 @@ type Config[T client.Object] struct {
 	// Name is the controller's, in managedBy and in events: "example.com/trainrun".
 	Name string
 	// Describe returns the view of an object, with its stored status. It must not
-	// change the object. The driver fills in Owner and Controller.
+	// change the object. The driver fills in Owner and Controller. If children are to name
+	// another served version of the kind as their owner, set Owner.Kind.Version.
 	Describe func(T) jobs.Job
 	// SetStatus puts a status in an object, where Describe finds it.
 	SetStatus func(T, status.Job)
@@ -87,6 +89,7 @@ type Pass struct {
 // With Reported and Finalized, it lets package jobstest play an object as a driver would.
 func (c Config[T]) View(object T, owner jobs.Owner, get Get) jobs.Job {
 	job := c.Describe(object)
+	owner.Kind.Version = cmp.Or(job.Owner.Kind.Version, owner.Kind.Version)
 	job.Owner = owner
 	job.Controller = c.Name
 	if job.Annotations == nil {

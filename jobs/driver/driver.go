@@ -171,7 +171,9 @@ func (d *Driver[T]) reportPass(pass Pass) {
 // describe is the job as the queue sees it. The error is a panic in the Config's Describe.
 func (d *Driver[T]) describe(ctx context.Context, object T) (job jobs.Job, err error) {
 	err = guard.Do(func() { job = d.config.View(object, jobs.OwnerOf(d.kind, object), d.getFor(ctx, object)) })
-	job.Owner = jobs.OwnerOf(d.kind, object)
+	if err != nil {
+		job.Owner = jobs.OwnerOf(d.kind, object)
+	}
 	job.Controller = d.config.Name
 	if d.config.Supervisors != nil {
 		job.Supervisor = d.config.Supervisors.options

@@ -5,6 +5,7 @@ import (
 
 	"github.com/jobkit/jobkit/examples/internal/settings"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/admission"
 	"github.com/jobkit/jobkit/mpi"
 	"github.com/jobkit/jobkit/status"
 )
@@ -56,6 +57,10 @@ func (j *MPIJob) Describe(s *settings.Settings) jobs.Job {
 	job := j.Spec.Job(opts)
 	if opts.V2beta1 {
 		job.Reads = []jobs.Ref{mpi.LauncherJob(j.Name)}
+	}
+	// Kueue knows only v2beta1, through which it sees every MPIJob. It would queue the pods of any other owner again.
+	if opts.V2beta1 || admission.ByKueue(j, job) {
+		job.Owner.Kind.Version = "v2beta1"
 	}
 	if job.Policy.ManagedBy == "kubeflow.org/mpi-operator" {
 		job.Policy.ManagedBy = Controller // this operator stands in for that one too

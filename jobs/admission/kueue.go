@@ -1,0 +1,36 @@
+package admission
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/jobs"
+)
+
+const (
+	kueueQueue  = "kueue.x-k8s.io/queue-name"
+	kueuePodSet = "kueue.x-k8s.io/podset"
+)
+
+// ByKueue reports whether Kueue manages a job: its object names a queue, or Kueue has labelled
+// one of its templates on admitting it.
+func ByKueue(object metav1.Object, job jobs.Job) bool {
+	return object.GetLabels()[kueueQueue] != "" || slices.ContainsFunc(job.Roles, func(role jobs.Role) bool {
+		return role.Template != nil && role.Template.Labels[kueuePodSet] != ""
+	})
+}
+
+// ValidateRoleKeys refuses each role whose key in the manifest is in another letter case than
+// its name. Kueue reserves no quota for such a role. If [ByKueue] holds, add these to the job's Errors.
+func ValidateRoleKeys(job jobs.Job) field.ErrorList {
+	var errs field.ErrorList
+	for _, role := range job.Roles {
+		if names.IsMiscased(role.Path, role.Name) {
+			errs = append(errs, field.Forbidden(role.Path, "write this key as "+role.Name+", because Kueue reserves no quota for any other spelling"))
+		}
+	}
+	return errs
+}
