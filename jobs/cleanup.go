@@ -1,6 +1,7 @@
 package jobs
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
@@ -27,7 +29,7 @@ func CleanUp(runPolicy RunPolicy, s status.Job, children []Child) []Child {
 		return nil
 	}
 	seen, _ := load(Job{Policy: runPolicy, Status: s}, Snapshot{Children: children, Now: finishTimeOf(s)})
-	due, _ := childrenToCleanUp(&seen.jobState, seen.strays)
+	due := childrenToCleanUp(&seen.jobState, seen.strays).doomed
 	doomed := map[*Child]bool{}
 	for _, child := range due {
 		doomed[child] = !child.Deleting
@@ -41,15 +43,22 @@ func CleanUp(runPolicy RunPolicy, s status.Job, children []Child) []Child {
 	return inOrder
 }
 
-// childrenToCleanUp lists the children of a finished job that are to go now, and gives the
-// time until another may.
-func childrenToCleanUp(state *jobState, strays []*Child) (doomed []*Child, wait time.Duration) {
+// A cleanUpWork is what a finished job's children need.
+type cleanUpWork struct {
+	// doomed are the children that are to go now, and wait is the time until another may, or zero.
+	doomed []*Child
+	wait   time.Duration
+	// sidecarGrace is how long the last of the sidecars may still run, or zero.
+	sidecarGrace time.Duration
+}
+
+func childrenToCleanUp(state *jobState, strays []*Child) (work cleanUpWork) {
 	runPolicy, s := state.job.Policy, state.job.Status
 	stopped := stoppedByLimit(s)
 	consider := func(child *Child, retired bool) {
 		cleanUp := policy.CleanUp{
 			Policy:              runPolicy.CleanPodPolicy,
-			Stopped:             retired || stopped,
+			Stopped:             retired || stopped || keepsCrashing(state.job, child),
 			Finished:            finishTimeOf(s),
 			SidecarGraceSeconds: runPolicy.SidecarGraceSeconds,
 		}
@@ -57,18 +66,46 @@ func childrenToCleanUp(state *jobState, strays []*Child) (doomed []*Child, wait 
 		over := child.Ended || (child.Result != nil && containers.AllExited(pod))
 		due, untilDue := cleanUp.Deletes(over, child.Result, state.now)
 		if due {
-			doomed = append(doomed, child)
+			work.doomed = append(work.doomed, child)
 		} else if !child.Deleting {
-			wait = limits.Sooner(wait, untilDue)
+			work.wait = limits.Sooner(work.wait, untilDue)
+			// A supervisor's report of the exit comes before the pod's own.
+			over = over && !runsSidecar(state.job, child)
+			work.sidecarGrace = max(work.sidecarGrace, cleanUp.Grace(over, child.Result, state.now))
 		}
 	}
+
 	for _, slot := range state.slotsWhere((*ledger.Slot).HasChild) {
 		consider(state.child(slot), slot.HasRetiredChild())
 	}
 	for _, child := range strays {
 		consider(child, false)
 	}
-	return doomed, wait
+	return work
+}
+
+// runsSidecar reports whether a container other than the main one runs in a child's pod.
+func runsSidecar(job Job, child *Child) bool {
+	if child.Pod == nil || child.Gone || pods.Terminal(child.Pod) {
+		return false
+	}
+	main := job.mainOf(child, child.Pod)
+	runs := func(container corev1.ContainerStatus) bool {
+		return container.Name != main && container.State.Running != nil
+	}
+	return slices.ContainsFunc(child.Pod.Status.ContainerStatuses, runs) || slices.ContainsFunc(child.Pod.Status.InitContainerStatuses, runs)
+}
+
+// restartsAfterTheEnd stands in for the backoff limit of a finished job that has none. It is a batch Job's default.
+const restartsAfterTheEnd = 6
+
+// keepsCrashing reports whether a child of a finished job has crashed again, and has used up the
+// backoff limit. The kubelet would restart it for ever, as it does mpirun in a job that has lost its workers.
+func keepsCrashing(job Job, child *Child) bool {
+	if child.LastCrash == nil || child.LastCrash.Time.Before(finishTimeOf(job.Status)) {
+		return false
+	}
+	return policy.RestartsReachLimit(cmp.Or(job.Policy.BackoffLimit, new(int32(restartsAfterTheEnd))), int64(child.Restarts))
 }
 
 func finishTimeOf(s status.Job) time.Time { return ptr.Deref(s.CompletionTime, metav1.Time{}).Time }

@@ -24,7 +24,7 @@ func PastDeadline(runPolicy RunPolicy, s status.Job, now time.Time) (past bool, 
 }
 
 // PastTTL reports whether a finished job is due for deletion. If not, wait is the
-// time until it will be, or zero for never.
+// time until it will be, or zero for never. [Decide] also waits for sidecars.
 func PastTTL(runPolicy RunPolicy, s status.Job, now time.Time) (past bool, wait time.Duration) {
 	if !s.Finished() {
 		return false, 0

@@ -17,7 +17,7 @@ import (
 // with it is still safe to carry out.
 //
 // After a plugin's error that plan shows the error in its status, and keeps the job's timers.
-// If it also has children to delete or a suspension to record, Decide returns no error,
+// If it also has children to delete, or an outcome or a suspension to record, Decide returns no error,
 // so that those happen even for a caller that stops at one.
 func Decide(job Job, snapshot Snapshot) (Plan, error) {
 	if !job.Managed() {

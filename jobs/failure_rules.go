@@ -62,7 +62,7 @@ func defaultJudgeOf(job Job) func(Child) Verdict {
 		if child.Result == nil || (child.Damage != "" && role.Name == "") {
 			return Verdict{}
 		}
-		return role.soften(policy.Judge(cmp.Or(child.Role, role.Name), *child.Result, role.restartPolicy(), rules), child.Result)
+		return role.soften(policy.Judge(cmp.Or(child.Role, role.Name), *child.Result, role.restartPolicy(), rules), child.Result, job.Policy.FailureRules)
 	}
 }
 

@@ -6,10 +6,13 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/text"
+	"github.com/jobkit/jobkit/jobs/policy"
 )
 
 // A Monitor finds replicas that have failed though their pods do not show it, as in a hang.
@@ -63,6 +66,7 @@ func runMonitors(seen *observation, edit ledger.Editor) (result monitored) {
 	}
 	t := topologyOf(&seen.jobState, seen.snapshot, nil)
 	seen.children = slices.Clone(seen.children)
+	seen.declared = sets.New[int]()
 	if policy.AvoidNodes != nil {
 		result.found = leaveUnhealthyNodes(seen, edit)
 	}
@@ -104,6 +108,22 @@ func declare(seen *observation, edit ledger.Editor, finding Finding) (declared b
 	if finding.Disruption {
 		child.Result.Outcome = Disruption
 	}
+	seen.declared.Insert(slot.Position())
 	edit.Revise(at.role, at.index, summaryOf(child))
 	return true
+}
+
+// retireDeclared is for the pass in which a job fails. It retires the children that were declared
+// failed, whose programs would otherwise run on. After a hang, that is every child that runs.
+func retireDeclared(edit ledger.Editor, found assessment) {
+	seen := found.seen
+	if len(seen.declared) == 0 {
+		return
+	}
+	hung := slices.ContainsFunc(found.causes, func(cause policy.Incident) bool { return cause.Result.Reason == policy.ReasonNoProgress })
+	for at, slot := range seen.slotsWhere(isUnfinished) {
+		if seen.declared.Has(slot.Position()) || (hung && seen.child(slot).Result == nil) {
+			edit.Retire(at.role, at.index, time.Time{})
+		}
+	}
 }

@@ -31,6 +31,8 @@ type observation struct {
 	stoppedInHold sets.Set[int]
 	// heldResults are the positions of the children whose result is only that of their processes.
 	heldResults sets.Set[int]
+	// declared are the positions of the children that still run, and that a monitor has given a result.
+	declared sets.Set[int]
 	// rollCallWait is how long a failure may still wait for the other supervisors, or zero.
 	rollCallWait time.Duration
 	// damage is why the stored status cannot be trusted, or nil.

@@ -63,6 +63,9 @@ func (j Job) exposeLogs(role Role, spec *corev1.PodSpec) {
 // podRestartPolicy keeps the kubelet from hiding an exit that the job must judge.
 func (j Job) podRestartPolicy(role Role) corev1.RestartPolicy {
 	policy := role.restartPolicy()
+	if role.LongRunning && policy == RestartAlways {
+		policy = RestartOnFailure // a restart by the kubelet would be charged, even after an exit with 0
+	}
 	judged := j.Policy.OnFailure != "" || j.Overrides.Judge != nil || slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool {
 		return !rule.Disruption && names.Selects(rule.Roles, role.Name)
 	})

@@ -40,8 +40,7 @@ func report(work *workList) (Plan, error) {
 	plan.Events = append(eventsBetween(final.job, stored, plan.Status), outdatedEvents(work.outdated)...)
 
 	var untilTTL time.Duration
-	plan.DeleteJob, untilTTL = PastTTL(final.job.Policy, plan.Status, final.now)
-	plan.DeleteJob = plan.DeleteJob && len(work.resources.update) == 0 // a claim may be about to be retained
+	plan.DeleteJob, untilTTL = mayDeleteJob(work, plan.Status)
 	plan.RequeueAfter = limits.Sooner(limits.Sooner(untilTTL, untilProgress), nextTimer(work, &final))
 	if fault != nil || work.seen.monitored.err != nil || final.job.Unresolved != nil || len(work.seen.snapshot.Unreadable) > 0 {
 		plan.RequeueAfter = limits.Sooner(plan.RequeueAfter, pluginRetry)
@@ -53,12 +52,23 @@ func report(work *workList) (Plan, error) {
 		plan.RequeueAfter = limits.Sooner(plan.NextTimer, atOnce)
 	}
 
-	// A caller that stops at an error must still suspend the job, and delete its children.
+	// A caller that stops at an error must still end or suspend the job, and delete its children.
 	suspends := plan.Status.Is(status.Suspended) && !stored.Is(status.Suspended)
-	if suspends || len(plan.Delete) > 0 || len(work.suspendInPlace) > 0 {
+	if plan.Status.Finished() || suspends || len(plan.Delete) > 0 || len(work.suspendInPlace) > 0 {
 		return plan, nil
 	}
 	return plan, fault
+}
+
+// mayDeleteJob is PastTTL for a job whose deletion must cost no data.
+func mayDeleteJob(work *workList, s status.Job) (due bool, wait time.Duration) {
+	due, wait = PastTTL(work.job.Policy, s, work.now)
+	if !due {
+		return false, wait
+	}
+	// A claim may be about to be retained, and a child that cannot be read may have a sidecar.
+	unknown := work.seen.blind() || work.seen.snapshot.Unreadable[claimKind] != nil
+	return !unknown && len(work.resources.update) == 0 && work.cleanUp.sidecarGrace == 0, work.cleanUp.sidecarGrace
 }
 
 // needsLiveRead reports whether a plan rests on something that a cache may have wrong.
@@ -94,7 +104,7 @@ func nextTimer(work *workList, final *jobState) time.Duration {
 	if may.forceDelete {
 		next = limits.Sooner(next, nextForceCheck(work.seen))
 	}
-	next = limits.Sooner(next, limits.Sooner(work.untilCleanUp, work.untilHalfDeleted))
+	next = limits.Sooner(next, limits.Sooner(work.cleanUp.wait, work.untilHalfDeleted))
 	if len(work.markings) > 0 {
 		next = limits.Sooner(next, unmarkedRecheck)
 	}

@@ -32,11 +32,7 @@ func summaryOfJob(work *workList, s status.Job) *status.Summary {
 	for _, role := range work.roles {
 		wanted += min(max(role.Size(), 0), maxReplicas)
 	}
-	restarts := int64(s.Failures) + int64(s.Disruptions)
-	if s.Is(status.Failed) && restarts > 0 && failedOnIncident(s) {
-		restarts--
-	}
-	restarts = max(restarts, int64(s.Restarts))
+	restarts := recoveriesOf(s)
 	for _, slot := range work.slotsWhere(hasTroubledChild) {
 		restarts += int64(work.child(slot).Restarts)
 	}
@@ -44,6 +40,19 @@ func summaryOfJob(work *workList, s status.Job) *status.Summary {
 		restarts = int64(stored.Restarts) // its pods, and their restarts, may have been cleaned up
 	}
 	return &status.Summary{Ready: fmt.Sprintf("%d/%d", s.Total().Ready, wanted), Restarts: int32(min(restarts, limits.Count)), Progress: progressText(s.Progress)}
+}
+
+// recoveriesOf is how many incidents the job has restarted something for. If status does not
+// say, as in a job that an earlier release stored, those that were charged stand in.
+func recoveriesOf(s status.Job) int64 {
+	if s.Recoveries > 0 {
+		return int64(s.Recoveries)
+	}
+	charged := int64(s.Failures) + int64(s.Disruptions)
+	if s.Is(status.Failed) && charged > 0 && failedOnIncident(s) {
+		charged--
+	}
+	return max(charged, int64(s.Restarts))
 }
 
 func progressText(progress *status.Progress) string {

@@ -21,13 +21,15 @@ type Resource struct {
 	// Policy says what happens once it exists. The default is KeepUpToDate.
 	Policy ResourcePolicy
 	// Retained objects have no owner, and so outlive the job. A later job of the same name
-	// uses them, as any job uses one that is there already.
+	// uses them, and never deletes them. An object that lacks the job's labels is somebody else's.
 	Retained bool
 	// Replica, if set, is the one replica that needs it. Only its Role and Index are read. The
-	// object is deleted when a scale-down takes that index out of the role's reach, unless it is Retained.
+	// object is deleted when a scale-down takes that index out of the role's reach, unless it is Retained
+	// or a volume claim.
 	Replica *Replica
 	// Transient objects go when the job finishes or is suspended, or when no plugin
-	// asks for them. PodGroups, autoscalers and device claims always do. Services follow the
+	// asks for them. PodGroups, autoscalers, device claims and Roles that allow exec into
+	// the job's pods always do. Services follow the
 	// clean-up policy unless the job has NoDNS, and the rest stay until it is deleted.
 	Transient bool
 	// Optional lets children be made without it, as they can be without an autoscaler.

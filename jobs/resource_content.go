@@ -42,6 +42,9 @@ func filled(job Job, resource Resource) Resource {
 	if resource.Retained {
 		resource.Object.SetOwnerReferences(nil)
 	}
+	if resource.Retained || ref.Kind == claimKind {
+		annotate(resource.Object, marks.MadeFor, string(job.Owner.UID))
+	}
 	if resource.Transient {
 		annotate(resource.Object, job.label(annotationTransient), "true")
 	}
@@ -108,22 +111,27 @@ func sameObject(a, b Object) bool {
 	return reflect.DeepEqual(a, b) || equality.Semantic.DeepEqual(a, b)
 }
 
-// mark gives an object the job's labels and its owner, or for a retained one takes the owner away.
+// mark gives an object the job's labels, and gives it the job as its owner or takes that away.
 func mark(job Job, resource Resource, object Object) {
-	if !resource.Retained {
+	if shouldOwn(job, resource, object) {
 		marks.Restore(object, job.Selector(), job.Owner.Reference())
 		return
 	}
-	// Another job may share it, and keeps its own labels there.
-	object.SetLabels(labels.Merge(job.Selector(), object.GetLabels()))
+	addLabels(object, job.Selector())
 	ours := func(ref metav1.OwnerReference) bool { return ref.UID == job.Owner.UID }
 	if slices.ContainsFunc(object.GetOwnerReferences(), ours) {
 		object.SetOwnerReferences(slices.DeleteFunc(slices.Clone(object.GetOwnerReferences()), ours))
+		annotate(object, marks.MadeFor, string(job.Owner.UID))
 	}
 }
 
+// shouldOwn reports whether a stored object is to be deleted with the job.
+func shouldOwn(job Job, resource Resource, stored Object) bool {
+	return !resource.Retained && (job.Owner.Controls(stored) || marks.MayOwn(stored, kindOf(resource.Object).Kind, job.Owner.UID))
+}
+
 func isMarkedAs(job Job, resource Resource, stored Object) bool {
-	return job.Owner.Controls(stored) != resource.Retained && marks.Has(stored, job.Selector())
+	return job.Owner.Controls(stored) == shouldOwn(job, resource, stored) && marks.Has(stored, job.Selector())
 }
 
 // onlyRemoves reports whether an update would do nothing but unset fields.

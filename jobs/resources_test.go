@@ -50,7 +50,7 @@ func TestVolumeClaimsLastAsLongAsTheyShould(t *testing.T) {
 		})
 	}
 	Play(t, withClaim(jobs.VolumeClaim{}), mounts("data-j"), Suspend(), wantClaims("data-j"), Resume(), Finish(), wantClaims("data-j"), Withdraw(), wantClaims())
-	Play(t, withClaim(jobs.VolumeClaim{PerReplica: true}), mounts("data-j-worker-1"), Suspend(), both, Resume(), Scale("Worker", 1), wantClaims("data-j-worker-0"), Scale("Worker", 2), both)
+	Play(t, withClaim(jobs.VolumeClaim{PerReplica: true}), mounts("data-j-worker-1"), Suspend(), both, Resume(), Scale("Worker", 1), both, Scale("Worker", 2), both, Scale("Worker", 1), Withdraw(), wantClaims())
 	Play(t, withClaim(jobs.VolumeClaim{PerReplica: true, Retain: true}), Scale("Worker", 1), both, Withdraw(), both)
 	Play(t, withClaim(jobs.VolumeClaim{PerReplica: true}), Suspend(), Delete(kind, "data-j-worker-1"), Resume(),
 		Want(status.Stalled, status.ReasonResourceLost, "data-j-worker-1"), WantChildren("master-0", "worker-0"))

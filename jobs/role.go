@@ -36,7 +36,7 @@ type Role struct {
 	// Leader marks index 0 as the replica that the others gather round.
 	Leader bool
 	// Optional replicas are not needed for the job to be Running or to succeed. Unless a
-	// failure rule says otherwise, one that fails is replaced alone, and at no charge.
+	// failure rule says otherwise, one that fails or is disrupted is replaced alone, and counts toward no limit.
 	Optional bool
 	// LongRunning replicas serve the others, and have no work to finish. Success does not wait
 	// for them, and any exit is replaced: one with code 0 at no charge.

@@ -1,7 +1,9 @@
 package jobs
 
 import (
+	"cmp"
 	"slices"
+	"strconv"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
@@ -48,19 +50,31 @@ func withEarlyExitsFailed(job Job, children []Child) []Child {
 	return children
 }
 
-// soften is what an optional or long-running role makes of a verdict that no rule has given.
-func (r *Role) soften(verdict Verdict, result *Result) Verdict {
+// soften is what an optional or long-running role makes of a verdict. A rule's action stands. Its
+// charge for an exit with 0 stands only if the rule asks for that in so many words.
+func (r *Role) soften(verdict Verdict, result *Result, rules []FailureRule) Verdict {
+	if r.LongRunning && result.Reason == reasonExited && !chargesExplicitly(rules, verdict.Rule) {
+		verdict.Counted = false
+	}
 	switch {
 	case verdict.Rule != "" || verdict.Action == "":
 	case r.Optional:
 		verdict = Verdict{Action: RestartReplica}
-	case r.LongRunning && !result.CannotStart:
-		verdict.Counted = verdict.Counted && result.Reason != reasonExited
-		if verdict.Action == FailJob {
-			verdict.Action = RestartReplica
+	case r.LongRunning && !result.CannotStart && verdict.Action == FailJob:
+		verdict.Action = RestartReplica
+	}
+	verdict.Exempt = r.Optional && result.Outcome == Disruption && verdict.Action == RestartReplica
+	return verdict
+}
+
+// chargesExplicitly reports whether the rule that a verdict names sets Counted.
+func chargesExplicitly(rules []FailureRule, name string) bool {
+	for i, rule := range rules {
+		if cmp.Or(rule.Name, strconv.Itoa(i)) == name && rule.Counted != nil {
+			return true
 		}
 	}
-	return verdict
+	return false
 }
 
 func validateNeededRoles(job Job) field.ErrorList {

@@ -107,7 +107,7 @@ type RunPolicy struct {
 	// ForceDeleteAfterSeconds removes a pod that is still terminating this long
 	// after its grace period, if its node is gone or has stopped reporting.
 	ForceDeleteAfterSeconds *int64 `json:"forceDeleteAfterSeconds,omitempty"`
-	// SidecarGraceSeconds is how long clean-up lets a pod run on after its main container
+	// SidecarGraceSeconds is how long clean-up and the TTL let a pod run on after its main container
 	// has ended. It is 60 if unset.
 	SidecarGraceSeconds *int64 `json:"sidecarGraceSeconds,omitempty"`
 	// VolumeClaims are made before the pods that mount them, and stay through restarts and suspension.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jobkit/jobkit/internal/kinds"
 	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
@@ -66,6 +67,7 @@ func transition(found assessment) nextState {
 	} else if !succeeded && len(found.causes) > 0 {
 		worked := seen.job.Policy.RestartInPlace && hasWorked(seen, found.causes)
 		s = restart(edit, found, s, worked)
+		s.Recoveries = int32(min(recoveriesOf(seen.job.Status)+int64(len(found.causes)), limits.Count))
 		s = next.keepSoundChildren(s, worked)
 		next.restarted = true
 		// The restart may have left alone the replicas that decide success.
@@ -81,6 +83,9 @@ func transition(found assessment) nextState {
 		s.HoldTime = nil
 		s = withCompletionTime(s, seen.now)
 		recordEnd(edit, &next.jobState)
+		if found.fatal != nil {
+			retireDeclared(edit, found)
+		}
 		if succeeded && seen.kind.Suspend == nil {
 			recordStoppedAsSucceeded(edit, &next.jobState)
 		}

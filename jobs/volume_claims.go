@@ -30,7 +30,7 @@ type VolumeClaim struct {
 	Annotations map[string]string `json:"annotations,omitempty"`
 	// PerReplica gives each replica that mounts it a claim of its own, which its replacements get too.
 	PerReplica bool `json:"perReplica,omitempty"`
-	// Retain keeps the claim when the job is deleted or scaled down. A later job of the same name uses it.
+	// Retain keeps the claim when the job is deleted. A later job of the same name uses it, and never deletes it.
 	Retain bool `json:"retain,omitempty"`
 }
 
@@ -104,7 +104,9 @@ func validateVolumeClaims(job Job, path *field.Path) field.ErrorList {
 			errs = append(errs, field.Duplicate(path.Index(i).Child("name"), claim.Name))
 		}
 		seen.Insert(claim.Name)
-		claims++
+		if !claim.PerReplica {
+			claims++
+		}
 		for _, role := range job.Roles {
 			if claim.PerReplica && claim.isUsedBy(&role.Template.Spec) {
 				claims += int64(role.Span())

@@ -31,8 +31,7 @@ type workList struct {
 
 	// startsClock is set if some role may have children, so that the job's deadlines run.
 	startsClock bool
-	// untilCleanUp is the time until a child that clean-up spares for now is due, or zero.
-	untilCleanUp time.Duration
+	cleanUp     cleanUpWork
 	// untilHalfDeleted is the time until an object that is on its way out may have to be deleted again.
 	untilHalfDeleted time.Duration
 }
@@ -59,7 +58,8 @@ func listWork(wired wiredState) *workList {
 
 	switch {
 	case may.cleanUp:
-		work.deleteChildren, work.untilCleanUp = childrenToCleanUp(state, seen.strays)
+		work.cleanUp = childrenToCleanUp(state, seen.strays)
+		work.deleteChildren = work.cleanUp.doomed
 		work.deleteObjects = append(transientObjects(seen, nil), servicesToCleanUp(seen)...)
 	case may.followSpec && wired.pluginErr == nil && !seen.readsFailed():
 		wanted := wantedResources(&wired)
@@ -79,6 +79,8 @@ func listWork(wired wiredState) *workList {
 		}
 	case wired.suspended:
 		work.deleteObjects = transientObjects(seen, nil)
+	default:
+		work.resources.update = listExecWithdrawals(seen)
 	}
 
 	work.deleteChildren = slices.DeleteFunc(work.deleteChildren, func(child *Child) bool { return child.Deleting || child.Gone })

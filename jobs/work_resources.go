@@ -74,8 +74,8 @@ func listResourceWork(wired *wiredState, wanted []Resource) resourceWork {
 			work.newKinds = append(work.newKinds, kind)
 		}
 		stored := owned[ref]
-		if resource.Retained {
-			stored = all[ref]
+		if found := all[ref]; found != nil && (resource.Retained || ref.Kind == claimKind) && marks.Usable(found, job.Selector(), job.Owner.UID) {
+			stored = found // even if it is terminating, or has lost its labels
 		}
 
 		available, had := false, stored != nil
@@ -198,21 +198,22 @@ func transientObjects(seen *observation, wanted []Resource) []Object {
 		kind := kindOf(object).Kind
 		holds := kind == "PodGroup" || kind == "HorizontalPodAutoscaler" || kind == "ResourceClaim"
 		madeOnce := holds && slices.Contains(seen.job.Status.MadeOnce, nameOf(refOf(object)))
-		if ((holds && !madeOnce) || object.GetAnnotations()[key] != "") && !keep.Has(refOf(object)) {
+		if ((holds && !madeOnce) || opensChildren(seen.job, object) || object.GetAnnotations()[key] != "") && !keep.Has(refOf(object)) {
 			objects = append(objects, object)
 		}
 	}
 	return objects
 }
 
-// objectsOutOfReach are the unwanted objects of replicas that their role can no longer have.
+// objectsOutOfReach are the unwanted objects of replicas that their role can no longer have. A
+// volume claim is never among them: it holds data, and a later scale-up finds that again.
 func objectsOutOfReach(wired *wiredState, wanted []Resource) []Object {
 	keep := refsOf(wanted)
 	key := wired.job.label(annotationReplica)
 	var objects []Object
 	for _, object := range wired.seen.snapshot.Objects {
 		role, index, named := wired.job.ParseChildName(object.GetAnnotations()[key])
-		if named && index >= findRole(wired.roles, role).Span() && !keep.Has(refOf(object)) {
+		if named && index >= findRole(wired.roles, role).Span() && !keep.Has(refOf(object)) && kindOf(object) != claimKind {
 			objects = append(objects, object)
 		}
 	}

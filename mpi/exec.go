@@ -65,7 +65,8 @@ container=` + opts.Container + "\n"
 
 // ExecRBAC returns a Role and a RoleBinding of the given name. They let the launcher's service
 // account read the namespace's pods, and exec into the job's own hosts and no others. Create
-// the Role first, and update it when the workers change.
+// the Role first. Anybody may take the name of a pod that does not exist, so list only the Workers
+// that you have made, update the Role when they change, and delete it when the job finishes.
 func (s Setup) ExecRBAC(name string) (*rbacv1.Role, *rbacv1.RoleBinding, error) {
 	s, err := s.complete()
 	if err != nil {
@@ -148,17 +149,25 @@ func (s Setup) wireExecLauncher(spec *corev1.PodSpec, main *corev1.Container) {
 		Resources:       corev1.ResourceRequirements{Requests: size, Limits: size.DeepCopy()},
 		SecurityContext: containers.HelperContext(spec, main),
 	})
-	if !s.WorkersAreReady {
-		waiter := likeMain("wait-for-workers", main, script(readyScript))
+	if !s.WorkersAreReady || s.LauncherIsHost {
+		waiter := likeMain("wait-for-workers", main, script(s.readyScript()))
 		waiter.VolumeMounts = []corev1.VolumeMount{kubectl, hostfile}
 		pods.AddInitContainer(spec, waiter)
 	}
 }
 
-// readyScript waits until each pod in the hostfile is ready. Kubeflow's image only copies kubectl.
-const readyScript = `all_ready() {
-  while read -r pod rest; do
-    ` + kubectlFolder + `/kubectl wait --for=condition=Ready --timeout=10s "pod/${pod%%.*}" || return 1
+// readyScript waits until each worker is ready, and the Role allows exec into each host. Kubeflow's
+// image only copies kubectl, and the Role names a pod only once that exists.
+func (s Setup) readyScript() string {
+	own := ""
+	if s.LauncherIsHost {
+		own = "  may_enter " + hostName(s.Launcher) + " || return 1\n"
+	}
+	return `may_enter() { ` + kubectlFolder + `/kubectl auth can-i create "pods/$1" --subresource=exec --quiet; }
+all_ready() {
+` + own + `  while read -r pod rest; do
+    ` + kubectlFolder + `/kubectl wait --for=condition=Ready --timeout=10s "pod/${pod%%.*}" && may_enter "${pod%%.*}" || return 1
   done <` + configFolder + "/" + hostfileKey + `
 }
 until all_ready; do sleep 1; done`
+}

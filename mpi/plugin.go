@@ -15,6 +15,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/containers"
@@ -78,7 +79,7 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	if setup.Transport == SSH {
 		wiring.Resources = []jobs.Resource{keysResource(job, setup.Secret)}
 		wiring.Warnings = sshWarnings(job, setup)
-	} else if wiring.Resources, err = execResources(job, setup); err != nil {
+	} else if wiring.Resources, err = execResources(t, setup); err != nil {
 		return jobs.Wiring{}, err
 	}
 	configMap := labelled(job, corev1.SchemeGroupVersion.WithKind("ConfigMap"), setup.ConfigMap, func(cm *corev1.ConfigMap) {
@@ -189,7 +190,19 @@ func sshWarnings(job jobs.Job, setup Setup) []string {
 }
 
 // execResources are the launcher's Role and RoleBinding, and its service account unless its template names one.
-func execResources(job jobs.Job, setup Setup) ([]jobs.Resource, error) {
+//
+// The Role names only the pods that the job has now. A pod of any other name may be somebody else's.
+func execResources(t jobs.Topology, setup Setup) ([]jobs.Resource, error) {
+	job := t.Job
+	present := sets.New[string]()
+	for _, child := range t.Children {
+		if !child.Gone && !child.Deleting {
+			present.Insert(job.ChildName(child.Role, child.Index))
+		}
+	}
+	setup.Workers = slices.DeleteFunc(slices.Clone(setup.Workers), func(worker string) bool { return !present.Has(worker) })
+	setup.LauncherIsHost = setup.LauncherIsHost && present.Has(job.ChildName(Launcher, 0))
+
 	name := job.ChildName(Launcher, 0)
 	role, binding, err := setup.ExecRBAC(name)
 	if err != nil {

@@ -26,6 +26,8 @@ type Job struct {
 	Disruptions int32 `json:"disruptions,omitempty"`
 	// Restarts counts restarts of the whole job. It never falls.
 	Restarts int32 `json:"restarts,omitempty"`
+	// Recoveries counts the incidents that led to a restart of any kind, charged or not.
+	Recoveries int32 `json:"recoveries,omitempty"`
 	// Outdated counts the children that were replaced because a plugin asked for that.
 	Outdated int32 `json:"outdated,omitempty"`
 	// Streak is the latest run of incidents, of any role.

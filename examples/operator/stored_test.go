@@ -7,11 +7,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
@@ -107,11 +109,30 @@ func TestStoredJobsAreLeftAsTheyAre(t *testing.T) {
 				}
 			}
 			plan, err := jobs.Decide(job, snapshot)
+			if strings.HasSuffix(file, "mpi-exec-restarting.yaml") {
+				plan = withoutRoleMigration(t, plan)
+			}
 			if diff := cmp.Diff(jobs.Plan{Status: job.Status, RequeueAfter: plan.RequeueAfter}, plan); err != nil || diff != "" || job.Status.Failures == 0 {
 				t.Errorf("%v, with %d failures: %s", err, job.Status.Failures, diff)
 			}
 		})
 	}
+}
+
+// withoutRoleMigration checks and removes the one write of an upgrade. Formats 1 and 2 left the
+// names of pods that had gone in the launcher's Role, where anybody's pod could take them.
+func withoutRoleMigration(t *testing.T, plan jobs.Plan) jobs.Plan {
+	t.Helper()
+	if len(plan.Update) != 1 {
+		t.Fatalf("want one update, got %v", plan.Update)
+	}
+	want := plan.Update[0].Old.(*rbacv1.Role).DeepCopy()
+	want.Rules = want.Rules[:1]
+	if diff := cmp.Diff(jobs.Object(want), plan.Update[0].New); diff != "" {
+		t.Error(diff)
+	}
+	plan.Update = nil
+	return plan
 }
 
 func recordAll(t *testing.T, scheme *runtime.Scheme) {

@@ -61,6 +61,7 @@ func essentials(s status.Job) status.Job {
 	s.PeerLostTime = nil
 	s.MadeOnce = nil
 	s.Outdated = 0
+	s.Recoveries = 0
 	s.Summary = nil
 	s.ReplicaStatuses = maps.Clone(s.ReplicaStatuses)
 	for name, role := range s.ReplicaStatuses {

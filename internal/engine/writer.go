@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -158,7 +157,8 @@ func (w writer) create(ctx context.Context, object jobs.Object) error {
 }
 
 // meet deals with an object that has a name we wanted. If it is ours, the cache is behind,
-// or cannot see it for want of our labels. If it has those and no controller, it is adopted.
+// or cannot see it for want of our labels. If it has those and no controller, it is adopted,
+// unless it is retained or is a claim that another job made. Then it is only used.
 func (w writer) meet(ctx context.Context, ref jobs.Ref, retained bool) error {
 	existing, err := w.store.Get(ctx, ref)
 	if err != nil {
@@ -176,19 +176,19 @@ func (w writer) meet(ctx context.Context, ref jobs.Ref, retained bool) error {
 		return errRace
 	case !ours && existing.GetDeletionTimestamp() != nil:
 		return fmt.Errorf("%w %s %s/%s to go, which is not this job's: %s", errTerminating, ref.Kind.Kind, owner.Namespace, ref.Name, pods.Terminating(existing))
-	case retained:
-		// Its labels bring it into the cache. Another job that shares it keeps its own there.
-		labelled := existing.DeepCopyObject().(jobs.Object)
-		labelled.SetLabels(labels.Merge(selector, existing.GetLabels()))
-		if maps.Equal(labelled.GetLabels(), existing.GetLabels()) {
-			return nil
-		}
-		return w.update(ctx, jobs.Update{Old: existing, New: labelled})
-	case !ours && !marks.Adoptable(existing, selector):
+	case !ours && !marks.Usable(existing, selector, owner.UID):
 		return fmt.Errorf("%s %s/%s %w: %s", ref.Kind.Kind, owner.Namespace, ref.Name, errNameTaken, nameTakenAdvice(existing, selector))
 	}
+
 	marked := existing.DeepCopyObject().(jobs.Object)
-	marks.Restore(marked, selector, owner.Reference())
+	switch {
+	case !retained && marks.MayOwn(existing, ref.Kind.Kind, owner.UID):
+		marks.Restore(marked, selector, owner.Reference())
+	case marks.Has(existing, selector):
+		return nil
+	default:
+		marked.SetLabels(labels.Merge(existing.GetLabels(), selector))
+	}
 	return w.update(ctx, jobs.Update{Old: existing, New: marked})
 }
 
@@ -196,7 +196,7 @@ func nameTakenAdvice(existing jobs.Object, selector map[string]string) string {
 	if other := metav1.GetControllerOfNoCopy(existing); other != nil {
 		return fmt.Sprintf("it belongs to %s %s with the UID %s; wait for it to go, or give the job another name", other.Kind, other.Name, other.UID)
 	}
-	return fmt.Sprintf("to have it adopted, label it %s; or else remove it, or give the job another name", labels.Set(selector))
+	return fmt.Sprintf("to have the job use it, label it %s; or else remove it, or give the job another name", labels.Set(selector))
 }
 
 // failed says what was attempted on what, if there is an error.

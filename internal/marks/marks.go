@@ -6,6 +6,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
 )
 
 // Has reports whether an object has all of some labels.
@@ -31,4 +32,24 @@ func Restore(object metav1.Object, selector map[string]string, owner metav1.Owne
 		others := slices.DeleteFunc(slices.Clone(object.GetOwnerReferences()), func(ref metav1.OwnerReference) bool { return ref.UID == owner.UID })
 		object.SetOwnerReferences(append(others, owner))
 	}
+}
+
+// MadeFor is the annotation of a volume claim or a retained object that holds the UID of the
+// job that made it. Labels cannot say that, because a later job of the same name has the same ones.
+const MadeFor = "jobkit/made-for"
+
+// Usable reports whether a job may use an object that has no controller: the object has the
+// job's labels, or this very job made it.
+func Usable(object metav1.Object, selector map[string]string, job types.UID) bool {
+	maker, known := object.GetAnnotations()[MadeFor]
+	return metav1.GetControllerOfNoCopy(object) == nil && (Has(object, selector) || (known && maker == string(job)))
+}
+
+// MayOwn reports whether a job may become the controller of an object of some kind, which is then
+// deleted with the job. Only the job that made a claim or a retained object may.
+func MayOwn(object metav1.Object, kind string, job types.UID) bool {
+	if maker, known := object.GetAnnotations()[MadeFor]; known {
+		return maker == string(job)
+	}
+	return kind != "PersistentVolumeClaim"
 }

@@ -2,6 +2,8 @@
 package summary
 
 import (
+	"strings"
+
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/status"
 )
@@ -20,7 +22,7 @@ func Explain(s status.Job) status.Job {
 		routine := s.Condition(state).Reason == status.ReasonStarting && s.Is(status.Restarting)
 		if s.Is(state) && !routine {
 			s.Summary.Reason = s.Condition(state).Reason
-			s.Summary.Message = text.Clip(s.Condition(state).Message, longest)
+			s.Summary.Message = text.Clip(strings.Join(strings.Fields(s.Condition(state).Message), " "), longest) // a row is one line
 			break
 		}
 	}

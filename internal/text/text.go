@@ -5,16 +5,30 @@ import (
 	"cmp"
 	"regexp"
 	"strings"
+	"unicode"
 )
 
-// Clip returns s as valid UTF-8 of at most limit bytes.
+// Clip returns s as valid UTF-8 of at most limit bytes, with nothing in it that a terminal would obey.
 func Clip(s string, limit int) string {
 	const ellipsis = "..."
-	s = strings.ToValidUTF8(s, "?")
+	s = strings.Map(printable, strings.ToValidUTF8(s, "?"))
 	if len(s) <= limit {
 		return s
 	}
 	return strings.ToValidUTF8(s[:limit-len(ellipsis)], "") + ellipsis
+}
+
+// printable keeps line feeds and tabs, and replaces every other control character.
+func printable(r rune) rune {
+	switch {
+	case r == '\n' || r == '\t':
+		return r
+	case r == '\r':
+		return ' '
+	case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
+		return '?'
+	}
+	return r
 }
 
 // Unexpanded returns the variable value or command argument that the kubelet,

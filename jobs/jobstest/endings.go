@@ -1,13 +1,16 @@
 package jobstest
 
 import (
+	"slices"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/protocol"
+	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -41,7 +44,8 @@ func (c *Cluster) exitContainer(r *record, container string, code int32, reason 
 		c.report(r, func(pod *corev1.Pod) { setCrashed(pod, container, code, reason, c.clock.now) })
 		return
 	}
-	if code != 0 {
+	charges := func(rule jobs.FailureRule) bool { return ptr.Deref(rule.Counted, false) }
+	if job := r.run.job; code != 0 || (job.Role(r.Role).LongRunning && slices.ContainsFunc(job.Policy.FailureRules, charges)) {
 		r.suffer()
 	}
 	if isBatch {

@@ -43,23 +43,24 @@ const defaultSidecarGraceSeconds = 60
 // main container has not.
 //
 // Unless the policy is All, a child whose main container has ended is spared. Usually it is
-// terminal a second later, and keeps its logs. If a sidecar still runs when the grace period
-// is over, counted from that exit or from the job's end if that was later, it is deleted.
+// terminal a second later, and keeps its logs. Under any policy, a sidecar first has its [CleanUp.Grace].
 func (c CleanUp) Deletes(terminal bool, result *pods.Result, now time.Time) (due bool, wait time.Duration) {
-	switch {
-	case c.Policy == CleanAll:
-		return true, 0
-	case terminal || (c.Policy != CleanRunning && !c.Stopped):
+	if c.Policy != CleanAll && (terminal || (c.Policy != CleanRunning && !c.Stopped)) {
 		return false, 0
-	case result == nil:
-		return true, 0
 	}
-	since := c.Finished
-	if result.Time.After(since) {
-		since = result.Time
+	wait = c.Grace(terminal, result, now)
+	return wait == 0, wait
+}
+
+// Grace is how long a child's sidecars may still run now that its main container has ended, or
+// zero if none is to be waited for. The period is counted from that exit, or from the job's end
+// if that was later. Do not delete a job for its [TTL] while any child has some left.
+func (c CleanUp) Grace(terminal bool, result *pods.Result, now time.Time) time.Duration {
+	if terminal || result == nil {
+		return 0
 	}
-	wait = since.Add(limits.Seconds(ptr.Deref(c.SidecarGraceSeconds, defaultSidecarGraceSeconds))).Sub(now)
-	return wait <= 0, max(wait, 0)
+	end := later(c.Finished, result.Time).Add(limits.Seconds(ptr.Deref(c.SidecarGraceSeconds, defaultSidecarGraceSeconds)))
+	return max(end.Sub(now), 0)
 }
 
 // Pods returns the pods to delete now, leaving out those that are being deleted already, and

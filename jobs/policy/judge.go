@@ -50,6 +50,8 @@ type Verdict struct {
 	Action Action
 	// Counted charges it to the backoff limit.
 	Counted bool
+	// Exempt keeps a disruption out of the count of disruptions, for a replica that the job can do without.
+	Exempt bool
 	// Rule is the name, or else the position, of the failure rule that matched.
 	Rule string
 }

@@ -35,7 +35,7 @@ func Charge(counts Counts, causes ...Incident) Counts {
 		if causes[i].Verdict.Counted {
 			counts.Failures++
 		}
-		if causes[i].isDisruption() {
+		if causes[i].isDisruption() && !causes[i].Verdict.Exempt {
 			counts.Disruptions++
 		}
 	}
@@ -64,7 +64,7 @@ func FirstFatal(counts Counts, causes []Incident, limits Limits) *Fatal {
 		case cause.Verdict.Counted && PastLimit(limits.Failures, counts.Failures):
 			reason = reasons.BackoffLimitExceeded
 			detail = fmt.Sprintf("; that is failure %d, and the limit is %d", counts.Failures, *limits.Failures)
-		case cause.isDisruption() && PastLimit(limits.Disruptions, counts.Disruptions):
+		case cause.isDisruption() && !cause.Verdict.Exempt && PastLimit(limits.Disruptions, counts.Disruptions):
 			reason = reasons.DisruptionLimitExceeded
 			detail = fmt.Sprintf("; that is disruption %d, and the limit is %d", counts.Disruptions, *limits.Disruptions)
 		default:

@@ -260,7 +260,7 @@ spec:
                     type: boolean
                   sidecarGraceSeconds:
                     description: |-
-                      SidecarGraceSeconds is how long clean-up lets a pod run on after its main container
+                      SidecarGraceSeconds is how long clean-up and the TTL let a pod run on after its main container
                       has ended. It is 60 if unset.
                     format: int64
                     type: integer
@@ -358,8 +358,9 @@ spec:
                             a claim of its own, which its replacements get too.
                           type: boolean
                         retain:
-                          description: Retain keeps the claim when the job is deleted
-                            or scaled down. A later job of the same name uses it.
+                          description: Retain keeps the claim when the job is deleted.
+                            A later job of the same name uses it, and never deletes
+                            it.
                           type: boolean
                         spec:
                           description: Spec is the claim's. It is read only when the
@@ -4779,6 +4780,11 @@ spec:
                 - step
                 - time
                 type: object
+              recoveries:
+                description: Recoveries counts the incidents that led to a restart
+                  of any kind, charged or not.
+                format: int32
+                type: integer
               replicaStatuses:
                 additionalProperties:
                   description: Replicas is the status of one role.

@@ -4863,6 +4863,11 @@ spec:
                     - step
                     - time
                     type: object
+                  recoveries:
+                    description: Recoveries counts the incidents that led to a restart
+                      of any kind, charged or not.
+                    format: int32
+                    type: integer
                   replicaStatuses:
                     additionalProperties:
                       description: Replicas is the status of one role.
