@@ -58,7 +58,7 @@ func peersOnFailedNodes(seen *observation) []policy.Incident {
 			judge = judgeOf(seen.job)
 		}
 		child := *seen.child(slot)
-		child.Result = &Result{Outcome: Disruption, Time: child.UnreachableSince, Reason: "NodeLost", Message: "its node has stopped reporting", Node: child.Node}
+		child.Result = &Result{Outcome: Disruption, Time: child.UnreachableSince, Reason: reasonNodeLost, Message: "its node has stopped reporting", Node: child.Node}
 		if child.UnreachableSince.IsZero() {
 			child.Result.Time = child.RebootTime
 			child.Result.Message = "its node has rebooted"

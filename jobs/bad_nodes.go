@@ -25,6 +25,8 @@ const (
 	annotationStrict = "/avoids-nodes"
 	// strictPatience is how long such a pod may be unschedulable before it is made again with every node allowed.
 	strictPatience = 30 * time.Second
+	// maxNodeSigns bounds a policy's conditions and taints, which each pass holds against every child's node.
+	maxNodeSigns = 256
 )
 
 func badNodesOf(s status.Job) []policy.BadNode {
@@ -136,6 +138,9 @@ func validateNodePolicy(job Job) field.ErrorList {
 	avoid, path := job.Policy.AvoidNodes, job.policyPath().Child("avoidNodes")
 	if avoid == nil {
 		return nil
+	}
+	if n := len(avoid.Conditions) + len(avoid.Taints); n > maxNodeSigns {
+		return field.ErrorList{field.TooMany(path, n, maxNodeSigns)}
 	}
 	errs := slices.Concat(check.AtLeast(path.Child("forSeconds"), avoid.ForSeconds, 1), check.AtLeast(path.Child("strictAfter"), avoid.StrictAfter, 1))
 	for i, condition := range avoid.Conditions {

@@ -59,6 +59,9 @@ type Child struct {
 	UnreachableSince time.Time
 	// RebootTime is when the kubelet found a container gone that it restarts in place, or zero.
 	RebootTime time.Time
+	// TerminatingPods are those of a batch Job's pods that are being deleted. They are needed only
+	// once that has lasted some seconds, to find any that are stuck on a dead node.
+	TerminatingPods []*corev1.Pod
 	// Process is what its supervisor has said, or nil if it has none. [Supervise] fills it in.
 	Process *supervisor.Process
 }

@@ -88,16 +88,6 @@ func TestTheLastFailureOutlastsARecovery(t *testing.T) {
 	}
 }
 
-func TestAMessagePatternMakesTheKubeletReportTheLog(t *testing.T) {
-	rule := jobs.FailureRule{Roles: []string{"Worker"}, MessagePatterns: []string{"NCCL"}, Action: jobs.RestartJob}
-	run := Play(t, trio("", jobs.RunPolicy{FailureRules: []jobs.FailureRule{rule}}))
-	for name, want := range map[string]corev1.TerminationMessagePolicy{"master-0": "", "worker-0": corev1.TerminationMessageFallbackToLogsOnError} {
-		if got := run.Pod(name).Spec.Containers[0].TerminationMessagePolicy; got != want {
-			t.Errorf("%s has %q", name, got)
-		}
-	}
-}
-
 // reported returns a running job, and a snapshot in which the kubelet has changed the master's pod.
 func reported(t *testing.T, job jobs.Job, report func(PodBuilder)) (jobs.Job, jobs.Snapshot, *corev1.Pod) {
 	t.Helper()

@@ -47,7 +47,8 @@ func findHang(seen *observation, edit ledger.Editor) (result monitored) {
 }
 
 // activitiesOf lists the replicas that are to make progress. There are none while a role whose
-// turn has come lacks replicas, since the others may well wait for those.
+// turn has come lacks replicas, since the others may well wait for those. Nor are there any while
+// some replica has no supervisor, since that one may be the one that prints.
 func activitiesOf(seen *observation) (places []place, activities []policy.Activity) {
 	present := make([]int32, len(seen.roles))
 	for at := range seen.slotsWhere(func(slot *ledger.Slot) bool { return slot.Desired() && slot.Succeeded() }) {
@@ -59,11 +60,15 @@ func activitiesOf(seen *observation) (places []place, activities []policy.Activi
 			return nil, nil // that incident comes first
 		}
 		started := child.Process != nil && child.Process.Attempt == child.Attempt && !child.Process.Activity.Started.IsZero()
-		if !started && !child.Ready && !child.nodeFailed() {
+		if (!started && !child.Ready && !child.nodeFailed()) || isBetweenRuns(child) {
 			continue
 		}
 		present[at.role]++
-		if child.Process != nil && !isSpecial(seen.roles[at.role]) {
+		switch {
+		case isSpecial(seen.roles[at.role]):
+		case child.Process == nil:
+			return nil, nil
+		default:
 			places = append(places, at)
 			activities = append(activities, child.Process.Activity)
 		}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -42,20 +43,44 @@ func loadKept(state *jobState) sets.Set[place] {
 	return kept
 }
 
-// hasWorked reports whether the children that the causes restart have made progress in their attempt.
-func hasWorked(seen *observation, causes []policy.Incident) bool {
+// headway is how far the attempt that a restart ends has come.
+type headway struct {
+	// worked is set if it got further than the one before.
+	worked bool
+	// step is what the next attempt must pass.
+	step int64
+}
+
+// headwayOf looks at the children that the causes restart. Where there are steps, they decide. A crash at
+// the step that the job had reached before is no progress, even in new pods that know nothing of that.
+func headwayOf(seen *observation, causes []policy.Incident) headway {
+	before := ptr.Deref(seen.job.Status.InPlace, status.InPlace{}).Step
+	var step int64
+	var stepped, steppedFurther, printedNews, ranLong bool
 	for at, slot := range seen.slotsWhere(hasWantedChild) {
 		process := seen.child(slot).Process
 		if process == nil || !slices.ContainsFunc(causes, func(cause policy.Incident) bool { return restartsRole(cause, seen.roles[at.role].Name) }) {
 			continue
 		}
 		started := process.Activity.Started
-		ranLong := seen.job.Policy.ProgressDeadlineSeconds == nil && !started.IsZero() && seen.now.Sub(started) >= silentWork
-		if process.Worked || ranLong {
-			return true
+		ranLong = ranLong || (!started.IsZero() && seen.now.Sub(started) >= silentWork)
+		printedNews = printedNews || process.Worked
+		if !process.Activity.Step.IsZero() {
+			stepped = true
+			steppedFurther = steppedFurther || process.Worked
+			step = max(step, process.Step)
 		}
 	}
-	return false
+
+	switch {
+	case !stepped:
+		// With a deadline, a long silence is a hang and no work.
+		return headway{worked: printedNews || (ranLong && seen.job.Policy.ProgressDeadlineSeconds == nil), step: before}
+	case (steppedFurther && step > before) || (ranLong && step != before):
+		// The steps of a long run may be lower, as when they begin again with each epoch.
+		return headway{worked: true, step: step}
+	}
+	return headway{step: max(step, before)}
 }
 
 // restartsRole reports whether an incident restarts every replica of a role.
@@ -65,14 +90,15 @@ func restartsRole(cause policy.Incident, role string) bool {
 
 // keepSoundChildren adds to the kept children those that a restart has just retired and that
 // can run again. The state's ledger is the one after the restart.
-func (n *nextState) keepSoundChildren(s status.Job, worked bool) status.Job {
+func (n *nextState) keepSoundChildren(s status.Job, made headway) status.Job {
 	seen := n.seen
 	if !seen.job.Policy.RestartInPlace || !slices.ContainsFunc(n.causes, restartsPeers) {
 		return s
 	}
 	record := ptr.Deref(s.InPlace, status.InPlace{})
 	var inPlace bool
-	inPlace, record.Fruitless = policy.InPlace(record.Fruitless, worked)
+	inPlace, record.Fruitless = policy.InPlace(record.Fruitless, made.worked)
+	record.Step = made.step
 	restarted := func(at place) bool {
 		return slices.ContainsFunc(n.causes, func(cause policy.Incident) bool { return restartsRole(cause, n.roles[at.role].Name) })
 	}
@@ -107,11 +133,18 @@ func (n *nextState) isSound(slot *ledger.Slot, s status.Job) bool {
 	if child.Process == nil || child.Process.Leaving || ownResult || child.Deleting || child.Gone || child.Suspended || child.nodeFailed() {
 		return false
 	}
-	if n.seen.stoppedInHold.Has(slot.Position()) || child.Damage != "" {
+	if n.seen.stoppedInHold.Has(slot.Position()) || child.Damage != "" || child.Process.NeedsNewPod || n.job.gatesOnReadiness(n.job.Role(child.Role)) {
 		return false
 	}
 	_, never := nodesToAvoid(n.job.Policy, s, n.now)
 	return !slices.Contains(never, child.Node)
+}
+
+// gatesOnReadiness reports whether another role waits for a role's readiness probe. After a restart in place
+// the kubelet would still show that probe's last result, and the other role would start too soon.
+func (j Job) gatesOnReadiness(role Role) bool {
+	waits := func(d Dependency) bool { return strings.EqualFold(d.After, role.Name) && d.Until != Complete }
+	return slices.ContainsFunc(j.Policy.StartOrder, waits) && role.Main().ReadinessProbe != nil
 }
 
 // keepsOlderPod reports whether a kept pod is from before an edit of the spec. A restart takes
@@ -183,7 +216,7 @@ func (s *jobState) untilStopLimit(at place) (left time.Duration, awaited bool) {
 	if !s.ledger.Roles()[at.role].Draining() || process == nil || process.Attempt != slot.Attempt() || process.Stopped {
 		return 0, false
 	}
-	return process.Since.Add(policy.StopLimit).Sub(s.now), true
+	return process.Since.Add(process.Grace + policy.StopLimit).Sub(s.now), true
 }
 
 // nextStopCheck is the time until a kept child may have to be given up, or zero for never.

@@ -52,7 +52,7 @@ func TestRestartingInPlace(t *testing.T) {
 		"a suspension deletes the kept pods": {nil, steps{Unkillable("a-0"), Exit("b-0", 1), Suspend(), WantChildren(), Resume(), Start(), Want(status.Running)}},
 		"a scale-down deletes a kept pod":    {nil, steps{Unkillable("a-0"), Exit("b-0", 1), Scale("b", 1), Start(), WantChildren("a-0", "b-0")}},
 		"a process that will not die costs its pod": {nil, steps{Unkillable("a-0"), Exit("b-0", 1), Want(status.Reconciling, "processes in j-a-0"),
-			Wait(policy.StopLimit - time.Second), WantKept(), Wait(time.Second), WantKept("b-0", "b-1"), WantAttempt("a-0", 1), WantCounts(1, 0)}},
+			Wait(30*time.Second + policy.StopLimit - time.Second), WantKept(), Wait(time.Second), WantKept("b-0", "b-1"), WantAttempt("a-0", 1), WantCounts(1, 0)}},
 		"the fourth restart with no progress replaces the pods": {nil, slices.Concat(crashAtOnce, crashAtOnce, afterBackoff(time.Second), crashAtOnce,
 			afterBackoff(2*time.Second), steps{all}, crashAtOnce, afterBackoff(4*time.Second), steps{WantKept(), WantAttempt("b-0", 4)})},
 		"a dead node explains its peers' crashes": {nil, steps{Silence("b-0"), work, Exit("a-0", 1), WantCounts(0, 0), Wait(10 * time.Second),

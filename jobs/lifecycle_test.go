@@ -129,7 +129,7 @@ func TestLifecycle(t *testing.T) {
 		}},
 		"a stuck pod stays by default": {never, policy{}, steps{Linger(true), Preempt("worker-0"), Wait(time.Hour), WantAttempt("worker-0", 0)}},
 		"a stuck pod on a dead node is removed": {never, policy{ForceDeleteAfterSeconds: minute}, steps{
-			Linger(true), Preempt("worker-0"), Wait(89 * time.Second), WantAttempt("worker-0", 0), second, WantAttempt("worker-0", 1),
+			PowerOff("worker-0"), Preempt("worker-0"), Wait(89 * time.Second), WantAttempt("worker-0", 0), second, WantAttempt("worker-0", 1),
 		}},
 	} {
 		t.Run(name, func(t *testing.T) { Play(t, trio(c.restart, c.policy), c.steps...) })

@@ -67,7 +67,7 @@ func TestSuspensionAndDeadlinesWorkWhateverIsWrong(t *testing.T) {
 		}
 		t.Run(faultName+"/forced deletion", func(t *testing.T) {
 			gone := holds("two children", func(r *Run) bool { return len(r.Children()) == 2 })
-			Play(t, trio("", jobs.RunPolicy{ForceDeleteAfterSeconds: minute}), spoil, Linger(true), Preempt("worker-0"), Wait(90*time.Second), gone)
+			Play(t, trio("", jobs.RunPolicy{ForceDeleteAfterSeconds: minute}), spoil, PowerOff("worker-0"), Preempt("worker-0"), Wait(90*time.Second), gone)
 		})
 	}
 }

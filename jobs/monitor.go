@@ -61,7 +61,7 @@ type monitored struct {
 // of the observation's ledger.
 func runMonitors(seen *observation, edit ledger.Editor) (result monitored) {
 	policy := seen.job.Policy
-	if len(seen.job.Monitors) == 0 && policy.AvoidNodes == nil && policy.ProgressDeadlineSeconds == nil {
+	if len(seen.job.Monitors) == 0 && policy.AvoidNodes == nil && policy.ProgressDeadlineSeconds == nil && len(seen.snapshot.DeadNodes) == 0 {
 		return result
 	}
 	t := topologyOf(&seen.jobState, seen.snapshot, nil)
@@ -69,6 +69,9 @@ func runMonitors(seen *observation, edit ledger.Editor) (result monitored) {
 	seen.declared = sets.New[int]()
 	if policy.AvoidNodes != nil {
 		result.found = leaveUnhealthyNodes(seen, edit)
+	}
+	if len(seen.snapshot.DeadNodes) > 0 {
+		result.found = leaveDeadNodes(seen, edit) || result.found
 	}
 	for _, monitor := range seen.job.Monitors {
 		var findings Findings

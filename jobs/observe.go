@@ -113,7 +113,7 @@ func load(job Job, snapshot Snapshot) (*observation, ledger.Editor) {
 	}
 
 	snapshot.Children = withStandIns(job, snapshot)
-	children, heldResults, rollCallWait := withProcessResults(job.Status, childrenInLightOfEvents(job, snapshot), snapshot.Now)
+	children, heldResults, rollCallWait := withProcessResults(job, childrenInLightOfEvents(job, snapshot), snapshot.Now)
 	children, stoppedInHold := withoutResultsInHold(job.Status, children)
 	snapshot.Children = withEarlyExitsFailed(job, withoutResultsIfUnresolved(job, children))
 	var strays []*Child

@@ -34,7 +34,6 @@ func NewPod(job Job, replica Replica) *corev1.Pod {
 	}
 	pod.Spec.RestartPolicy = job.podRestartPolicy(role)
 	job.addDNS(pod)
-	job.exposeLogs(role, &pod.Spec)
 
 	if job.Policy.OnFailure != "" || len(job.Policy.FailureRules) > 0 {
 		AddEnv(pods.Main(&pod.Spec, role.MainContainer),
@@ -42,22 +41,6 @@ func NewPod(job Job, replica Replica) *corev1.Pod {
 			Env("JOB_RESTARTS", strconv.Itoa(int(job.Status.Restarts))))
 	}
 	return pod
-}
-
-// exposeLogs has the kubelet report the end of a failed container's log as its message, if
-// a failure rule looks at messages. Few programs write a termination message themselves.
-func (j Job) exposeLogs(role Role, spec *corev1.PodSpec) {
-	readsMessages := func(rule FailureRule) bool {
-		return !rule.Disruption && len(rule.MessagePatterns) > 0 && names.Selects(rule.Roles, role.Name)
-	}
-	if !slices.ContainsFunc(j.Policy.FailureRules, readsMessages) {
-		return
-	}
-	for _, containers := range [...][]corev1.Container{spec.InitContainers, spec.Containers} {
-		for i := range containers {
-			containers[i].TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
-		}
-	}
 }
 
 // podRestartPolicy keeps the kubelet from hiding an exit that the job must judge.

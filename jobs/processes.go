@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/status"
 )
@@ -81,17 +82,22 @@ func orderFor(s status.Job, child *Child, kept sets.Set[replicaID]) supervisor.O
 	} else if child.Attempt < attempt && kept.Has(replicaID{child.Role, child.Index}) {
 		order.Attempt = attempt
 	}
-	order.Release = s.Finished()
+	order.Release = s.Finished() || child.Deleting
+	if _, unreachable := pods.Unreachable(child.Pod); unreachable && child.Deleting {
+		// No kubelet will stop it. If only that kubelet has failed, the supervisor still hears this.
+		order = supervisor.Order{Attempt: max(attempt, child.Attempt+1), Release: true}
+	}
 	return order
 }
 
 // withProcessResults returns the children as their supervisors show them, and the positions of
 // those whose result is a process's and not the child's own. While a roll call lasts, no process has a result.
-func withProcessResults(s status.Job, children []Child, now time.Time) (_ []Child, held sets.Set[int], rollCallWait time.Duration) {
+func withProcessResults(job Job, children []Child, now time.Time) (_ []Child, held sets.Set[int], rollCallWait time.Duration) {
 	if !slices.ContainsFunc(children, func(child Child) bool { return child.Process != nil }) {
 		return children, nil, 0
 	}
-	children = slices.Clone(children)
+	s := job.Status
+	children = withoutRestartedExits(job, children)
 	held = sets.New[int]()
 	var call rollCall
 	if !s.Finished() {
@@ -123,4 +129,29 @@ func withProcessResults(s status.Job, children []Child, now time.Time) (_ []Chil
 		}
 	}
 	return children, held, call.wait
+}
+
+// withoutRestartedExits returns a copy of the children, without the failures of processes that the
+// kubelet or the Job controller will restart. Those are no more an incident than with no supervisor.
+func withoutRestartedExits(job Job, children []Child) []Child {
+	children = slices.Clone(children)
+	for i := range children {
+		child := &children[i]
+		if child.Process == nil || child.Process.Result == nil || child.Process.Holds {
+			continue
+		}
+		if child.Pod == nil || kubeletRestarts(&child.Pod.Spec, pods.Main(&child.Pod.Spec, job.mainOf(child, child.Pod))) {
+			child.Process = new(*child.Process)
+			child.Process.Result = nil
+		}
+	}
+	return children
+}
+
+// kubeletRestarts reports whether the kubelet may restart a pod's main container after a failure.
+func kubeletRestarts(spec *corev1.PodSpec, main *corev1.Container) bool {
+	if main.RestartPolicy != nil {
+		return *main.RestartPolicy != corev1.ContainerRestartPolicyNever || len(main.RestartPolicyRules) > 0
+	}
+	return spec.RestartPolicy != corev1.RestartPolicyNever
 }

@@ -101,9 +101,7 @@ func nextTimer(work *workList, final *jobState) time.Duration {
 		_, untilInvalidLimit := pastInvalidLimit(final)
 		next = limits.Sooner(limits.Sooner(untilDeadline, untilStartupDeadline), untilInvalidLimit)
 	}
-	if may.forceDelete {
-		next = limits.Sooner(next, nextForceCheck(work.seen))
-	}
+	next = limits.Sooner(next, work.untilForced)
 	next = limits.Sooner(next, limits.Sooner(work.cleanUp.wait, work.untilHalfDeleted))
 	if len(work.markings) > 0 {
 		next = limits.Sooner(next, unmarkedRecheck)

@@ -150,7 +150,7 @@ func firstDamagedChild(state *jobState, strays []*Child) *Child {
 }
 
 func warningsOf(wired *wiredState) []string {
-	warnings := slices.Concat(wired.job.restartPolicyWarnings(), wired.job.roleKeyWarnings(), wired.job.addressWarnings())
+	warnings := slices.Concat(wired.job.restartPolicyWarnings(), wired.job.roleKeyWarnings(), wired.job.addressWarnings(), wired.job.messagePatternWarnings())
 	for _, wiring := range wired.wirings {
 		for _, warning := range wiring.Warnings {
 			if warning != "" && !slices.Contains(warnings, warning) {

@@ -124,18 +124,14 @@ func waitForOldChild(work *workList, matches func(*Child) bool) *Wait {
 			}
 			return &Wait{Reason: status.ReasonDraining, Message: "waiting for the processes in " + child.nameAndNode() + " to stop"}
 		}
-		// An upgrade writes nothing for a job whose pods are leaving on time.
-		onTime := child.Deleting && !hasFinalizer(child) && child.Object.GetDeletionTimestamp().Add(removalTime).After(work.now)
-		if onTime && work.seen.job.Status.Condition(status.Reconciling).Message == unnamedWait {
-			return &Wait{Reason: status.ReasonDraining, Message: unnamedWait}
-		}
-
 		message := "waiting for " + child.nameAndNode() + " to go"
 		if child.Deleting {
 			message += ": " + cmp.Or(child.Waiting, pods.Terminating(child.Object))
 		}
-		if child.Node != "" && !hasFinalizer(child) && work.job.Policy.ForceDeleteAfterSeconds == nil {
-			message += advice(work, "if that node is dead, forceDeleteAfterSeconds would end this wait")
+		// An upgrade writes nothing for a job whose pods are leaving on time. Format 2 added advice to the message.
+		onTime := child.Deleting && !hasFinalizer(child) && child.Object.GetDeletionTimestamp().Add(removalTime).After(work.now)
+		if stored := work.seen.job.Status.Condition(status.Reconciling).Message; onTime && (stored == unnamedWait || strings.HasPrefix(stored, message+"; ")) {
+			message = stored
 		}
 		return &Wait{Reason: status.ReasonDraining, Message: message}
 	}

@@ -17,6 +17,8 @@ const (
 	maxWrites = 500
 	// reservedWrites is room for the status, a second write after a refusal, and events.
 	reservedWrites = 4 + maxWarnings
+	// maxPassBytes bounds the templates of the children that one pass builds, and so its memory.
+	maxPassBytes = 8 << 20
 )
 
 // A budget is the writes that one pass may still make.
@@ -45,11 +47,7 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 	for _, child := range afford(writes, work.deleteChildren) {
 		plan.Delete = append(plan.Delete, kind.deletionOf(child))
 	}
-	for _, child := range afford(writes, work.forceChildren) {
-		deletion := kind.deletionOf(child)
-		deletion.Force = true
-		plan.Delete = append(plan.Delete, deletion)
-	}
+	plan.Delete = append(plan.Delete, afford(writes, work.forced)...)
 	for _, object := range afford(writes, work.deleteAgain) {
 		// Any other propagation would give it a finalizer.
 		plan.Delete = append(plan.Delete, Deletion{Ref: refOf(object), UID: object.GetUID(), Propagation: metav1.DeletePropagationBackground})
@@ -78,8 +76,9 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 		plan.Update = append(plan.Update, afford(writes, work.annotations)...)
 	}
 
+	built := 0
 	for _, at := range work.launch {
-		if writes.left == 0 {
+		if writes.left == 0 || built >= maxPassBytes {
 			writes.exceeded = true
 			break
 		}
@@ -89,6 +88,7 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 		}
 		if slot := work.slot(at); !slot.HasChild() {
 			plan.Create = append(plan.Create, object)
+			built += work.roles[at.role].Template.Size()
 			writes.left--
 		} else if work.kept.Has(at) {
 			plan.Update = append(plan.Update, relabel(work.child(slot).Object, object))

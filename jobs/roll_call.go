@@ -34,7 +34,7 @@ func callRoll(children []Child, now time.Time) (call rollCall) {
 	for i := range children {
 		child := &children[i]
 		// One that this hub has never heard run may only have yet to find it.
-		if hasLiveProcess(child) && !child.Process.Leaving && !child.Process.Activity.Started.IsZero() && child.Process.Activity.Heard.Before(failed) {
+		if hasLiveProcess(child) && !child.Process.Leaving && !isBetweenRuns(child) && !child.Process.Activity.Started.IsZero() && child.Process.Activity.Heard.Before(failed) {
 			call.silent = append(call.silent, i)
 			call.wait = max(called.Add(rollCallLimit).Sub(now), 0)
 		}
@@ -54,4 +54,9 @@ func silenceOf(child *Child) *Result {
 		Message: "a peer has crashed, and this replica's supervisor no longer answers",
 		Node:    child.Node,
 	}
+}
+
+// isBetweenRuns reports whether a child's container has exited, and the kubelet is yet to restart it.
+func isBetweenRuns(child *Child) bool {
+	return child.Process != nil && child.Process.Idle && !child.Process.Holds && !child.nodeFailed()
 }

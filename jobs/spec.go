@@ -105,7 +105,7 @@ type RunPolicy struct {
 	// DisruptionLimit fails the job when its disruptions exceed it. Unset is unlimited.
 	DisruptionLimit *int32 `json:"disruptionLimit,omitempty"`
 	// ForceDeleteAfterSeconds removes a pod that is still terminating this long
-	// after its grace period, if its node is gone or has stopped reporting.
+	// after its grace period, if its node is gone or has stopped reporting. It is 5 if unset.
 	ForceDeleteAfterSeconds *int64 `json:"forceDeleteAfterSeconds,omitempty"`
 	// SidecarGraceSeconds is how long clean-up and the TTL let a pod run on after its main container
 	// has ended. It is 60 if unset.

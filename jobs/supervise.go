@@ -2,9 +2,8 @@ package jobs
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,6 +18,8 @@ import (
 
 	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/internal/patterns"
+	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/status"
 )
@@ -62,7 +63,12 @@ func orderOf(s status.Job, attempt int32) supervisor.Order {
 	return order
 }
 
-// wireSupervisor is the last plugin of a job whose policy calls for the supervisor.
+// usesSupervisor reports whether any of the job's new pods is to run under the supervisor.
+func (j Job) usesSupervisor() bool {
+	return j.supervisedBy() != nil || slices.ContainsFunc(j.Roles, j.matchesInPod)
+}
+
+// wireSupervisor is the last plugin of a job that uses the supervisor.
 func wireSupervisor(t Topology) (Wiring, error) {
 	job := t.Job
 	setup := supervisor.Setup{
@@ -84,20 +90,55 @@ func wireSupervisor(t Topology) (Wiring, error) {
 	if err := supervisor.Wrap(probe, setup); err != nil {
 		return Wiring{}, err
 	}
+
 	isBatch := job.ChildKind().Kind == batchKind
 	wrap := func(d Draft) {
+		if job.supervisedBy() == nil && !job.matchesInPod(job.Role(d.Role)) {
+			return
+		}
 		own := setup
 		own.MainContainer = d.Main().Name
+		own.MessagePatterns = job.messagePatternsOf(d.Role)
 		// An exit that the kubelet restarts is none of the job's business.
-		own.Hold = job.Policy.RestartInPlace && (isBatch || d.Pod.Spec.RestartPolicy == corev1.RestartPolicyNever)
+		own.Hold = job.Policy.RestartInPlace && (isBatch || !kubeletRestarts(&d.Pod.Spec, d.Main()))
 		if !isBatch {
 			own.Order = new(orderOf(job.Status, d.Attempt))
 			d.Pod.Annotations[job.label(annotationGeneration)] = strconv.FormatInt(job.Owner.Generation, 10)
 		}
-		_ = supervisor.Wrap(d.Pod, own) // validateCommands has seen to the one error that is left
+		_ = supervisor.Wrap(d.Pod, own) // only a helper may lack a command, and it runs as it is
 	}
-	problem, wait := unheardProblem(t)
-	return Wiring{Edit: wrap, Resources: []Resource{keyResource(setup.Secret.Name)}, Problem: problem, RequeueAfter: wait}, nil
+	wiring := Wiring{Edit: wrap, Resources: []Resource{keyResource(setup.Secret.Name)}}
+	if job.supervisedBy() != nil {
+		wiring.Problem, wiring.RequeueAfter = unheardProblem(t)
+		wiring.Warnings = append(newPodWarnings(job), unwatchedWarning(t))
+	}
+	return wiring, nil
+}
+
+// newPodWarnings tells of each role whose pods a restart cannot keep.
+func newPodWarnings(job Job) []string {
+	var warnings []string
+	for _, role := range job.Roles {
+		obstacle := supervisor.NeedsNewPod(role.mainContainer())
+		if obstacle == "" && job.gatesOnReadiness(role) {
+			obstacle = "a readinessProbe that another role waits for"
+		}
+		if job.Policy.RestartInPlace && obstacle != "" {
+			warnings = append(warnings, fmt.Sprintf("%s: each restart replaces these pods, because only a new pod can apply %s", role.templatePath(), obstacle))
+		}
+	}
+	return warnings
+}
+
+// unwatchedWarning tells of pods that are older than the job's progress deadline, or is empty.
+func unwatchedWarning(t Topology) string {
+	unwatched := func(child Child) bool {
+		return child.Pod != nil && child.isPeer() && !isSpecial(t.Job.Role(child.Role)) && !supervisor.IsWrapped(&child.Pod.Spec)
+	}
+	if t.Job.Policy.ProgressDeadlineSeconds == nil || !slices.ContainsFunc(t.Children, unwatched) {
+		return ""
+	}
+	return t.Job.policyPath().Child("progressDeadlineSeconds").String() + " applies once every pod has the supervisor: suspend and resume the job to replace the older pods"
 }
 
 func keyResource(name string) Resource {
@@ -149,14 +190,15 @@ func later(a, b time.Time) time.Time {
 	return a
 }
 
-// validateCommands refuses a main container that the supervisor cannot wrap. A plugin may have given it its command.
+// validateCommands refuses a main container that the supervisor cannot wrap. A plugin may have given it its
+// command. Optional and long-running roles need none: their progress is not watched, and a restart replaces them.
 func validateCommands(job Job, wirings []Wiring) field.ErrorList {
 	if job.supervisedBy() == nil {
 		return nil
 	}
 	var errs field.ErrorList
 	for _, role := range job.Roles {
-		if role.Span() == 0 || len(role.Main().Command) > 0 || waitFor(wirings, role.Name) != nil || supervisor.IsWrapped(&samplePod(job, wirings, role).Spec) {
+		if role.Span() == 0 || isSpecial(role) || len(role.Main().Command) > 0 || waitFor(wirings, role.Name) != nil || supervisor.IsWrapped(&samplePod(job, wirings, role).Spec) {
 			continue
 		}
 		position := slices.IndexFunc(role.Template.Spec.Containers, func(c corev1.Container) bool { return c.Name == role.mainName() })
@@ -172,8 +214,8 @@ func validateSupervision(job Job) field.ErrorList {
 		check.AtLeast(path.Child("progressDeadlineSeconds"), policy.ProgressDeadlineSeconds, 1),
 		check.AtLeast(path.Child("progressWarmupSeconds"), policy.ProgressWarmupSeconds, 1),
 	)
-	if err := checkPattern(policy.ProgressPattern); err != nil {
-		errs = append(errs, field.Invalid(path.Child("progressPattern"), policy.ProgressPattern, err.Error()))
+	if err := new(patterns.Budget).Spend(policy.ProgressPattern); err != nil {
+		errs = append(errs, field.Invalid(path.Child("progressPattern"), text.Clip(policy.ProgressPattern, 100), err.Error()))
 	}
 	if policy.ProgressWarmupSeconds != nil && policy.ProgressDeadlineSeconds == nil {
 		errs = append(errs, field.Forbidden(path.Child("progressWarmupSeconds"), "has no use without progressDeadlineSeconds"))
@@ -188,18 +230,6 @@ func validateSupervision(job Job) field.ErrorList {
 		errs = append(errs, field.Required(path.Child("onFailure"), "restartInPlace applies to RestartJob and RestartRole: choose one here, or in a failure rule"))
 	}
 	return errs
-}
-
-func checkPattern(pattern string) error {
-	const longest = 1024
-	if len(pattern) > longest {
-		return errors.New("must have at most 1024 bytes")
-	}
-	if pattern == "" {
-		return nil
-	}
-	_, err := regexp.Compile(pattern)
-	return err
 }
 
 // mayRestartPeers reports whether anything could restart a role or the job.

@@ -65,10 +65,13 @@ func transition(found assessment) nextState {
 	if found.fatal != nil {
 		s = s.Enter(status.Failed, found.fatal.Reason, found.fatal.Message, seen.now)
 	} else if !succeeded && len(found.causes) > 0 {
-		worked := seen.job.Policy.RestartInPlace && hasWorked(seen, found.causes)
-		s = restart(edit, found, s, worked)
+		var made headway
+		if seen.job.Policy.RestartInPlace {
+			made = headwayOf(seen, found.causes)
+		}
+		s = restart(edit, found, s, made.worked)
 		s.Recoveries = int32(min(recoveriesOf(seen.job.Status)+int64(len(found.causes)), limits.Count))
-		s = next.keepSoundChildren(s, worked)
+		s = next.keepSoundChildren(s, made)
 		next.restarted = true
 		// The restart may have left alone the replicas that decide success.
 		_, succeeded = policy.Succeeded(seen.job.successRules(), next.progress()...)

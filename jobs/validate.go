@@ -16,6 +16,8 @@ import (
 const (
 	maxReplicas = indexset.Limit
 	maxRoles    = 64
+	// maxChildBytes bounds the templates of all of a job's children, which the operator caches and etcd stores.
+	maxChildBytes = 256 << 20
 )
 
 // Validate returns the mistakes in a job, its plugins' included. [Decide] finds
@@ -52,7 +54,19 @@ func validateJob(job Job) field.ErrorList {
 	if len(errs) > 0 {
 		return errs
 	}
-	return slices.Concat(validateNames(job), validatePolicy(job), validateNeededRoles(job))
+	return slices.Concat(validateNames(job), validatePolicy(job), validateNeededRoles(job), validateChildBytes(job))
+}
+
+func validateChildBytes(job Job) field.ErrorList {
+	var total int64
+	for _, role := range job.Roles {
+		total += int64(role.Span()) * int64(role.Template.Size())
+		if total > maxChildBytes {
+			return field.ErrorList{field.Forbidden(role.templatePath(), fmt.Sprintf(
+				"takes the job's children to %d MiB, and they may take %d: use fewer replicas, or move long text to a ConfigMap", total>>20, maxChildBytes>>20))}
+		}
+	}
+	return nil
 }
 
 func validateSizes(job Job) field.ErrorList {

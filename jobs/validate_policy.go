@@ -3,7 +3,6 @@ package jobs
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/internal/patterns"
 )
 
 // maxRules bounds each list of rules, which a pass walks for every role.
@@ -46,8 +46,11 @@ func validatePolicy(job Job) field.ErrorList {
 	if policy.ManagedBy != "" {
 		errs = append(errs, validation.IsDomainPrefixedPath(path.Child("managedBy"), policy.ManagedBy)...)
 	}
+	var budget patterns.Budget
 	for i, rule := range policy.FailureRules {
-		errs = append(errs, validateFailureRule(job, path.Child("failureRules").Index(i), rule)...)
+		path := path.Child("failureRules").Index(i)
+		errs = append(errs, validateFailureRule(job, path, rule)...)
+		errs = append(errs, budget.Validate(path.Child("messagePatterns"), rule.MessagePatterns)...)
 	}
 	for i, rule := range policy.SuccessRules {
 		errs = append(errs, validateSuccessRule(job, path.Child("successRules").Index(i), rule)...)
@@ -91,11 +94,7 @@ func validateFailureRule(job Job, path *field.Path, rule FailureRule) field.Erro
 	if i := slices.Index(rule.ExitCodes, 0); i >= 0 {
 		errs = append(errs, field.Invalid(path.Child("exitCodes").Index(i), 0, "is not a failure"))
 	}
-	for i, pattern := range rule.MessagePatterns {
-		if _, err := regexp.Compile(pattern); err != nil {
-			errs = append(errs, field.Invalid(path.Child("messagePatterns").Index(i), pattern, err.Error()))
-		}
-	}
+
 	hasContainer := func(role Role) bool {
 		named := func(c corev1.Container) bool { return c.Name == rule.Container }
 		spec := &role.Template.Spec

@@ -22,7 +22,7 @@ func TestEachWaitNamesItsObjectAndWhatWouldEndIt(t *testing.T) {
 		steps []Step
 		says  []string
 	}{
-		"a predecessor":     {crew(2, jobs.RunPolicy{}), []Step{Linger(true), Preempt("worker-1")}, []string{"j-worker-1 on node node", "terminationGracePeriodSeconds", "forceDeleteAfterSeconds"}},
+		"a predecessor":     {crew(2, jobs.RunPolicy{}), []Step{Linger(true), Preempt("worker-1")}, []string{"j-worker-1 on node node", "terminationGracePeriodSeconds"}},
 		"a suspension":      {crew(1, jobs.RunPolicy{}), []Step{Linger(true), Suspend()}, []string{"Draining", "j-worker-0 on node node"}},
 		"a resumption":      {crew(1, jobs.RunPolicy{}), []Step{Linger(true), Suspend(), Scale("Worker", 2), Resume(), WantChildren()}, []string{"j-worker-0"}},
 		"readiness":         {crew(1, jobs.RunPolicy{}), []Step{Suspend(), Resume()}, []string{"Starting", "j-worker-0", "startupDeadlineSeconds"}},

@@ -76,7 +76,7 @@ func (j Job) allPlugins() []Plugin {
 	if j.Policy.AvoidNodes != nil {
 		plugins = append(plugins, PluginFunc(wireBadNodes))
 	}
-	if j.supervisedBy() != nil {
+	if j.usesSupervisor() {
 		plugins = append(plugins, PluginFunc(wireSupervisor))
 	}
 	return plugins

@@ -14,8 +14,10 @@ type workList struct {
 	wiredState
 
 	deleteChildren []*Child
-	forceChildren  []*Child
 	deleteObjects  []Object
+	// forced are the pods that are stuck on a dead node, and untilForced the time until another may be, or zero.
+	forced      []Deletion
+	untilForced time.Duration
 	// deleteAgain are the children and supporting objects that are half deleted.
 	deleteAgain []Object
 	// markings give children their owner or their labels back.
@@ -46,7 +48,7 @@ func listWork(wired wiredState) *workList {
 		work.deleteChildren = retiredChildren(state)
 	}
 	if may.forceDelete {
-		work.forceChildren = childrenToForce(seen)
+		work.forced, work.untilForced = listForced(seen)
 		work.deleteAgain, work.untilHalfDeleted = listHalfDeleted(seen)
 	}
 	if wired.suspended && seen.kind.Suspend != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -12,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/text"
@@ -22,6 +24,8 @@ import (
 const (
 	portName    = "pytorchjob-port"
 	defaultPort = 23456
+	// torchrunGrace is the seconds after which torchrun kills its ranks, unless it is told the pod's own grace period.
+	torchrunGrace = 30
 )
 
 // Replica is one pod's place in a PyTorch job.
@@ -77,6 +81,9 @@ func wire(spec *corev1.PodSpec, replica Replica, own []string) error {
 		env = append(env, Env(replica.World, replica.Rank)...)
 	} else {
 		env = append(env, replica.elasticEnv(main)...)
+	}
+	if grace := ptr.Deref(spec.TerminationGracePeriodSeconds, 0); grace > torchrunGrace {
+		pods.AddEnv(main, pods.Env("TORCH_ELASTIC_SHUTDOWN_TIMEOUT", strconv.FormatInt(grace, 10)))
 	}
 	for container := range containers.All(spec) {
 		template, kept := *container, own

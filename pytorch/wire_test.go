@@ -62,3 +62,13 @@ func TestRanksHaveNoGapsWhereIndexesDo(t *testing.T) {
 		t.Errorf("got %v", env)
 	}
 }
+
+func TestTorchrunIsToldALongGracePeriod(t *testing.T) {
+	for grace, want := range map[int64]string{30: "", 600: "600"} {
+		spec := &corev1.PodSpec{TerminationGracePeriodSeconds: &grace, Containers: []corev1.Container{{Name: "main"}}}
+		if err := pytorch.Wire(spec, pytorch.Replica{World: pytorch.World{Host: "h", Size: 1}}); err != nil {
+			t.Fatal(err)
+		}
+		fixture.WantEnv(t, spec.Containers[0], map[string]string{"TORCH_ELASTIC_SHUTDOWN_TIMEOUT": want})
+	}
+}

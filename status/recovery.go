@@ -8,6 +8,8 @@ type InPlace struct {
 	Restarts int32 `json:"restarts,omitempty"`
 	// Fruitless counts the latest of them in a row that followed no progress.
 	Fruitless int32 `json:"fruitless,omitempty"`
+	// Step is the furthest that the job had come at its last restart. An attempt must pass it to have made progress.
+	Step int64 `json:"step,omitempty"`
 	// Rendezvous counts those that needed a fresh rendezvous, whose id ends in this number.
 	Rendezvous int32 `json:"rendezvous,omitempty"`
 	// Kept has, for each role, the indexes whose retired child stays, and is to run the next attempt.

@@ -89,7 +89,7 @@ func (l layout) applyKueueWebhooks(manifests string) error {
 			return fmt.Errorf("reading %s: %w", manifests, err)
 		}
 		config.Webhooks = slices.DeleteFunc(config.Webhooks, func(hook admissionv1.MutatingWebhook) bool {
-			return !ofKueueItself(hook) && !slices.Contains([]string{"pytorchjobs", "tfjobs", "mpijobs", "jobsets"}, hook.Rules[0].Resources[0])
+			return !ofKueueItself(hook) && !slices.Contains([]string{"pytorchjobs", "tfjobs", "mpijobs", "jobsets", "pods"}, hook.Rules[0].Resources[0])
 		})
 		for i := range config.Webhooks {
 			hook := &config.Webhooks[i]

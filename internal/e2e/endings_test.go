@@ -176,6 +176,7 @@ func TestStatusExplainsACrashLoop(t *testing.T) {
 func TestAPatternMatchesWhatAProgramPrints(t *testing.T) {
 	t.Parallel()
 	master := shell(1, `[ "$JOB_ATTEMPT" != 0 ] || { echo "NCCL error: remote process exited"; exit 1; }`)
+	mainOf(master).TerminationMessagePolicy = corev1.TerminationMessageFallbackToLogsOnError
 	rule := jobs.FailureRule{MessagePatterns: []string{"NCCL error"}, Action: jobs.RestartReplica}
 	s := submitMaster(t, master, jobs.RunPolicy{FailureRules: []jobs.FailureRule{rule}}).untilIs(status.Succeeded)
 	if s.LastFailure == nil || !strings.Contains(s.LastFailure.Message, "NCCL error") || s.LastFailure.Node == "" {

@@ -79,15 +79,13 @@ func (j job) wantNewPods(before map[string]types.UID, want int) {
 	}
 }
 
-// onNode has a role like a node best, and leave it soon after it dies.
+// onNode has a role like a node best.
 func onNode(role jobs.ReplicaSpec, node string) jobs.ReplicaSpec {
 	term := corev1.NodeSelectorTerm{MatchExpressions: []corev1.NodeSelectorRequirement{{Key: corev1.LabelHostname, Operator: corev1.NodeSelectorOpIn, Values: []string{node}}}}
 	role.Template.Spec.Affinity = &corev1.Affinity{NodeAffinity: &corev1.NodeAffinity{
 		PreferredDuringSchedulingIgnoredDuringExecution: []corev1.PreferredSchedulingTerm{{Weight: 100, Preference: term}},
 	}}
-	role.Template.Spec.Tolerations = []corev1.Toleration{{
-		Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(1)),
-	}}
+
 	return role
 }
 
@@ -116,7 +114,7 @@ func TestTrainingResumesAfterACrashAHangAndALostNode(t *testing.T) {
 	useFlags(t, supervisorFlag)
 	policy := jobs.RunPolicy{
 		OnFailure: jobs.RestartJob, RestartInPlace: true, ProgressDeadlineSeconds: new(int64(20)),
-		ForceDeleteAfterSeconds: new(int64(1)), AvoidNodes: &jobs.NodePolicy{StrictAfter: new(int32(3))},
+		AvoidNodes: &jobs.NodePolicy{StrictAfter: new(int32(3))},
 	}
 	torchRole := func(node string) jobs.ReplicaSpec {
 		return onNode(withFramework(1, "pytorch-cpu", "torchrun", "/opt/resume.py"), node)
@@ -196,7 +194,7 @@ func TestTheSupervisor(t *testing.T) {
 		policy := inPlace
 		policy.FailureRules = []jobs.FailureRule{{ExitCodes: []int32{42}, MessagePatterns: []string{"bad data"}, Action: jobs.FailJob}}
 		j := submitMaster(t, shell(1, "echo bad data; exit 42"), policy)
-		j.untilIs(status.Failed, "code 42", "bad data")
+		j.untilIs(status.Failed, "code 42", "failure rule 0 matched")
 		eventually(t, func() error {
 			if exit := j.pod("master-0").Status.ContainerStatuses[0].State.Terminated; exit == nil || exit.ExitCode != 42 {
 				return fmt.Errorf("the container's exit is %v", exit)
@@ -214,6 +212,10 @@ func TestTheSupervisor(t *testing.T) {
 		t.Parallel()
 		submitMaster(t, replicas(1, "busybox:dev", "trian"), inPlace).untilIs(status.Failed, "trian")
 	})
+	t.Run("matches a pattern without showing the output", testAPatternInThePod)
+	t.Run("lets torchrun's ranks finish a long checkpoint", testALongCheckpoint)
+	t.Run("runs the preStop hook at a restart", testAPreStopHook)
+	t.Run("leaves a shell's program its grace period on deletion", testAShellsGracePeriod)
 	t.Run("restarts a JobSet, also for a lost pod", testAJobSetInPlace)
 }
 

@@ -169,3 +169,19 @@ func TestALauncherAsksForNoNameTooEarly(t *testing.T) {
 		}
 	}
 }
+
+// The Role names a pod only once that exists, so this launcher must wait for its rights too.
+func TestALauncherThatIsAHostStartsWithItsWorkers(t *testing.T) {
+	t.Parallel()
+	spec := debian.spec(2, mpi.Exec)
+	spec.LauncherCreationPolicy = mpi.AtStartup
+	spec.RunLauncherAsWorker = true
+	j := submit(t, "MPIJob", spec)
+	j.untilIs(status.Succeeded)
+	eventually(t, func() error {
+		if roles := run(t, "kubectl", "-n", j.object.GetNamespace(), "get", "roles", "-o", "name"); roles != "" {
+			return fmt.Errorf("the finished job still has %s", roles)
+		}
+		return nil
+	})
+}

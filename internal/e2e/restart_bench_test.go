@@ -19,6 +19,7 @@ func crashers(ranks int32, inPlace bool) *pytorch.Spec {
 		trap exit TERM
 		touch /shared/started-$JOB_RESTARTS-$RANK
 		[ $RANK = 0 ] || { sleep 3600 & wait; }
+		echo $((JOB_RESTARTS + 1)) >${JOB_PROGRESS_FILE:-/dev/null}
 		until [ -e /shared/crash ]; do echo working; usleep 20000; done
 		rm /shared/crash
 		exit 1`

@@ -100,13 +100,18 @@ func TestKueueAdmitsPreemptsResumesAndReleases(t *testing.T) {
 
 	// Kueue knows MPIJob as v2beta1 alone. This one has no transport, so it gets that version's.
 	spec := debian.spec(2, "")
-	for _, role := range spec.ReplicaSpecs {
-		oneShare(role)
+	for name, role := range spec.ReplicaSpecs {
+		// Kueue's pod webhook leaves such a pod alone only if it knows the pod's owner.
+		role.Template.Labels = map[string]string{"kueue.x-k8s.io/queue-name": "team"}
+		spec.ReplicaSpecs[name] = oneShare(role)
 	}
 	ranks := newJob(t, namespace, "MPIJob", "ranks", spec)
 	ranks.object.SetAPIVersion("kubeflow.org/v2beta1")
 	ranks.object.SetLabels(map[string]string{"kueue.x-k8s.io/queue-name": "team"})
 	ranks.create().wantResults(results("ranks", 2, " gpus=unset", workers(2)...)...)
+	if labels := ranks.pod("launcher").Labels; labels["kueue.x-k8s.io/managed"] != "" {
+		t.Errorf("Kueue has queued the launcher again: %v", labels)
+	}
 	if selector := ranks.pod("launcher").Spec.NodeSelector; selector[corev1.LabelHostname] != "n2" {
 		t.Errorf("the launcher lacks its flavor's node selector: %v", selector)
 	}

@@ -42,6 +42,8 @@ type Store interface {
 
 	// PodsOf reads, live, some or all of the pods of a batch Job.
 	PodsOf(ctx context.Context, job *batchv1.Job) ([]*corev1.Pod, error)
+	// TerminatingPods reads, live, the pods that have the job's labels and are being deleted.
+	TerminatingPods(ctx context.Context) ([]*corev1.Pod, error)
 	// Warnings reads, live, the warning events of one object.
 	Warnings(ctx context.Context, object jobs.Object) ([]corev1.Event, error)
 
@@ -113,6 +115,10 @@ type memo struct {
 	supervised *jobs.Owner
 	// inquiry is what has been found out about a batch Job that does not become ready.
 	inquiry inquiry
+	// terminating are the pods of its batch Jobs that were being deleted when last read, and
+	// terminatingDue is when to read them again. That is zero while no Job waits for a pod to go.
+	terminating    []*corev1.Pod
+	terminatingDue time.Time
 	// events are the pods' as they were last read, while a slow start has a use for them.
 	events     []corev1.Event
 	eventsRead time.Time

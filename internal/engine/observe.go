@@ -9,9 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/kinds"
@@ -20,6 +18,7 @@ import (
 )
 
 var (
+	podKind      = corev1.SchemeGroupVersion.WithKind("Pod")
 	serviceKind  = corev1.SchemeGroupVersion.WithKind("Service")
 	nodeKind     = corev1.SchemeGroupVersion.WithKind("Node")
 	eventKind    = corev1.SchemeGroupVersion.WithKind("Event")
@@ -62,6 +61,7 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 	var err error
 	o.snapshot.Events, err = memo.podEvents(ctx, store, job, o.snapshot)
 	o.note(eventKind, err)
+	o.readTerminatingPods(ctx)
 	o.readNodes(ctx)
 	o.readWatchedNodes(ctx)
 	o.explainBatchJobs(ctx)
@@ -108,42 +108,6 @@ func (o *observer) verdict(ctx context.Context) error {
 }
 
 func compareKinds(a, b schema.GroupVersionKind) int { return cmp.Compare(a.String(), b.String()) }
-
-func (o *observer) readNodes(ctx context.Context) {
-	dead := jobs.StuckNodes(o.job.Policy, o.snapshot.Children, o.snapshot.Now)
-	for _, name := range sets.List(dead) {
-		node, err := o.store.Get(ctx, jobs.Ref{Kind: nodeKind, Name: name})
-		if apierrors.IsNotFound(err) {
-			continue
-		}
-		o.note(nodeKind, err)
-		if err != nil || reporting(node) {
-			dead.Delete(name)
-		}
-	}
-	o.snapshot.DeadNodes = dead
-}
-
-// readWatchedNodes reads the children's nodes, if the job leaves those that are unhealthy.
-func (o *observer) readWatchedNodes(ctx context.Context) {
-	avoid := o.job.Policy.AvoidNodes
-	if avoid == nil || len(avoid.Conditions)+len(avoid.Taints) == 0 || o.job.Status.Finished() {
-		return
-	}
-	o.snapshot.Nodes = map[string]*corev1.Node{}
-	for i := range o.snapshot.Children {
-		name := o.snapshot.Children[i].Node
-		if _, read := o.snapshot.Nodes[name]; read || name == "" {
-			continue
-		}
-		object, err := o.store.Read(ctx, jobs.Ref{Kind: nodeKind, Name: name}, false)
-		if err != nil && !apierrors.IsNotFound(err) {
-			o.note(nodeKind, err)
-			return
-		}
-		o.snapshot.Nodes[name], _ = object.(*corev1.Node)
-	}
-}
 
 // supervise leaves the hub as it is while the children cannot be read.
 func (o *observer) supervise() {
@@ -229,12 +193,4 @@ func needsPriorities(job jobs.Job) bool {
 		return role.Template.Spec.PriorityClassName
 	}
 	return slices.ContainsFunc(job.Roles, func(role jobs.Role) bool { return class(role) != class(job.Roles[0]) })
-}
-
-// reporting is false once the node controller has given up on hearing from the kubelet.
-func reporting(object jobs.Object) bool {
-	node, ok := object.(*corev1.Node)
-	return !ok || !slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
-		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionUnknown
-	})
 }

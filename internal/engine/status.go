@@ -63,6 +63,10 @@ func essentials(s status.Job) status.Job {
 	s.Outdated = 0
 	s.Recoveries = 0
 	s.Summary = nil
+	if s.InPlace != nil {
+		s.InPlace = new(*s.InPlace)
+		s.InPlace.Step = 0
+	}
 	s.ReplicaStatuses = maps.Clone(s.ReplicaStatuses)
 	for name, role := range s.ReplicaStatuses {
 		role.Streak = nil

@@ -52,15 +52,16 @@ const CannotStart = "the supervisor cannot start the command: "
 const (
 	// Path is followed by the namespace and the name of the Secret with the job's key.
 	Path = "/v1/reports/"
-	// SignatureHeader has the [Signature] of a request's or a response's body.
+	// SignatureHeader has the [Signature] of a body that is not sealed.
 	SignatureHeader = "Jobkit-Signature"
-	// MaxBody bounds both.
+	// MaxBody bounds a request's body and a response's.
 	MaxBody = 32 << 10
 	// MaxMessage bounds a failure's message, as the kubelet does.
 	MaxMessage = 4096
 )
 
-// Signature proves that a body is from somebody who has a job's key.
+// Signature proves that a body is from somebody who has a job's key. Only the supervisors of
+// format 2 sign, and get signed answers. Later ones use [SealReport].
 func Signature(key, body []byte) string {
 	mac := hmac.New(sha256.New, key)
 	mac.Write(body)
@@ -82,6 +83,27 @@ type Config struct {
 	Interval time.Duration `json:"interval"`
 	// MessageFile is the container's termination message path.
 	MessageFile string `json:"messageFile,omitempty"`
+	// ShowOutput makes the end of the output a failure's message, if that file is empty. Without
+	// it no output leaves the container, and the message only says which MessagePatterns match it.
+	ShowOutput      bool     `json:"showOutput,omitempty"`
+	MessagePatterns []string `json:"messagePatterns,omitempty"`
+
+	// Grace is the pod's grace period, StopSignal the number of the container's stop signal, and
+	// PreStop its hook. A restart follows them as the kubelet would.
+	Grace      time.Duration `json:"grace,omitempty"`
+	StopSignal int           `json:"stopSignal,omitempty"`
+	PreStop    *Hook         `json:"preStop,omitempty"`
+
+	// MemoryFolders hold shared memory and the like, which a new pod would not inherit. With
+	// OwnsMemory, no other container uses them, and a restart removes what an attempt has left there.
+	MemoryFolders []string `json:"memoryFolders,omitempty"`
+	OwnsMemory    bool     `json:"ownsMemory,omitempty"`
+}
+
+// Hook is a command to run, or else a time to wait.
+type Hook struct {
+	Command []string      `json:"command,omitempty"`
+	Sleep   time.Duration `json:"sleep,omitempty"`
 }
 
 // State is what a supervisor's processes are doing.
@@ -126,8 +148,10 @@ type Report struct {
 	StepAge   time.Duration `json:"stepAge,omitempty"`
 	Step      int64         `json:"step,omitempty"`
 	Total     int64         `json:"total,omitempty"`
-	// Worked is set if the attempt has done more than start and crash.
+	// Worked is set if the attempt has got further than the one before it in this container.
 	Worked bool `json:"worked,omitempty"`
+	// Unclean is set if an earlier attempt has left shared memory that could not be removed.
+	Unclean bool `json:"unclean,omitempty"`
 
 	ExitAge     time.Duration `json:"exitAge,omitempty"`
 	Code        int32         `json:"code,omitempty"`

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -119,9 +119,14 @@ func (a *api) list(ctx context.Context, kind schema.GroupVersionKind, opts ...cl
 	return objects, nil
 }
 
-func (a *api) events(ctx context.Context, namespace string, fields client.MatchingFields) (events []corev1.Event, err error) {
-	take := func(event jobs.Object) { events = append(events, *event.(*corev1.Event)) }
-	err = a.eachPage(ctx, &corev1.EventList{}, take, client.InNamespace(namespace), fields)
+// events keeps only those about objects that are named after a job. A namespace may have any number of others.
+func (a *api) events(ctx context.Context, job jobs.Owner, fields client.MatchingFields) (events []corev1.Event, err error) {
+	take := func(object jobs.Object) {
+		if event := object.(*corev1.Event); strings.HasPrefix(event.InvolvedObject.Name, job.Name+"-") {
+			events = append(events, *event)
+		}
+	}
+	err = a.eachPage(ctx, &corev1.EventList{}, take, client.InNamespace(job.Namespace), fields)
 	return events, err
 }
 

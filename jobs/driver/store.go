@@ -114,7 +114,7 @@ func (s *store[T]) PodEvents(ctx context.Context) ([]corev1.Event, error) {
 	var events []corev1.Event
 	for _, selector := range []client.MatchingFields{{"type": corev1.EventTypeWarning}, {"reason": "Killing"}} {
 		selector["involvedObject.kind"] = "Pod"
-		found, err := s.api.events(ctx, s.job.Owner.Namespace, selector)
+		found, err := s.api.events(ctx, s.job.Owner, selector)
 		if apierrors.IsForbidden(err) {
 			log.FromContext(ctx).Info("pods are judged without their events", "cause", err.Error())
 			return nil, nil
@@ -136,9 +136,20 @@ func (s *store[T]) PodsOf(ctx context.Context, job *batchv1.Job) ([]*corev1.Pod,
 	return pods, err
 }
 
+func (s *store[T]) TerminatingPods(ctx context.Context) (terminating []*corev1.Pod, err error) {
+	take := func(object jobs.Object) {
+		if pod := object.(*corev1.Pod); pod.DeletionTimestamp != nil {
+			kept := &corev1.Pod{ObjectMeta: pod.ObjectMeta, Spec: corev1.PodSpec{NodeName: pod.Spec.NodeName}}
+			terminating = append(terminating, tidy(kept, podKind).(*corev1.Pod))
+		}
+	}
+	err = s.api.eachPage(ctx, &corev1.PodList{}, take, client.InNamespace(s.job.Owner.Namespace), client.MatchingLabels(s.job.Selector()))
+	return terminating, err
+}
+
 func (s *store[T]) Warnings(ctx context.Context, object jobs.Object) ([]corev1.Event, error) {
 	about := client.MatchingFields{"involvedObject.uid": string(object.GetUID()), "type": corev1.EventTypeWarning}
-	return s.api.events(ctx, object.GetNamespace(), about)
+	return s.api.events(ctx, s.job.Owner, about)
 }
 
 func (s *store[T]) Create(ctx context.Context, object jobs.Object) error {

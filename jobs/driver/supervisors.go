@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"net/url"
-	"time"
 
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
@@ -54,14 +52,11 @@ func NewSupervisors(mgr manager.Manager, opts SupervisorOptions) (*Supervisors, 
 }
 
 func (s *Supervisors) serve(ctx context.Context, address string) error {
-	const readLimit = 10 * time.Second
-	server := &http.Server{Addr: address, Handler: s.hub, ReadHeaderTimeout: readLimit, IdleTimeout: readLimit, ReadTimeout: time.Minute, MaxHeaderBytes: 8 << 10}
-	// Every report waits for its answer, so there is nothing to let finish.
-	context.AfterFunc(ctx, func() { _ = server.Close() })
-	if err := server.ListenAndServe(); !errors.Is(err, http.ErrServerClosed) {
+	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+	if err != nil {
 		return fmt.Errorf("listening for supervisors: %w", err)
 	}
-	return nil
+	return s.hub.Serve(ctx, listener)
 }
 
 // ownURL is the URL of an address that this machine listens on, as the API server's network sees it.

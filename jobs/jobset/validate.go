@@ -3,7 +3,6 @@ package jobset
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -14,6 +13,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/check"
+	"github.com/jobkit/jobkit/internal/patterns"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -113,6 +113,7 @@ func (s set) validateFailure() field.ErrorList {
 	}
 	errs := slices.Concat(check.UnsetOrOneOf(path.Child("restartStrategy"), policy.RestartStrategy, Recreate, BlockingRecreate, InPlaceRestart),
 		check.AtLeast(path.Child("maxRestarts"), &policy.MaxRestarts, 0))
+	var budget patterns.Budget
 	for i, rule := range policy.Rules {
 		path := path.Child("rules").Index(i)
 		errs = append(errs, check.OneOf(path.Child("action"), rule.Action, slices.Sorted(maps.Keys(actions))...)...)
@@ -121,11 +122,7 @@ func (s set) validateFailure() field.ErrorList {
 			errs = append(errs, check.OneOf(path.Child("onJobFailureReasons").Index(i), reason, batchv1.JobReasonBackoffLimitExceeded,
 				batchv1.JobReasonDeadlineExceeded, batchv1.JobReasonFailedIndexes, batchv1.JobReasonMaxFailedIndexesExceeded, batchv1.JobReasonPodFailurePolicy)...)
 		}
-		for i, pattern := range rule.OnJobFailureMessagePatterns {
-			if _, err := regexp.Compile(pattern); err != nil {
-				errs = append(errs, field.Invalid(path.Child("onJobFailureMessagePatterns").Index(i), pattern, err.Error()))
-			}
-		}
+		errs = append(errs, budget.Validate(path.Child("onJobFailureMessagePatterns"), rule.OnJobFailureMessagePatterns)...)
 	}
 	return errs
 }

@@ -32,7 +32,8 @@ type Options struct {
 	// Queue, if set, has package queue place every job on Nodes.
 	Queue *queue.Options
 	// Nodes are the nodes that exist. Any other is dead. A pod gets the first that its affinity
-	// likes best. With none, each pod gets a node of its own, named node-1, node-2 and so on.
+	// likes best. With none, each pod gets a node of its own, named node-1, node-2 and so on,
+	// which is alive until [PowerOff].
 	Nodes []*corev1.Node
 	// Priorities is the value of each priority class.
 	Priorities map[string]int32

@@ -26,9 +26,8 @@ func (c *Cluster) exit(r *record, container string, code int32, reason string) {
 	if c.holdFailure(r, container, code, reason) {
 		return
 	}
-	if p := r.process; p != nil && code == 0 && p.state == protocol.Running && (container == "" || container == p.container) {
-		p.state = protocol.Succeeded
-		c.post(r)
+	if p := r.process; p != nil && p.state == protocol.Running && reason != rebootReason && (container == "" || container == p.container) {
+		c.sayLast(r, code, reason)
 	}
 	c.exitContainer(r, container, code, reason)
 }
@@ -77,7 +76,7 @@ func (c *Cluster) endPod(r *record) (stepped bool) {
 	switch {
 	case containers.AllExited(r.pod) && !pods.Terminal(r.pod):
 		c.report(r, setPhase)
-	case !deleted || (r.run.linger && !r.exitedByItself):
+	case !deleted || (r.run.linger && !r.exitedByItself) || c.isOnDeadNode(r):
 		return false
 	case isPod && !pods.Terminal(r.pod):
 		// Under stress, half of the programs leave with 0 when they are told to stop.

@@ -20,6 +20,8 @@ type placement struct {
 	// madeUp is how many nodes have been made up, and free are those of them that have no pod, in order.
 	madeUp int
 	free   []int
+	// dead are the nodes that have been powered off.
+	dead []string
 	// addresses is how many have been given out.
 	addresses uint32
 }
@@ -49,7 +51,7 @@ func (p *placement) choose(pod *corev1.Pod, nodes []*corev1.Node) string {
 	affinity := nodeaffinity.GetRequiredNodeAffinity(pod)
 	fits := func(node *corev1.Node) bool {
 		fits, _ := affinity.Match(node)
-		return fits
+		return fits && !slices.Contains(p.dead, node.Name)
 	}
 	score := preferenceOf(pod)
 	var best *corev1.Node

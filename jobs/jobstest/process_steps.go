@@ -33,7 +33,7 @@ func Hang() Step {
 }
 
 // Progress has a child's program report its step, and its total unless that is 0. From then on,
-// in that attempt, only a new step is progress.
+// in that attempt, only a new step is progress, unless the job has a ProgressPattern.
 func Progress(child string, step, total int64) Step {
 	return onProcess(child, fmt.Sprintf("step %d in", step), func(c *Cluster, r *record) {
 		p := r.process

@@ -45,7 +45,7 @@ func (c *Cluster) start(r *record) {
 func (r *Run) startPending() (started bool) {
 	c := r.cluster
 	for _, child := range r.children() {
-		if child.startable() {
+		if child.startable() && !c.isOnDeadNode(child) {
 			c.noteObject(r, "started", child)
 			c.start(child)
 			started = true

@@ -92,10 +92,10 @@ func (s *store) Names(_ context.Context, kind schema.GroupVersionKind) (sets.Set
 
 func (s *store) Get(_ context.Context, ref jobs.Ref) (object jobs.Object, err error) {
 	err = s.call(func() error {
-		if r := s.find(ref); r != nil {
+		if ref.Kind.Kind == "Node" && s.liveNode(ref.Name) != nil {
+			object = s.liveNode(ref.Name)
+		} else if r := s.find(ref); r != nil {
 			object = r.object
-		} else if i := slices.IndexFunc(s.opts.Nodes, func(n *corev1.Node) bool { return n.Name == ref.Name }); i >= 0 && ref.Kind.Kind == "Node" {
-			object = s.opts.Nodes[i]
 		} else {
 			return notFound(ref)
 		}
@@ -301,6 +301,11 @@ func (s *store) Delete(_ context.Context, deletion jobs.Deletion) error {
 		}
 		r := s.find(deletion.Ref)
 		if r == nil {
+			if job := s.batchJobOf(deletion); job != nil && deletion.Force {
+				s.noteObject(s.run, "force-deleted the pods of", job)
+				s.remove(job)
+				return nil
+			}
 			return notFound(deletion.Ref)
 		} else if deletion.UID != "" && deletion.UID != r.object.GetUID() {
 			return conflict(deletion.Ref)

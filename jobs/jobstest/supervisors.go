@@ -38,12 +38,16 @@ type process struct {
 	started, quiet time.Time
 	stepped        time.Time
 	step, total    int64
-	code           int32
-	outOfMemory    bool
+	// furthest is the highest step of the earlier attempts.
+	furthest    int64
+	code        int32
+	outOfMemory bool
 	// unkillable processes outlast any order to stop.
 	unkillable bool
 	// silent is set once its node has died.
 	silent bool
+	// exited is set once its container has ended. If the kubelet restarts that, it has a new supervisor.
+	exited bool
 }
 
 // isAlive reports whether a child has processes that a supervisor could stop.
@@ -94,7 +98,7 @@ func (c *Cluster) superviseAll(run *Run) (changed bool) {
 
 func (c *Cluster) supervise(r *record) (changed bool) {
 	p := r.process
-	if p == nil || p.silent || r.ended() || r.pod.Status.Phase != corev1.PodRunning {
+	if p == nil || p.silent || p.exited || r.ended() || r.pod.Status.Phase != corev1.PodRunning {
 		return false
 	}
 	before := *p
@@ -108,9 +112,10 @@ func (c *Cluster) supervise(r *record) (changed bool) {
 func (c *Cluster) obey(r *record, order protocol.Order) {
 	p := r.process
 	if order.Attempt > p.order.Attempt {
-		alive := r.isAlive()
+		alive, furthest := r.isAlive(), max(p.furthest, p.step)
 		*p = process{config: p.config, container: p.container, born: p.born, sequence: p.sequence, restarts: p.restarts, unkillable: p.unkillable, state: protocol.Waiting}
 		p.order = order
+		p.furthest = furthest
 		if alive && p.unkillable {
 			p.state = protocol.Stopping
 		} else if alive {
@@ -137,12 +142,31 @@ func (c *Cluster) holdFailure(r *record, container string, code int32, reason st
 	if r.object.GetDeletionTimestamp() != nil || (container != "" && container != p.container) {
 		return false
 	}
+	p.fail(code, reason, c.clock.now)
+	r.suffer()
+	return true
+}
+
+// sayLast has a supervisor report the exit with which its container ends.
+func (c *Cluster) sayLast(r *record, code int32, reason string) {
+	p := r.process
+	switch {
+	case code == 0:
+		p.state = protocol.Succeeded
+	case r.object.GetDeletionTimestamp() != nil:
+		p.state = protocol.Leaving
+	default:
+		p.fail(code, reason, c.clock.now)
+	}
+	c.post(r)
+	p.exited = true
+}
+
+func (p *process) fail(code int32, reason string, now time.Time) {
 	p.state = protocol.Failed
 	p.code = code
 	p.outOfMemory = reason == "OOMKilled"
-	p.quiet = c.clock.now
-	r.suffer()
-	return true
+	p.quiet = now
 }
 
 // post sends a report for each of a child's pods, and returns the last answer.
@@ -159,15 +183,16 @@ func (c *Cluster) post(r *record) (order protocol.Order, answered bool) {
 	report.Pod = report.Child
 	report.Node = r.pod.Spec.NodeName
 	for report.Index = range count {
-		body, _ := json.Marshal(report) // it has only plain fields
+		encoded, _ := json.Marshal(report) // it has only plain fields
+		body := protocol.SealReport(key, encoded)
 		request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, p.config.URL, bytes.NewReader(body))
 		if err != nil {
 			return order, false
 		}
-		request.Header.Set(protocol.SignatureHeader, protocol.Signature(key, body))
 		var answer response
 		c.hub.ServeHTTP(&answer, request)
-		answered = json.Unmarshal(answer.Bytes(), &order) == nil
+		content, err := protocol.OpenOrder(key, body, answer.Bytes())
+		answered = err == nil && json.Unmarshal(content, &order) == nil
 	}
 	if answered {
 		r.reported = c.clock.now
@@ -213,7 +238,10 @@ func (p *process) report(now time.Time) protocol.Report {
 	report.StartAge = age(p.started)
 	report.OutputAge = age(lastOutput)
 	report.StepAge = age(p.stepped)
-	report.Worked = lastOutput.Sub(p.started) >= workTime || !p.stepped.IsZero()
+	report.Worked = lastOutput.Sub(p.started) >= workTime
+	if !p.stepped.IsZero() {
+		report.Worked = p.step > p.furthest
+	}
 	if p.state == protocol.Failed {
 		report.ExitAge = age(p.quiet)
 		report.Code = p.code

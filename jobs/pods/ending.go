@@ -66,7 +66,9 @@ func ownResult(pod *corev1.Pod, main string, events []corev1.Event) (Result, boo
 		return result, !verdictPending(pod)
 	}
 	result.Reason = cmp.Or(result.Reason, exit.Reason)
-	result.Message = cmp.Or(result.Message, exit.Message)
+	if result.Message == "" {
+		result.Message, result.Matched = protocol.SplitMessage(exit.Message)
+	}
 	if lostByRuntime(exit) && !stoppedByKubelet {
 		result.Outcome = Disruption
 		return result, true

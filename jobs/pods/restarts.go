@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/internal/protocol"
 )
 
 // Restarts is how often the kubelet has restarted the pod's containers in place, under the
@@ -84,9 +85,10 @@ func LastCrash(pod *corev1.Pod) (Result, bool) {
 		}
 		if last.Outcome == "" || exit.FinishedAt.After(last.Time) {
 			last = Result{
-				Outcome: Failure, Time: exit.FinishedAt.Time, Reason: exit.Reason, Message: exit.Message,
+				Outcome: Failure, Time: exit.FinishedAt.Time, Reason: exit.Reason,
 				Exits: []Exit{exitOf(status.Name, exit)}, Node: pod.Spec.NodeName,
 			}
+			last.Message, last.Matched = protocol.SplitMessage(exit.Message)
 		}
 	}
 	return last, last.Outcome != ""

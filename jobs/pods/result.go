@@ -30,6 +30,9 @@ type Result struct {
 	Time time.Time
 	// Reason and Message are the kubelet's, or those of whoever disrupted the pod.
 	Reason, Message string
+	// Matched identifies the message patterns that the supervisor has found in the end of the
+	// program's output. That output stays in the pod, and Message is then empty.
+	Matched []string
 	// Exits has the container that decided a failure first, and then the others
 	// that have exited. It is empty if no container decided it.
 	Exits []Exit

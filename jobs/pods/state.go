@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/internal/text"
 )
 
@@ -75,7 +76,8 @@ func containerWaiting(container *corev1.ContainerStatus) string {
 	}
 	if exit := restartedExit(container); exit != nil && !container.Ready {
 		last := fmt.Sprintf("it last exited with code %d", exit.ExitCode)
-		if cause := text.Quote(exit.Reason, exit.Message); cause != "" {
+		message, _ := protocol.SplitMessage(exit.Message)
+		if cause := text.Quote(exit.Reason, message); cause != "" {
 			last += " (" + cause + ")"
 		}
 		causes = append(causes, last)

@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/internal/patterns"
+	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -40,7 +42,8 @@ type FailureRule struct {
 	// +listType=atomic
 	Reasons []string `json:"reasons,omitempty"`
 	// MessagePatterns matches a child whose message any of these RE2 expressions finds. A
-	// container's message is its termination message, or else the end of its log.
+	// container's message is its termination message. If that is empty, the end of the main
+	// container's log stands in, under the supervisor or with FallbackToLogsOnError.
 	// +listType=atomic
 	MessagePatterns []string `json:"messagePatterns,omitempty"`
 }
@@ -59,11 +62,12 @@ type compiledRule struct {
 // Compile prepares failure rules for any number of calls of [Judge]. Otherwise, unless it
 // is empty, is the action for an incident that no rule matches, in place of the restart policy.
 //
-// The error names each unknown action, exit code of 0 and pattern that does not compile. The
+// The error names each unknown action, exit code of 0 and pattern that does not compile or is too large. The
 // result has the rules even then, and such a pattern matches nothing.
 func Compile(rules []FailureRule, otherwise Action) (Rules, error) {
 	compiled := Rules{otherwise: otherwise}
 	var errs []error
+	var budget patterns.Budget
 	if otherwise != "" && !otherwise.known() {
 		errs = append(errs, fmt.Errorf("the action %q must be %s", otherwise, actionNames))
 	}
@@ -74,16 +78,16 @@ func Compile(rules []FailureRule, otherwise Action) (Rules, error) {
 		if slices.Contains(rule.ExitCodes, 0) {
 			errs = append(errs, fmt.Errorf("failure rule %d: exitCodes: 0 is not a failure", i))
 		}
-		var patterns []*regexp.Regexp
+		var expressions []*regexp.Regexp
 		for _, text := range rule.MessagePatterns {
-			pattern, err := regexp.Compile(text)
+			pattern, err := budget.Compile(text)
 			if err != nil {
 				errs = append(errs, fmt.Errorf("failure rule %d: messagePatterns: %w", i, err))
 				continue
 			}
-			patterns = append(patterns, pattern)
+			expressions = append(expressions, pattern)
 		}
-		compiled.rules = append(compiled.rules, compiledRule{FailureRule: rule, patterns: patterns})
+		compiled.rules = append(compiled.rules, compiledRule{FailureRule: rule, patterns: expressions})
 	}
 	return compiled, errors.Join(errs...)
 }
@@ -94,11 +98,16 @@ func (r *compiledRule) matches(role string, result *pods.Result) bool {
 		(!result.CannotStart || len(r.ExitCodes) == 0) && // that code is the runtime's, and not the program's
 		r.matchesExit(result.Exits) &&
 		(len(r.Reasons) == 0 || slices.Contains(r.Reasons, result.Reason)) &&
-		r.matchesMessage(result.Message)
+		r.matchesMessage(result)
 }
 
-func (r *compiledRule) matchesMessage(message string) bool {
-	finds := func(pattern *regexp.Regexp) bool { return pattern.MatchString(message) }
+func (r *compiledRule) matchesMessage(result *pods.Result) bool {
+	finds := func(pattern *regexp.Regexp) bool {
+		if len(result.Matched) > 0 {
+			return slices.Contains(result.Matched, protocol.Digest(pattern.String()))
+		}
+		return pattern.MatchString(result.Message)
+	}
 	return len(r.MessagePatterns) == 0 || slices.ContainsFunc(r.patterns, finds)
 }
 

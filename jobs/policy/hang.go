@@ -17,6 +17,9 @@ type Activity struct {
 	// Output is when they last printed something that counts, and Step when their step last
 	// changed. Each is zero for never.
 	Output, Step time.Time
+	// Matched is when they last printed a line that a progress pattern matches. Unlike other output, that
+	// still counts once there are steps.
+	Matched time.Time
 	// Heard is the time up to which all of that is known. If Started is zero, it is since when
 	// news has been awaited.
 	Heard time.Time
@@ -54,7 +57,7 @@ const (
 // not, wait is the time until it may, or zero if nothing has started.
 //
 // Any replica's progress is the job's, because often only rank 0 prints. Once some replica has
-// reported a step, only steps count. The clock starts when the last replica does. Silence that
+// reported a step, only steps and matches count. The clock starts when the last replica does. Silence that
 // nobody has confirmed is no hang, so neither is an outage of whatever brings the news.
 func Hung(activities []Activity, limit ProgressLimits, now time.Time) (hang Hang, hung bool, wait time.Duration) {
 	var started time.Time
@@ -71,7 +74,7 @@ func Hung(activities []Activity, limit ProgressLimits, now time.Time) (hang Hang
 	for i, activity := range activities {
 		sign := activity.Output
 		if stepped {
-			sign = activity.Step
+			sign = later(activity.Step, activity.Matched)
 		}
 		if sign.After(progress) {
 			progress = sign

@@ -5,8 +5,8 @@ import "time"
 const (
 	// maxFruitless is how many restarts in place may follow each other with no progress between them.
 	maxFruitless = 3
-	// StopLimit is how long a restart in place waits for a pod's processes to go. A pod that has
-	// not confirmed that by then is replaced.
+	// StopLimit is how long a restart in place waits for a pod's processes to go, once their grace
+	// period is over. A pod that has not confirmed that by then is replaced.
 	StopLimit = 30 * time.Second
 )
 

@@ -1,8 +1,12 @@
 package supervisor
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 	"time"
+
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -13,6 +17,10 @@ type child struct {
 	container string
 	size      int32
 	isBatch   bool
+	// These are from its pods' spec.
+	grace                          time.Duration
+	holds, hasPattern, showsOutput bool
+	needsNewPod                    bool
 
 	order Order
 	// since is when the order's attempt was first given.
@@ -23,6 +31,8 @@ type child struct {
 	pods map[int32]*heard
 	// lost is the first loss of one of a batch Job's pods that ran in the order's attempt.
 	lost *pods.Result
+	// explained is the one index whose failure's message is kept.
+	explained *heard
 }
 
 // heard is the latest report from one index.
@@ -35,12 +45,17 @@ type heard struct {
 	predecessor string
 	// called is set if it is to report again, which is then news.
 	called bool
+	// replaced is closed when the index reports again, so that it has one waiting request at most.
+	replaced chan struct{}
 }
 
 // before turns an age in the report into a time.
 func (h *heard) before(age time.Duration) time.Time {
 	if age <= 0 {
 		return time.Time{}
+	}
+	if age == 1 {
+		return h.at // it stands for just now, since zero is never
 	}
 	return h.at.Add(-age)
 }
@@ -70,15 +85,14 @@ func (c *child) answerNow() {
 // hear takes in a report. It is not accepted if a later one is known, and is news if a
 // controller would act on it.
 func (c *child) hear(report protocol.Report, now time.Time) (accepted, news bool) {
-	states := []protocol.State{protocol.Stopping, protocol.Waiting, protocol.Running, protocol.Failed, protocol.Succeeded, protocol.Leaving}
-	if report.Index < 0 || report.Index >= c.size || !slices.Contains(states, report.State) {
+	if !c.couldSend(report) {
 		return false, false
 	}
-	next := &heard{Report: report, at: now}
+	next := &heard{Report: report, at: now, replaced: make(chan struct{})}
 	last := c.pods[report.Index]
 	switch {
 	case last == nil:
-		last = &heard{}
+		last = &heard{replaced: make(chan struct{})}
 	case report.Pod == last.Pod:
 		if report.Born < last.Born || (report.Born == last.Born && report.Sequence <= last.Sequence) {
 			return false, false
@@ -95,7 +109,9 @@ func (c *child) hear(report protocol.Report, now time.Time) (accepted, news bool
 			next.failed = last.failed
 		}
 	}
+	close(last.replaced)
 	c.pods[report.Index] = next
+	c.keepFirstMessage(next)
 	if report.State == protocol.Leaving {
 		c.noteLoss(next, now)
 	} else if last.Born != report.Born && last.State == protocol.Running {
@@ -103,6 +119,33 @@ func (c *child) hear(report protocol.Report, now time.Time) (accepted, news bool
 	}
 	firstStep := last.StepAge == 0 && report.StepAge > 0
 	return true, last.called || last.State != report.State || last.Attempt != report.Attempt || last.Born != report.Born || firstStep
+}
+
+// couldSend reports whether a report is one that a supervisor of the child could have made.
+func (c *child) couldSend(report protocol.Report) bool {
+	const longestUID = 64
+	states := []protocol.State{protocol.Stopping, protocol.Waiting, protocol.Running, protocol.Failed, protocol.Succeeded, protocol.Leaving}
+	return report.Index >= 0 && report.Index < c.size && slices.Contains(states, report.State) &&
+		len(report.Pod) <= longestUID && len(report.Node) <= validation.DNS1123SubdomainMaxLength
+}
+
+// keepFirstMessage drops every message but that of the attempt's first failure, which alone is ever read.
+func (c *child) keepFirstMessage(next *heard) {
+	first := c.explained
+	stands := first != nil && c.pods[first.Index] == first && first.Attempt == c.order.Attempt
+	if next.State != protocol.Failed || (stands && (next.Attempt != first.Attempt || compareFailures(first, next) < 0)) {
+		next.Message = ""
+		return
+	}
+	if first != nil {
+		first.Message = ""
+	}
+	next.Message = strings.Clone(next.Message[:min(len(next.Message), protocol.MaxMessage)])
+	c.explained = next
+}
+
+func compareFailures(a, b *heard) int {
+	return cmp.Or(a.failed.Compare(b.failed), cmp.Compare(a.Index, b.Index))
 }
 
 // noteLoss is only for a batch Job, which would replace the pod and show nothing of that.

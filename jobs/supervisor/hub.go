@@ -15,7 +15,7 @@ import (
 	"github.com/jobkit/jobkit/internal/protocol"
 )
 
-// A Hub hears supervisors and answers them with their orders. Serve it over HTTP at
+// A Hub hears supervisors and answers them with their orders. Have it [Hub.Serve] the address of
 // [Options.URL]. It is safe for concurrent use.
 //
 // It stores nothing. Each report is a supervisor's whole state, so a new Hub knows all that the
@@ -33,7 +33,13 @@ type job struct {
 	// called is when its supervisors were last asked to report.
 	called   time.Time
 	children map[types.UID]*child
+	// room is how many more of its batch Jobs' indexes may be heard.
+	room int
 }
+
+// earlyPods is how many pods of a job's batch Jobs may report before those Jobs' status counts them.
+// Any pod has the job's key, and could otherwise fill the memory with reports for pods that do not exist.
+const earlyPods = 1024
 
 // Job is all that a Hub is told of one job.
 type Job struct {
@@ -80,11 +86,13 @@ func (h *Hub) Direct(directed Job) []*Process {
 	}
 	processes := make([]*Process, len(directed.Children))
 	listed := make(map[types.UID]bool, len(directed.Children))
+	known.room = earlyPods
 	for i, next := range directed.Children {
 		if c := known.child(next, now); c != nil {
 			c.give(next.Order, now)
 			listed[next.Object.GetUID()] = true
 			processes[i] = c.process()
+			known.room += min(podsOf(next.Object), int(c.size)) - len(c.pods)
 		}
 	}
 	maps.DeleteFunc(known.children, func(uid types.UID, _ *child) bool { return !listed[uid] })
@@ -98,24 +106,40 @@ func (h *Hub) Direct(directed Job) []*Process {
 // child returns the Hub's record of a child, which it makes if need be, or nil if it is not wrapped.
 func (j *job) child(next Child, now time.Time) *child {
 	c := child{order: next.Order, since: now, size: 1}
-	var main *corev1.Container
+	var spec *corev1.PodSpec
 	switch object := next.Object.(type) {
 	case *corev1.Pod:
-		main = wrapped(&object.Spec)
+		spec = &object.Spec
 	case *batchv1.Job:
-		main = wrapped(&object.Spec.Template.Spec)
+		spec = &object.Spec.Template.Spec
 		c.size = ptr.Deref(object.Spec.Completions, 1)
 		c.isBatch = true
 	}
+	main := wrapped(spec)
 	if main == nil {
 		return nil
 	}
 	uid := next.Object.GetUID()
 	if j.children[uid] == nil {
+		config := configOf(main)
 		c.container = main.Name
+		c.grace = graceOf(spec)
+		c.holds = config.Hold
+		c.hasPattern = config.Pattern != ""
+		c.showsOutput = showsOutput(main)
+		// A supervisor of format 2 was told of no hook.
+		c.needsNewPod = NeedsNewPod(main) != "" || (preStopOf(main) != nil && config.PreStop == nil)
 		c.pods = map[int32]*heard{}
 		c.ordered = make(chan struct{})
 		j.children[uid] = new(c)
 	}
 	return j.children[uid]
+}
+
+// podsOf is how many pods a child has, by its own account.
+func podsOf(object metav1.Object) int {
+	if batch, isBatch := object.(*batchv1.Job); isBatch {
+		return int(batch.Status.Active) + int(batch.Status.Succeeded) + int(ptr.Deref(batch.Status.Terminating, 0))
+	}
+	return 1
 }

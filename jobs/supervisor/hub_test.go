@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"testing"
 	"time"
 
@@ -28,7 +29,7 @@ func podWith(command ...string) *corev1.Pod {
 }
 
 // jobOf has one batch Job of two pods, whose UID is the job's name.
-func jobOf(t *testing.T, name string) supervisor.Job {
+func jobOf(t testing.TB, name string) supervisor.Job {
 	pod := podWith("train")
 	key, err := supervisor.NewKey(rand.Reader)
 	if err = errors.Join(err, supervisor.Wrap(pod, setupOf(name))); err != nil {
@@ -40,8 +41,7 @@ func jobOf(t *testing.T, name string) supervisor.Job {
 }
 
 func post(hub *supervisor.Hub, to supervisor.Job, key []byte, body []byte) int {
-	request := httptest.NewRequest(http.MethodPost, protocol.Path+to.Secret.String(), bytes.NewReader(body))
-	request.Header.Set(protocol.SignatureHeader, protocol.Signature(key, body))
+	request := httptest.NewRequest(http.MethodPost, protocol.Path+to.Secret.String(), bytes.NewReader(protocol.SealReport(key, body)))
 	answer := httptest.NewRecorder()
 	hub.ServeHTTP(answer, request)
 	return answer.Code
@@ -134,5 +134,32 @@ func TestWrap(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{protocol.Program, "run", "train", "$$(JOB_ATTEMPT)", "$(HOME)"}, pod.Spec.Containers[0].Command); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestOnlyAPodsOwnSharedMemoryIsCleared(t *testing.T) {
+	mounting := func(path string, source corev1.VolumeSource) func(*corev1.PodSpec) {
+		return func(pod *corev1.PodSpec) {
+			pod.Volumes = []corev1.Volume{{Name: "v", VolumeSource: source}}
+			pod.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "v", MountPath: path}}
+		}
+	}
+	host := corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{}}
+	for name, c := range map[string]struct {
+		edit func(*corev1.PodSpec)
+		want []string
+	}{
+		"an emptyDir":           {mounting("/dev/shm", corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}), []string{"/dev/shm", "/dev/mqueue"}},
+		"the node's /dev/shm":   {mounting("/dev/shm/", host), []string{"/dev/mqueue"}},
+		"the node's whole /dev": {mounting("/dev", host), nil},
+		"the node's IPC":        {func(pod *corev1.PodSpec) { pod.HostIPC = true }, nil},
+	} {
+		pod := podWith("train")
+		c.edit(&pod.Spec)
+		var config protocol.Config
+		err := errors.Join(supervisor.Wrap(pod, setupOf("j")), json.Unmarshal([]byte(pod.Spec.Containers[0].Env[0].Value), &config))
+		if err != nil || !slices.Equal(config.MemoryFolders, c.want) {
+			t.Errorf("%s: got %q, %v", name, config.MemoryFolders, err)
+		}
 	}
 }

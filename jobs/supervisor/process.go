@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -8,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/jobkit/jobkit/internal/protocol"
-	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
@@ -23,6 +23,16 @@ type Process struct {
 	Since   time.Time
 	// Heard is set once any of its supervisors has reported.
 	Heard bool
+	// LastHeard is the earliest of their latest reports, or Since if there is none. Node is that report's.
+	LastHeard time.Time
+	Node      string
+	// Holds is set if a container stays up after its command has failed. Otherwise the pod's restart policy applies.
+	Holds bool
+	// Grace is the pods' grace period, which stopping their processes may take.
+	Grace time.Duration
+	// NeedsNewPod is set if a restart in place cannot give what a new pod would: see [NeedsNewPod]. Shared
+	// memory that an attempt has left, and that cannot be removed, sets it too.
+	NeedsNewPod bool
 	// Stopped is set if every one has confirmed that nothing of an earlier attempt is left.
 	Stopped bool
 	// Idle is set if the command is known not to run in some pod, which may look ready all the same.
@@ -33,7 +43,7 @@ type Process struct {
 	// success, which the pod itself shows. After a failure the Hub has the job's other supervisors
 	// report, so one whose Activity.Heard stays before the failure's time may have caused it.
 	Result *pods.Result
-	// Worked is set if the attempt has done more than start and crash.
+	// Worked is set if the attempt has got further than the one before it in the same pod.
 	Worked bool
 	// Activity is for [policy.Hung].
 	Activity policy.Activity
@@ -43,12 +53,20 @@ type Process struct {
 
 func (c *child) process() *Process {
 	p := &Process{Attempt: c.order.Attempt, Since: c.since, Heard: len(c.pods) > 0, Stopped: len(c.pods) == int(c.size)}
+	p.Holds = c.holds
+	p.Grace = c.grace
+	p.NeedsNewPod = c.needsNewPod
 	var started int32
 	for _, index := range slices.Sorted(maps.Keys(c.pods)) {
 		pod := c.pods[index]
 		p.Leaving = p.Leaving || pod.State == protocol.Succeeded || (pod.State == protocol.Leaving && !c.isBatch)
+		p.NeedsNewPod = p.NeedsNewPod || pod.Unclean
+		if pod.State != protocol.Succeeded && (p.LastHeard.IsZero() || pod.at.Before(p.LastHeard)) {
+			p.LastHeard = pod.at
+			p.Node = nodeOf(pod)
+		}
 		current := pod.Attempt == c.order.Attempt
-		p.Stopped = p.Stopped && current && pod.State != protocol.Stopping && pod.State != protocol.Leaving
+		p.Stopped = p.Stopped && current && !pod.Unclean && pod.State != protocol.Stopping && pod.State != protocol.Leaving
 		p.Idle = p.Idle || !current || pod.State == protocol.Stopping || pod.State == protocol.Waiting || pod.State == protocol.Failed
 		if !current || pod.StartAge <= 0 {
 			continue
@@ -58,6 +76,10 @@ func (c *child) process() *Process {
 		if failure := c.failureOf(pod); failure != nil && (p.Result == nil || failure.Time.Before(p.Result.Time)) {
 			p.Result = failure
 		}
+	}
+	p.LastHeard = cmp.Or(p.LastHeard, c.since)
+	if c.hasPattern {
+		p.Activity.Matched = p.Activity.Output
 	}
 	if started < c.size {
 		p.Activity.Started = time.Time{}
@@ -97,10 +119,10 @@ func (c *child) failureOf(pod *heard) *pods.Result {
 		Outcome: pods.Failure,
 		Time:    pod.failed,
 		Reason:  "Error",
-		Message: text.Clip(pod.Message, protocol.MaxMessage),
 		Exits:   []pods.Exit{{Container: c.container, Code: pod.Code, OutOfMemory: pod.OutOfMemory}},
 		Node:    nodeOf(pod),
 	}
+	result.Message, result.Matched = protocol.SplitMessage(pod.Message)
 	if pod.OutOfMemory {
 		result.Reason = "OOMKilled"
 	}

@@ -18,36 +18,71 @@ import (
 const longestWait = 30 * time.Second
 
 // ServeHTTP takes one report. The answer waits for up to 30 seconds for an order that is news,
-// so give the server no shorter write timeout. A report that is not signed with its job's key
-// changes nothing, and gets the answer that an unknown job does.
+// so give the server no shorter write timeout. A report that was not made with its job's key
+// changes nothing, and gets the answer that an unknown job does. [Hub.Serve] also bounds what
+// strangers' connections can cost.
 func (h *Hub) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	path, isReport := strings.CutPrefix(request.URL.Path, protocol.Path)
 	namespace, secret, _ := strings.Cut(path, "/")
 	id := types.NamespacedName{Namespace: namespace, Name: secret}
 	key := h.keyOf(id)
-	if !isReport || request.Method != http.MethodPost || key == nil {
+	if !isReport || request.Method != http.MethodPost || key == nil || request.ContentLength > protocol.MaxBody {
 		http.NotFound(w, request)
 		return
 	}
 	body, err := io.ReadAll(http.MaxBytesReader(w, request.Body, protocol.MaxBody))
-	if err != nil || !hmac.Equal([]byte(protocol.Signature(key, body)), []byte(request.Header.Get(protocol.SignatureHeader))) {
+	letter := envelope{key: key, body: body, signature: request.Header.Get(protocol.SignatureHeader)}
+	content, genuine := letter.open()
+	if err != nil || !genuine {
 		http.NotFound(w, request)
 		return
 	}
 	var report protocol.Report
-	if err := json.Unmarshal(body, &report); err != nil {
+	if err := json.Unmarshal(content, &report); err != nil {
 		http.Error(w, "the report is not valid: "+err.Error(), http.StatusBadRequest)
 		return
 	}
-	c, ordered := h.hear(id, report)
-	if c == nil {
+	waiting := h.hear(id, report, letter.isSigned())
+	if waiting == nil {
 		http.NotFound(w, request)
 		return
 	}
-	answer := []byte(h.await(request.Context(), c, ordered, report).text())
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set(protocol.SignatureHeader, protocol.Signature(key, answer))
-	_, _ = w.Write(answer) // a supervisor that has hung up asks again
+	admit(request.Context())
+	letter.answer(w, []byte(h.await(request.Context(), waiting, report).text()))
+}
+
+// An envelope is a report as it has come. Today's supervisors seal theirs. Those of format 2, which
+// an upgrade leaves running, sign theirs.
+type envelope struct {
+	key, body []byte
+	signature string
+}
+
+func (e envelope) isSigned() bool { return e.signature != "" }
+
+func (e envelope) open() (content []byte, genuine bool) {
+	if e.isSigned() {
+		return e.body, hmac.Equal([]byte(protocol.Signature(e.key, e.body)), []byte(e.signature))
+	}
+	content, err := protocol.OpenReport(e.key, e.body)
+	return content, err == nil
+}
+
+// answer sends an order in the form that the report had.
+func (e envelope) answer(w http.ResponseWriter, order []byte) {
+	if e.isSigned() {
+		w.Header().Set(protocol.SignatureHeader, protocol.Signature(e.key, order))
+	} else {
+		order = protocol.SealOrder(e.key, e.body, order)
+	}
+	w.Header().Set("Content-Type", "application/octet-stream")
+	_, _ = w.Write(order) // a supervisor that has hung up asks again
+}
+
+// A waiter is an accepted report that has yet to be answered. It is to be answered when either channel is closed.
+type waiter struct {
+	child             *child
+	ordered, replaced <-chan struct{}
 }
 
 func (h *Hub) keyOf(id types.NamespacedName) []byte {
@@ -59,9 +94,8 @@ func (h *Hub) keyOf(id types.NamespacedName) []byte {
 	return nil
 }
 
-// hear returns the child that a report is from, or nil if the report is not accepted. The channel
-// is closed when the report is to be answered.
-func (h *Hub) hear(id types.NamespacedName, report protocol.Report) (*child, <-chan struct{}) {
+// hear returns nil if the report is not accepted.
+func (h *Hub) hear(id types.NamespacedName, report protocol.Report, ofFormat2 bool) *waiter {
 	var changed func()
 	defer func() { // after the lock is given up
 		if changed != nil {
@@ -73,15 +107,25 @@ func (h *Hub) hear(id types.NamespacedName, report protocol.Report) (*child, <-c
 	defer h.mu.Unlock()
 	known := h.jobs[id]
 	if known == nil || known.children[types.UID(report.Child)] == nil {
-		return nil, nil
+		return nil
 	}
 	c := known.children[types.UID(report.Child)]
 	if !c.isBatch {
 		report.Index = 0
 	}
+	if ofFormat2 && !c.showsOutput {
+		report.Message = "" // such a supervisor sends the program's output unasked
+	}
+	isFirst := c.isBatch && c.pods[report.Index] == nil
+	if isFirst && known.room <= 0 {
+		return nil
+	}
 	accepted, news := c.hear(report, now)
 	if !accepted {
-		return nil, nil
+		return nil
+	}
+	if isFirst {
+		known.room--
 	}
 	if news {
 		changed = known.changed
@@ -92,20 +136,21 @@ func (h *Hub) hear(id types.NamespacedName, report protocol.Report) (*child, <-c
 			peer.call()
 		}
 	}
-	return c, c.ordered
+	return &waiter{child: c, ordered: c.ordered, replaced: c.pods[report.Index].replaced}
 }
 
-// await returns a child's order once that is news, the channel is closed, or the supervisor's patience is over.
-func (h *Hub) await(ctx context.Context, c *child, ordered <-chan struct{}, report protocol.Report) Order {
+// await returns a child's order once that is news, the waiter is woken, or the supervisor's patience is over.
+func (h *Hub) await(ctx context.Context, w *waiter, report protocol.Report) Order {
 	ctx, cancel := context.WithTimeout(ctx, min(report.Patience, longestWait))
 	defer cancel()
-	if !protocol.Order(h.orderOf(c)).IsNews(report) {
+	if !protocol.Order(h.orderOf(w.child)).IsNews(report) {
 		select {
-		case <-ordered:
+		case <-w.ordered:
+		case <-w.replaced:
 		case <-ctx.Done():
 		}
 	}
-	return h.orderOf(c)
+	return h.orderOf(w.child)
 }
 
 func (h *Hub) orderOf(c *child) Order {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -16,8 +15,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/patterns"
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/internal/variables"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -52,6 +53,10 @@ type Setup struct {
 	// Pattern, if set, is an RE2 expression for the lines of output that are progress. Its groups
 	// named step and total, if it has them, give those numbers.
 	Pattern string
+	// MessagePatterns are those of the job's failure rules. The supervisor matches them against the
+	// end of a failed command's output, and a [pods.Result] then says which have matched. The output
+	// itself leaves the pod only if the container's terminationMessagePolicy is FallbackToLogsOnError.
+	MessagePatterns []string
 	// Deadline is the progress deadline, if there is one. A short one makes reports more frequent.
 	Deadline time.Duration
 }
@@ -83,7 +88,7 @@ func Wrap(pod *corev1.Pod, setup Setup) error {
 	deferFreshVariables(main)
 	main.Command = slices.Concat([]string{protocol.Program, "run"}, main.Command)
 	pods.AddEnv(main,
-		pods.Env(protocol.ConfigVariable, setup.config(main)),
+		pods.Env(protocol.ConfigVariable, setup.config(&pod.Spec, main)),
 		pods.Env(protocol.StepVariable, protocol.Folder+"/step"),
 		fieldVariable(protocol.ChildVariable, child),
 		fieldVariable(protocol.PodVariable, "metadata.uid"),
@@ -108,6 +113,13 @@ func wrapped(spec *corev1.PodSpec) *corev1.Container {
 	return nil
 }
 
+// configOf reads back what Wrap has told a container's supervisor.
+func configOf(main *corev1.Container) (config protocol.Config) {
+	// With one that cannot be read, the supervisor does not start.
+	_ = json.Unmarshal([]byte(variables.Value(main, protocol.ConfigVariable)), &config)
+	return config
+}
+
 // NewKey returns the data of a job's Secret. Give it crypto/rand's Reader.
 func NewKey(random io.Reader) (map[string][]byte, error) {
 	key := make([]byte, 32)
@@ -127,21 +139,33 @@ func (s Setup) check() error {
 	case s.Secret.Name == "":
 		return errors.New("Setup.Secret must name the Secret with the job's key")
 	}
-	_, err = regexp.Compile(s.Pattern)
-	return err
+	var budget patterns.Budget
+	if errs := budget.Validate(field.NewPath("Setup", "MessagePatterns"), s.MessagePatterns); len(errs) > 0 {
+		return errs[0]
+	}
+	if err := new(patterns.Budget).Spend(s.Pattern); err != nil {
+		return fmt.Errorf("Setup.Pattern: %w", err)
+	}
+	return nil
 }
 
-func (s Setup) config(main *corev1.Container) string {
+func (s Setup) config(spec *corev1.PodSpec, main *corev1.Container) string {
 	const shortest, longest = 250 * time.Millisecond, 15 * time.Second
 	config := protocol.Config{
-		URL:          strings.TrimSuffix(s.URL, "/") + protocol.Path + s.Secret.String(),
-		Folder:       protocol.Folder,
-		OrdersFolder: protocol.OrdersFolder,
-		Hold:         s.Hold,
-		Pattern:      s.Pattern,
-		Interval:     longest,
-		MessageFile:  cmp.Or(main.TerminationMessagePath, corev1.TerminationMessagePathDefault),
+		URL:             strings.TrimSuffix(s.URL, "/") + protocol.Path + s.Secret.String(),
+		Folder:          protocol.Folder,
+		OrdersFolder:    protocol.OrdersFolder,
+		Hold:            s.Hold,
+		Pattern:         s.Pattern,
+		Interval:        longest,
+		MessageFile:     cmp.Or(main.TerminationMessagePath, corev1.TerminationMessagePathDefault),
+		ShowOutput:      showsOutput(main),
+		MessagePatterns: s.MessagePatterns,
+		Grace:           graceOf(spec),
+		StopSignal:      stopSignalOf(main),
+		PreStop:         preStopOf(main),
 	}
+	config.MemoryFolders, config.OwnsMemory = memoryOf(spec, main)
 	if s.Deadline > 0 {
 		config.Interval = min(max(s.Deadline/5, shortest), longest)
 	}

@@ -28,6 +28,10 @@ spec:
           httpGet: {path: /readyz, port: probes}
         resources:
           requests: {cpu: 100m, memory: 128Mi}
+          limits: {memory: 2Gi}
+        env:
+        # Go collects harder near this, which must stay below the limit.
+        - {name: GOMEMLIMIT, value: 1800MiB}
         securityContext:
           allowPrivilegeEscalation: false
           readOnlyRootFilesystem: true

@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
+	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -50,15 +51,33 @@ func must(t *testing.T, err error) {
 }
 
 func start(t *testing.T, setup supervisor.Setup, command ...string) *container {
+	return startIn(t, variation{}, setup, command...)
+}
+
+// A variation changes a container's pod, or stands between its supervisor and its hub.
+type variation struct {
+	pod     func(*corev1.PodSpec)
+	network func(hub http.Handler) http.Handler
+}
+
+func startIn(t *testing.T, vary variation, setup supervisor.Setup, command ...string) *container {
 	t.Parallel()
 	c := &container{T: t, hub: supervisor.NewHub(nil), folder: t.TempDir()}
-	server := httptest.NewServer(c.hub)
+	var handler http.Handler = c.hub
+	if vary.network != nil {
+		handler = vary.network(handler)
+	}
+	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
 	setup.Options = supervisor.Options{Image: "supervisor", URL: server.URL}
 	setup.Secret = types.NamespacedName{Namespace: "team", Name: "key"}
 	setup.Order = &supervisor.Order{Start: true}
 	pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Command: command, Env: []corev1.EnvVar{{Name: "PET_RDZV_ID", Value: "id"}}}}}}
 	pod.UID = "uid"
+	pod.Spec.TerminationGracePeriodSeconds = new(int64(3600))
+	if vary.pod != nil {
+		vary.pod(&pod.Spec)
+	}
 	must(t, supervisor.Wrap(pod, setup))
 	key, err := supervisor.NewKey(rand.Reader)
 	must(t, err)
@@ -73,6 +92,8 @@ func start(t *testing.T, setup supervisor.Setup, command ...string) *container {
 	config.Folder = c.folder
 	config.OrdersFolder = c.folder
 	config.MessageFile = filepath.Join(c.folder, "message")
+	must(t, os.MkdirAll(filepath.Join(c.folder, "shm", "preloaded"), 0o700))
+	config.MemoryFolders = []string{filepath.Join(c.folder, "shm")}
 	encoded, err := json.Marshal(config)
 	must(t, err)
 	log, err := os.Create(filepath.Join(c.folder, "log"))
@@ -83,9 +104,10 @@ func start(t *testing.T, setup supervisor.Setup, command ...string) *container {
 	c.cmd.Stderr = log
 	c.cmd.Env = append(os.Environ(), protocol.ConfigVariable+"="+string(encoded), "PET_RDZV_ID=id", "JOB_ATTEMPT=0",
 		protocol.ChildVariable+"=uid", protocol.PodVariable+"=uid", protocol.StepVariable+"="+filepath.Join(c.folder, "step"))
+	c.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	must(t, c.cmd.Start())
 	t.Cleanup(func() {
-		_ = c.cmd.Process.Signal(syscall.SIGTERM) // it may have exited
+		_ = syscall.Kill(-c.cmd.Process.Pid, syscall.SIGKILL) // as the end of a container does; all may have exited
 		_ = c.cmd.Wait()
 	})
 	return c
@@ -134,7 +156,7 @@ func (c *container) wantExit(code int) {
 func TestAFailureIsHeldAndTheCommandRunsAgainWithFreshValues(t *testing.T) {
 	c := shell(t, `echo "$JOB_ATTEMPT $JOB_RESTARTS $PET_RDZV_ID" $(JOB_ATTEMPT) '$(PET_RDZV_ID)'; echo bad data >&2; exit 7`)
 	result := c.until("failed", func(p *supervisor.Process) bool { return p.Result != nil }).Result
-	if result.Exits[0].Code != 7 || !strings.Contains(result.Message, "bad data") {
+	if result.Exits[0].Code != 7 {
 		t.Errorf("got %+v", result)
 	}
 	c.order(supervisor.Order{Attempt: 4})

@@ -19,32 +19,34 @@ import (
 
 // An attempt is one run of the command.
 type attempt struct {
-	number      int32
-	pid         int
-	progress    *progress
-	messageFile string
+	number   int32
+	pid      int
+	progress *progress
+	config   protocol.Config
 	// drained is closed when all of its output has been passed on.
 	drained chan struct{}
 	// killsBefore is how often the kernel had killed for memory in the container when it started.
 	killsBefore int64
 
-	exited      bool
-	ended       time.Time
-	code        int
+	exited bool
+	ended  time.Time
+	code   int
+	// killedBy is the signal that ended it, or zero.
+	killedBy    syscall.Signal
 	outOfMemory bool
 	message     string
 }
 
-func startAttempt(command []string, order protocol.Order, pattern *regexp.Regexp, messageFile string) (*attempt, error) {
+func startAttempt(command []string, order protocol.Order, config protocol.Config, followed *progress) (*attempt, error) {
 	command, env := withFreshValues(command, os.Environ(), order)
 	path, err := exec.LookPath(command[0])
 	if err != nil && !errors.Is(err, exec.ErrDot) {
 		return nil, err
 	}
 	// Neither file need exist. What is in them is of an earlier attempt.
-	_ = os.Truncate(messageFile, 0)
+	_ = os.Truncate(config.MessageFile, 0)
 	_ = os.Remove(os.Getenv(protocol.StepVariable)) //nolint:gosec // the pod names a file of its own
-	a := &attempt{number: order.Attempt, progress: newProgress(pattern), messageFile: messageFile, drained: make(chan struct{}), killsBefore: memoryKills()}
+	a := &attempt{number: order.Attempt, progress: followed, config: config, drained: make(chan struct{}), killsBefore: memoryKills()}
 
 	var copiers sync.WaitGroup
 	files := []*os.File{os.Stdin}
@@ -99,17 +101,19 @@ func withFreshValues(command, env []string, order protocol.Order) (freshCommand,
 	return freshCommand, freshEnv
 }
 
-// finish records the command's exit. With explain, it also waits for the last of the output.
-func (a *attempt) finish(status syscall.WaitStatus, explain bool) {
+// noteExit records how the command has ended.
+func (a *attempt) noteExit(status syscall.WaitStatus) {
 	a.exited = true
 	a.ended = time.Now()
 	a.code = status.ExitStatus()
 	if status.Signaled() {
-		a.code = 128 + int(status.Signal())
+		a.killedBy = status.Signal()
+		a.code = 128 + int(a.killedBy)
 	}
-	if !explain {
-		return
-	}
+}
+
+// explain waits for the last of the output, and finds the message of a failure.
+func (a *attempt) explain() {
 	select {
 	case <-a.drained:
 	case <-time.After(time.Second): // a process that will not go holds the pipe
@@ -119,21 +123,40 @@ func (a *attempt) finish(status syscall.WaitStatus, explain bool) {
 		return
 	}
 	a.outOfMemory = memoryKills() > a.killsBefore
-	if a.message = readStart(a.messageFile, protocol.MaxMessage); a.message == "" {
+	a.message = readStart(a.config.MessageFile, protocol.MaxMessage)
+	switch {
+	case a.message != "":
+	case a.config.ShowOutput:
 		a.message = a.progress.lastOutput()
+	default:
+		a.message = matchesIn(a.progress.lastOutput(), a.config.MessagePatterns)
+		// The pod's status then has it, even if the operator is away.
+		_ = os.WriteFile(a.config.MessageFile, []byte(a.message), 0o600) // the report has it too
 	}
 }
 
+// matchesIn is the message that names the patterns which match some output, or empty if none does.
+func matchesIn(output string, patterns []string) string {
+	var digests []string
+	for _, pattern := range patterns {
+		if matched, _ := regexp.MatchString(pattern, output); matched { // the operator has compiled each
+			digests = append(digests, protocol.Digest(pattern))
+		}
+	}
+	if len(digests) == 0 {
+		return ""
+	}
+	return protocol.MatchesMessage(digests)
+}
+
 func (a *attempt) describe(report *protocol.Report) {
-	end := time.Now()
 	if a.exited {
-		end = a.ended
 		report.ExitAge = age(a.ended)
 		report.Code = int32(a.code)
 		report.OutOfMemory = a.outOfMemory
 		report.Message = a.message
 	}
-	a.progress.describe(report, end)
+	a.progress.describe(report)
 }
 
 // age is zero for the zero time, and for no other.

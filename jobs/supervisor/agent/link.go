@@ -6,7 +6,6 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"crypto/hmac"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -128,15 +127,15 @@ func (l *link) sayLast(report protocol.Report) {
 
 // post uses a connection of its own. An http.Client would bring in TLS and HTTP/2, and their memory.
 func (l *link) post(ctx context.Context, report protocol.Report) (order protocol.Order, err error) {
-	body, _ := json.Marshal(report) // it has only plain fields
+	encoded, _ := json.Marshal(report) // it has only plain fields
+	sealed := protocol.SealReport(l.key, encoded)
 	ctx, cancel := context.WithTimeout(ctx, report.Patience+2*dialLimit)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, l.config.URL, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, l.config.URL, bytes.NewReader(sealed))
 	if err != nil {
 		return order, err
 	}
 	request.Close = true
-	request.Header.Set(protocol.SignatureHeader, protocol.Signature(l.key, body))
 	address := request.URL.Host
 	if request.URL.Port() == "" {
 		address += ":80"
@@ -154,14 +153,15 @@ func (l *link) post(ctx context.Context, report protocol.Report) (order protocol
 		return order, err
 	}
 	defer response.Body.Close()
-	body, err = io.ReadAll(io.LimitReader(response.Body, protocol.MaxBody))
+	body, err := io.ReadAll(io.LimitReader(response.Body, protocol.MaxBody))
 	switch {
 	case err != nil:
 		return order, err
 	case response.StatusCode != http.StatusOK:
 		return order, fmt.Errorf("%s says %s", address, response.Status)
-	case !hmac.Equal([]byte(protocol.Signature(l.key, body)), []byte(response.Header.Get(protocol.SignatureHeader))):
-		return order, errors.New("the answer is not signed with the job's key")
+	}
+	if body, err = protocol.OpenOrder(l.key, sealed, body); err != nil {
+		return order, errors.New("the answer is not to this report, or not sealed with the job's key")
 	}
 	err = json.Unmarshal(body, &order)
 	return order, err

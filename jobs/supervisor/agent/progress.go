@@ -5,6 +5,7 @@ package agent
 import (
 	"bytes"
 	"io"
+	"maps"
 	"os"
 	"regexp"
 	"strconv"
@@ -19,9 +20,11 @@ const (
 	// longestLine is as much of a line as the pattern sees, and tailSize as much output as a failure quotes.
 	longestLine = 4096
 	tailSize    = 2048
-	// chatter is how long after its start, and before its end, a program's output shows no work.
-	// That is its greeting, and its last words.
-	chatter = 500 * time.Millisecond
+	// busySeconds is in how many different seconds a program with no pattern must print something
+	// new to have worked. Its greeting and its last words come in fewer.
+	busySeconds = 5
+	// longWork is how long a program that only repeats itself must keep printing to have worked.
+	longWork = 10 * time.Minute
 )
 
 // progress follows an attempt's output and its step. It is safe for concurrent use.
@@ -30,8 +33,14 @@ type progress struct {
 	started time.Time
 
 	mu sync.Mutex
-	// output is the latest that counts, and firstWork the first after the greeting.
-	output, firstWork time.Time
+	// output is the latest that counts, and lastMatch is the last line that the pattern matched.
+	output    time.Time
+	lastMatch []byte
+	// before is what the attempt before has shown, and shown what this one has.
+	before, shown history
+	// newsSeconds counts the seconds with a line that neither had shown. NewsAt is the last of them.
+	newsSeconds int
+	newsAt      int64
 	// stepped is when the step last changed.
 	stepped     time.Time
 	step, total int64
@@ -39,8 +48,16 @@ type progress struct {
 	tail        []byte
 }
 
-func newProgress(pattern *regexp.Regexp) *progress {
-	return &progress{pattern: pattern, started: time.Now()}
+func newProgress(pattern *regexp.Regexp, before history) *progress {
+	shown := history{lines: map[uint64]bool{}, furthest: before.furthest}
+	return &progress{pattern: pattern, started: time.Now(), before: before, shown: shown}
+}
+
+// history is for the next attempt.
+func (p *progress) history() history {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return history{lines: maps.Clone(p.shown.lines), furthest: p.shown.furthest}
 }
 
 // pass copies one stream to its end, as it comes.
@@ -68,10 +85,9 @@ func (p *progress) see(line, chunk []byte) []byte {
 	p.tail = p.tail[:copy(p.tail, p.tail[max(len(p.tail)-tailSize, 0):])]
 	if p.pattern == nil {
 		p.output = time.Now()
-		if p.firstWork.IsZero() && p.output.Sub(p.started) >= chatter {
-			p.firstWork = p.output
+		if p.newsSeconds >= busySeconds && len(p.shown.lines) >= rememberedLines {
+			return nil // there is no more to learn from its lines
 		}
-		return nil
 	}
 	for len(chunk) > 0 {
 		// A progress bar ends its line with a carriage return.
@@ -79,27 +95,62 @@ func (p *progress) see(line, chunk []byte) []byte {
 		if end < 0 {
 			return append(line, chunk[:min(len(chunk), longestLine-len(line))]...)
 		}
-		p.match(append(line, chunk[:min(end, longestLine-len(line))]...))
+		p.seeLine(append(line, chunk[:min(end, longestLine-len(line))]...))
 		line = line[:0]
 		chunk = chunk[end+1:]
 	}
 	return line
 }
 
-func (p *progress) match(line []byte) {
-	if len(line) == 0 || !p.pattern.Match(line) {
-		return
+func (p *progress) seeLine(line []byte) {
+	if len(line) > 0 && (p.pattern == nil || p.match(line)) {
+		p.noteIfNew(line)
 	}
-	p.output = time.Now()
-	if p.pattern.SubexpIndex("step") < 0 {
-		return
-	}
+}
+
+// match reports whether a line matches the pattern. That is progress, unless it gives a step
+// and only repeats the last match.
+func (p *progress) match(line []byte) bool {
 	groups := p.pattern.FindSubmatch(line)
-	var total []byte
-	if i := p.pattern.SubexpIndex("total"); i >= 0 {
-		total = groups[i]
+	if groups == nil {
+		return false
 	}
-	p.setStep(string(groups[p.pattern.SubexpIndex("step")]), string(total))
+	group := func(name string) string {
+		if i := p.pattern.SubexpIndex(name); i >= 0 {
+			return string(groups[i])
+		}
+		return ""
+	}
+	if group("step") == "" || !bytes.Equal(line, p.lastMatch) {
+		p.output = time.Now()
+	}
+	p.lastMatch = append(p.lastMatch[:0], line...)
+	p.setStep(group("step"), group("total"))
+	return true
+}
+
+func (p *progress) noteIfNew(line []byte) {
+	hash := fingerprint(line)
+	if second := time.Now().Unix(); !p.before.lines[hash] && !p.shown.lines[hash] && second != p.newsAt {
+		p.newsSeconds++
+		p.newsAt = second
+	}
+	if len(p.shown.lines) < rememberedLines {
+		p.shown.lines[hash] = true
+	}
+}
+
+// hasWorked reports whether the attempt has got further than the one before.
+func (p *progress) hasWorked() bool {
+	switch {
+	case !p.stepped.IsZero():
+		return p.shown.furthest > p.before.furthest
+	case p.output.Sub(p.started) >= longWork:
+		return true
+	case p.pattern != nil:
+		return p.newsSeconds > 0
+	}
+	return p.newsSeconds >= busySeconds
 }
 
 // stepFormat is "120", "120/5000" or "120 5000". A program that appends has its last line read.
@@ -147,6 +198,7 @@ func (p *progress) setStep(stepText, totalText string) {
 		p.stepped = time.Now()
 	}
 	p.step = step
+	p.shown.furthest = max(p.shown.furthest, step)
 	p.total, _ = strconv.ParseInt(totalText, 10, 64) // it may be left out
 }
 
@@ -156,8 +208,8 @@ func (p *progress) lastOutput() string {
 	return string(p.tail)
 }
 
-// describe fills in a report, for an attempt that has run until a time.
-func (p *progress) describe(report *protocol.Report, end time.Time) {
+// describe fills in a report.
+func (p *progress) describe(report *protocol.Report) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	report.StartAge = age(p.started)
@@ -165,6 +217,5 @@ func (p *progress) describe(report *protocol.Report, end time.Time) {
 	report.StepAge = age(p.stepped)
 	report.Step = p.step
 	report.Total = p.total
-	printed := !p.firstWork.IsZero() && end.Sub(p.firstWork) >= chatter
-	report.Worked = printed || !p.stepped.IsZero() || (p.pattern != nil && !p.output.IsZero())
+	report.Worked = p.hasWorked()
 }

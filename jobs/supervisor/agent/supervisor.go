@@ -3,6 +3,7 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"os/signal"
@@ -18,10 +19,10 @@ import (
 const (
 	// holdLimit is how long a failure is held with no operator hearing of it.
 	holdLimit = time.Minute
-	// fileCheck is how often the order and the step are read from their files, and treeCheck how
-	// often processes that are to end are looked for.
+	// fileCheck is how often the order and the step are read from their files.
 	fileCheck = 200 * time.Millisecond
-	treeCheck = 5 * time.Millisecond
+	// killPatience is how long a container's exit waits for processes that have been killed.
+	killPatience = time.Second
 	// cannotStartCode is the exit code that a container runtime gives a command that it cannot run.
 	cannotStartCode = 128
 )
@@ -42,10 +43,19 @@ type supervisor struct {
 	ending *ending
 	// answered is when the operator last answered.
 	answered time.Time
+	// forwarded is the last signal that the command was passed, and forwardedAt when.
+	forwarded   syscall.Signal
+	forwardedAt time.Time
+	// earlier is what the attempts before the current one have shown.
+	earlier history
+	memory  *sharedMemory
+	// unclean is set once an attempt has left shared memory that cannot be removed.
+	unclean bool
 }
 
 func newSupervisor(config protocol.Config, command []string) (*supervisor, error) {
 	s := &supervisor{config: config, command: command, state: protocol.Waiting, order: protocol.Order{Attempt: protocol.NoAttempt}}
+	s.memory = newSharedMemory(config)
 	var err error
 	if config.Pattern != "" {
 		if s.pattern, err = regexp.Compile(config.Pattern); err != nil {
@@ -81,7 +91,7 @@ func (s *supervisor) run() int {
 		s.link.keepPosted(s.report())
 		var tree <-chan time.Time
 		if s.ending != nil {
-			tree = time.After(treeCheck)
+			tree = time.After(s.ending.recheck())
 		}
 		select {
 		case received := <-signals:
@@ -121,7 +131,7 @@ func (s *supervisor) obey(order protocol.Order) {
 		if s.current != nil {
 			say("stopping, for attempt %d", order.Attempt)
 			s.state = protocol.Stopping
-			s.endProcesses(stopGrace)
+			s.stopForRestart()
 		}
 	case order.Attempt == s.order.Attempt && order.Start:
 		s.order = order
@@ -129,23 +139,31 @@ func (s *supervisor) obey(order protocol.Order) {
 	s.order.Release = order.Release
 }
 
-func (s *supervisor) endProcesses(grace time.Duration) {
-	if s.ending == nil {
-		s.ending = endTree(grace)
+// stopForRestart stops the processes as the kubelet stops a container. It runs no hook for a command that has exited.
+func (s *supervisor) stopForRestart() {
+	if s.ending == nil && !s.current.exited {
+		s.ending = stopGracefully(s.config.PreStop, s.stopSignal(), s.config.Grace)
 	}
 }
 
+func (s *supervisor) stopSignal() syscall.Signal {
+	return cmp.Or(syscall.Signal(s.config.StopSignal), syscall.SIGTERM)
+}
+
+// handle takes any signal for a stop signal once the command has gone, since an image may name any.
 func (s *supervisor) handle(received syscall.Signal) {
 	runs := s.current != nil && !s.current.exited && s.state != protocol.Stopping
 	switch {
 	case received == syscall.SIGCHLD || received == syscall.SIGURG || received == syscall.SIGPIPE:
 		// These are about the supervisor itself.
 	case runs:
-		_ = syscall.Kill(s.current.pid, received) // it may just have exited
-		if received == syscall.SIGTERM {
+		forward(s.current.pid, received)
+		s.forwarded = received
+		s.forwardedAt = time.Now()
+		if received == syscall.SIGTERM || received == s.stopSignal() {
 			s.state = protocol.Leaving
 		}
-	case received == syscall.SIGTERM || received == syscall.SIGINT || received == syscall.SIGQUIT:
+	case received != syscall.SIGCONT && s.state != protocol.Succeeded:
 		s.state = protocol.Leaving
 	}
 }
@@ -153,10 +171,12 @@ func (s *supervisor) handle(received syscall.Signal) {
 // advance does whatever is due, and reports whether the container is to exit.
 func (s *supervisor) advance() (code int, over bool) {
 	s.reap()
-	if s.ending != nil && s.ending.isOver() {
+	if s.ending != nil && s.ending.advance(s.current) {
 		s.ending = nil
 	}
 	if s.state == protocol.Stopping && s.ending == nil {
+		s.earlier = s.current.progress.history()
+		s.unclean = !s.memory.clear()
 		s.current = nil
 		s.state = protocol.Waiting
 	}
@@ -170,7 +190,7 @@ func (s *supervisor) advance() (code int, over bool) {
 		return 0, false
 	}
 	// The container's end takes any process that will not go.
-	return s.current.code, s.ending == nil || time.Since(s.current.ended) > time.Second
+	return s.current.code, s.ending == nil || time.Since(s.ending.killAt) > killPatience
 }
 
 // holds reports whether a failure is kept for the operator to decide on.
@@ -180,13 +200,14 @@ func (s *supervisor) holds() bool {
 }
 
 func (s *supervisor) start() (started bool) {
-	current, err := startAttempt(s.command, s.order, s.pattern, s.config.MessageFile)
+	current, err := startAttempt(s.command, s.order, s.config, newProgress(s.pattern, s.earlier))
 	if err != nil {
 		say("%v", err)
 		_ = os.WriteFile(s.config.MessageFile, []byte(protocol.CannotStart+err.Error()), 0o600) // the log has it too
 		return false
 	}
 	s.current = current
+	s.forwardedAt = time.Time{}
 	s.state = protocol.Running
 	return true
 }
@@ -206,20 +227,35 @@ func (s *supervisor) reap() {
 }
 
 func (s *supervisor) commandExited(status syscall.WaitStatus) {
-	// What it leaves behind goes at once, as it would with the container.
-	s.endProcesses(0)
-	s.current.finish(status, s.state != protocol.Stopping)
+	s.current.noteExit(status)
+	if s.ending != nil {
+		return // it was being stopped for a restart
+	}
+	// Only the image knows its stop signal. An exit soon after any signal may be the answer to that.
+	wasTold := !s.forwardedAt.IsZero() && time.Since(s.forwardedAt) <= max(s.config.Grace, shortestGrace)
+	if wasTold && s.current.killedBy == s.forwarded {
+		// As process 1 it would have lived, so the programs that it has started keep their grace period.
+		s.ending = stopGracefully(nil, s.forwarded, s.config.Grace)
+		s.state = protocol.Leaving
+		return
+	}
+
+	s.ending = killAtOnce()
+	s.ending.advance(s.current)
+	s.current.explain()
 	switch {
 	case s.state != protocol.Running:
 	case s.current.code == 0:
 		s.state = protocol.Succeeded
+	case wasTold:
+		s.state = protocol.Leaving
 	default:
 		s.state = protocol.Failed
 	}
 }
 
 func (s *supervisor) report() protocol.Report {
-	report := protocol.Report{Attempt: s.order.Attempt, State: s.state}
+	report := protocol.Report{Attempt: s.order.Attempt, State: s.state, Unclean: s.unclean}
 	if s.current != nil && s.current.number == s.order.Attempt {
 		s.current.describe(&report)
 	}

@@ -5,14 +5,12 @@ package agent
 import (
 	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
 )
-
-// stopGrace is how long processes have to end by themselves at a restart.
-const stopGrace = 2 * time.Second
 
 // adoptOrphans keeps the command's descendants in sight where the supervisor is not process 1.
 func adoptOrphans() error {
@@ -23,41 +21,12 @@ func adoptOrphans() error {
 	return nil
 }
 
-// An ending is the process tree on its way out.
-type ending struct{ killAt time.Time }
+// A tree has the parent of each live process of the container, but for the supervisor.
+type tree map[int]int
 
-// endTree asks every process to end, and has them killed after a time.
-func endTree(grace time.Duration) *ending {
-	e := &ending{killAt: time.Now().Add(grace)}
-	if grace > 0 {
-		for _, pid := range liveProcesses() {
-			// Either fails only if the process has gone or is not ours to end, which isOver finds out.
-			_ = syscall.Kill(pid, syscall.SIGTERM)
-			_ = syscall.Kill(pid, syscall.SIGCONT)
-		}
-	}
-	e.isOver()
-	return e
-}
-
-// isOver reports whether every process has gone, and kills those that have had their time.
-func (e *ending) isOver() bool {
-	live := liveProcesses()
-	if len(live) == 0 {
-		// One that forks and exits during a listing can hide its child from that listing.
-		live = liveProcesses()
-	}
-	if !time.Now().Before(e.killAt) {
-		for _, pid := range live {
-			_ = syscall.Kill(pid, syscall.SIGKILL) // the next call finds it if this fails
-		}
-	}
-	return len(live) == 0
-}
-
-// liveProcesses lists the supervisor's descendants. As process 1 it lists all others in the
+// readTree lists the supervisor's descendants. As process 1 it lists all others in the
 // container, because mpirun may have started ranks there through kubectl exec.
-func liveProcesses() []int {
+func readTree() tree {
 	self := os.Getpid()
 	entries, _ := os.ReadDir("/proc") // every container has it
 	parents := map[int]int{}
@@ -73,23 +42,35 @@ func liveProcesses() []int {
 			candidates = append(candidates, pid)
 		}
 	}
-	var live []int
+
+	live := tree{}
 	for _, pid := range candidates {
 		ancestor := pid
 		for steps := 0; ancestor != 0 && ancestor != self && steps <= len(parents); steps++ {
 			ancestor = parents[ancestor]
 		}
 		if self == 1 || ancestor == self {
-			live = append(live, pid)
+			live[pid] = parents[pid]
 		}
 	}
 	return live
 }
 
+// roots are the processes that have no parent in the tree.
+func (t tree) roots() []int {
+	var roots []int
+	for pid, parent := range t {
+		if _, inTree := t[parent]; !inTree {
+			roots = append(roots, pid)
+		}
+	}
+	return roots
+}
+
 // inspect reads a process's line in /proc. Its name, in brackets, may hold anything.
 func inspect(pid int) (parent int, alive bool) {
 	const stateField, parentField, threadsField = 0, 1, 17
-	line := readStart("/proc/"+strconv.Itoa(pid)+"/stat", 1024)
+	line := readProcFile(pid, "stat")
 	fields := strings.Fields(line[strings.LastIndexByte(line, ')')+1:])
 	if len(fields) <= threadsField {
 		return 0, false
@@ -98,4 +79,53 @@ func inspect(pid int) (parent int, alive bool) {
 	// A process whose first thread has ended looks dead while its others run.
 	dead := fields[stateField] == "Z" || fields[stateField] == "X"
 	return parent, !dead || fields[threadsField] > "1"
+}
+
+func readProcFile(pid int, name string) string {
+	return readStart("/proc/"+strconv.Itoa(pid)+"/"+name, 4096)
+}
+
+// catches reports whether a process has a handler for a signal.
+func catches(pid int, signal syscall.Signal) bool { return maskHas(pid, "SigCgt:", signal) }
+
+func ignores(pid int, signal syscall.Signal) bool { return maskHas(pid, "SigIgn:", signal) }
+
+func maskHas(pid int, mask string, signal syscall.Signal) bool {
+	for line := range strings.Lines(readProcFile(pid, "status")) {
+		if digits, found := strings.CutPrefix(line, mask); found {
+			bits, _ := strconv.ParseUint(strings.TrimSpace(digits), 16, 64) // the kernel writes it
+			return bits&(1<<(signal-1)) != 0
+		}
+	}
+	return false
+}
+
+func isShell(pid int) bool {
+	program, _, _ := strings.Cut(readProcFile(pid, "cmdline"), "\x00")
+	return slices.Contains([]string{"sh", "bash", "dash", "ash", "ksh", "zsh"}, filepath.Base(program))
+}
+
+// forward passes a signal that the container has been sent on to its command.
+//
+// In a plain pod, the shell in bash -c 'python train.py; upload' is process 1, which a signal without
+// a handler does not kill. So such a shell is spared here too, and its programs run on through
+// the grace period. Those of them that have a handler get the signal.
+func forward(command int, signal syscall.Signal) {
+	if isShell(command) && !catches(command, signal) {
+		readTree().signalHandlersUnder(command, signal)
+		return
+	}
+	_ = syscall.Kill(command, signal) // it may just have exited
+}
+
+func (t tree) signalHandlersUnder(shell int, signal syscall.Signal) {
+	for pid, parent := range t {
+		switch {
+		case parent != shell:
+		case catches(pid, signal):
+			_ = syscall.Kill(pid, signal) // it may just have exited
+		case isShell(pid):
+			t.signalHandlersUnder(pid, signal)
+		}
+	}
 }

@@ -4790,6 +4790,11 @@ spec:
                           least one child. It never falls.
                         format: int32
                         type: integer
+                      step:
+                        description: Step is the furthest that the job had come at
+                          its last restart. An attempt must pass it to have made progress.
+                        format: int64
+                        type: integer
                     type: object
                   lastFailure:
                     description: |-

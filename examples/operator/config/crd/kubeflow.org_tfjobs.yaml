@@ -178,7 +178,8 @@ spec:
                         messagePatterns:
                           description: |-
                             MessagePatterns matches a child whose message any of these RE2 expressions finds. A
-                            container's message is its termination message, or else the end of its log.
+                            container's message is its termination message. If that is empty, the end of the main
+                            container's log stands in, under the supervisor or with FallbackToLogsOnError.
                           items:
                             type: string
                           type: array
@@ -212,7 +213,7 @@ spec:
                   forceDeleteAfterSeconds:
                     description: |-
                       ForceDeleteAfterSeconds removes a pod that is still terminating this long
-                      after its grace period, if its node is gone or has stopped reporting.
+                      after its grace period, if its node is gone or has stopped reporting. It is 5 if unset.
                     format: int64
                     type: integer
                   managedBy:
@@ -4765,6 +4766,11 @@ spec:
                     description: Restarts counts the restarts that have kept at least
                       one child. It never falls.
                     format: int32
+                    type: integer
+                  step:
+                    description: Step is the furthest that the job had come at its
+                      last restart. An attempt must pass it to have made progress.
+                    format: int64
                     type: integer
                 type: object
               lastFailure:

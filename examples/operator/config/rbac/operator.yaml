@@ -42,13 +42,15 @@ rules:
 - {apiGroups: [""], resources: [secrets], verbs: [get, list, watch, create, patch, delete]}
 # volumeClaims, and JobSet's volumeClaimPolicies.
 - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, watch, create, patch, delete]}
-# forceDeleteAfterSeconds.
+# Finding out whether the node of a stuck pod is dead.
 - {apiGroups: [""], resources: [nodes], verbs: [get]}
 # --gang-scheduler-name.
 - {apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io, scheduling.k8s.io], resources: [podgroups], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
 # --queue, and the conditions and taints of avoidNodes.
 - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
+# --queue.
+- {apiGroups: [""], resources: [resourcequotas], verbs: [list, watch]}
 # KubeShare.
 - {apiGroups: [kubeshare.nthu], resources: [sharepods], verbs: [get, list, watch, create, patch, delete]}
 ---

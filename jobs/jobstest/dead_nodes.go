@@ -1,0 +1,84 @@
+package jobstest
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobkit/jobkit/jobs"
+)
+
+// PowerOff kills the node of a child that has started, and has Kubernetes notice that. The node's
+// children are no longer ready, their supervisors are silent, and once deleted they stay terminating.
+// To evict one, as Kubernetes does five minutes later, follow this with [Preempt].
+func PowerOff(child string) Step {
+	return func(run *Run) error {
+		if r, err := run.child(child); err == nil && r.node == "" {
+			return fmt.Errorf("%s has no node yet: start it first", child)
+		}
+		return onChild(child, "powered off the node of", func(c *Cluster, r *record) { c.powerOff(r.node) })(run)
+	}
+}
+
+func (c *Cluster) powerOff(node string) {
+	c.placement.dead = append(c.placement.dead, node)
+	for _, run := range c.runs {
+		for _, r := range run.children() {
+			if r.node != node || r.ended() {
+				continue
+			}
+			r.suffer().disrupted = true
+			if r.process != nil {
+				r.process.silent = true
+			}
+			c.report(r, func(pod *corev1.Pod) {
+				setCondition(pod, corev1.PodCondition{Type: corev1.ContainersReady, Status: corev1.ConditionTrue})
+				setCondition(pod, corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionFalse, LastTransitionTime: wholeSeconds(c.clock.now)})
+			})
+		}
+	}
+}
+
+func (c *Cluster) isOnDeadNode(r *record) bool { return slices.Contains(c.placement.dead, r.node) }
+
+// liveNode is a node as the API server has it, or nil if it does not exist.
+func (c *Cluster) liveNode(name string) *corev1.Node {
+	node := c.node(name)
+	if node == nil && len(c.opts.Nodes) == 0 {
+		node = &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
+	}
+	if node != nil && slices.Contains(c.placement.dead, name) {
+		node = node.DeepCopy()
+		node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionUnknown}}
+	}
+	return node
+}
+
+// TerminatingPods gives the one pod that stands for those of each batch Job that is being deleted.
+func (s *store) TerminatingPods(context.Context) (terminating []*corev1.Pod, _ error) {
+	for _, r := range s.run.children() {
+		if job, isBatch := r.object.(*batchv1.Job); isBatch && job.DeletionTimestamp != nil {
+			pod := &corev1.Pod{Spec: corev1.PodSpec{NodeName: r.node}}
+			pod.Name = job.Name + "-0"
+			pod.UID = job.UID + "-0"
+			pod.OwnerReferences = []metav1.OwnerReference{{UID: job.UID, Controller: new(true)}}
+			markDeleted(pod, job.DeletionTimestamp.Time)
+			terminating = append(terminating, pod)
+		}
+	}
+	return terminating, nil
+}
+
+// batchJobOf returns the Job whose pod a deletion names, or nil.
+func (s *store) batchJobOf(deletion jobs.Deletion) *record {
+	for _, r := range s.run.children() {
+		if _, isBatch := r.object.(*batchv1.Job); isBatch && deletion.UID == r.object.GetUID()+"-0" {
+			return r
+		}
+	}
+	return nil
+}
