@@ -2,6 +2,21 @@
 
 package e2e
 
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/pytorch"
+	"github.com/jobkit/jobkit/status"
+)
+
 var restartsInPlace = jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: true}
 
 func (s shared) until(name string) {
@@ -31,11 +46,7 @@ func testAPatternInThePod(t *testing.T) {
 
 // saveSlowly takes longer than the 30 s after which torchrun would kill it.
 const saveSlowly = `
-import (
-	"errors"
-
-	"github.com/jobkit/jobkit/pytorch"
-)
+import os, pathlib, signal, sys, time
 def save(*_):
     with open("/shared/signals", "a") as signals:
         print(1, file=signals)
