@@ -216,6 +216,8 @@ type Grant struct {
 	PreemptTime *metav1.Time `json:"preemptTime,omitempty"`
 	// ServiceSeconds is the room that it had had by ChangeTime, as seconds at the size that it asks for.
 	ServiceSeconds int64 `json:"serviceSeconds,omitempty"`
+	// ForecastSeconds is the least service that its reported progress has ever said that it needs in all.
+	ForecastSeconds int64 `json:"forecastSeconds,omitempty"`
 	// Mark is its first progress at its present size, from which its speed is measured.
 	Mark *Progress `json:"mark,omitempty"`
 	// Speeds are those that have been measured, in order of size.

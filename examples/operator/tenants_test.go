@@ -3,20 +3,22 @@ package main
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
-
-	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
 	"github.com/jobkit/jobkit/internal/fixture"
 	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobset"
 	"github.com/jobkit/jobkit/jobs/queue"
+	"github.com/jobkit/jobkit/pytorch"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -59,15 +61,22 @@ func TestTheQueueAmongTenants(t *testing.T) {
 	c := testcluster.StartWithFlags(t, "config/crd", map[string]string{"enable-admission-plugins": "ExtendedResourceToleration"}, v1.AddToScheme, v1alpha2.AddToScheme)
 	install(t, c)
 	c.RunScheduler(t)
+	// The operator reads these once a minute.
+	c.CreateYAML(t, "", `{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: usual}, value: 1}
+---
+{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: high}, value: 1000}`)
 	c.RunControllers(t)
 	site{c, t, ""}.operate("--queue", "--queue-policy=ShortestFirst")
 	for name, test := range map[string]func(tenant){
-		"a job over its quota gives up its grant":    testQuota,
-		"an unwritable status stops no other job":    testUnwritableStatus,
-		"a LimitRange's defaults count":              testLimitRange,
-		"a grant that the scheduler refuses is left": testRefusedGrant,
-		"a lost status costs no pod":                 testLostStatus,
-		"a JobSet waits its turn":                    testQueuedJobSet,
+		"a job over its quota gives up its grant":        testQuota,
+		"nobody shrinks for a job over its quota":        testQuotaShrinksNobody,
+		"a class that a quota forbids gives no priority": testForbiddenClass,
+		"a mistyped scheduler holds no room":             testMistypedScheduler,
+		"an unwritable status stops no other job":        testUnwritableStatus,
+		"a LimitRange's defaults count":                  testLimitRange,
+		"a grant that the scheduler refuses is left":     testRefusedGrant,
+		"a lost status costs no pod":                     testLostStatus,
+		"a JobSet waits its turn":                        testQueuedJobSet,
 	} {
 		t.Run(name, func(t *testing.T) { test(newTenant(t, c)) })
 	}
@@ -79,12 +88,65 @@ func TestTheQueueAmongTenants(t *testing.T) {
 	})
 }
 
-func testQuota(s tenant) {
-	poor := newSite(s.TB, s.Cluster)
-	quota := &corev1.ResourceQuota{ObjectMeta: poor.meta("q"), Spec: corev1.ResourceQuotaSpec{Hard: fixture.Resources("pods", "2")}}
+// neighbour is another namespace, with a quota of which so many pods are used.
+func (s tenant) neighbour(spec corev1.ResourceQuotaSpec, used string) site {
+	other := newSite(s.TB, s.Cluster)
+	quota := &corev1.ResourceQuota{ObjectMeta: other.meta("q"), Spec: spec}
 	s.create(quota)
-	quota.Status = corev1.ResourceQuotaStatus{Hard: quota.Spec.Hard, Used: fixture.Resources("pods", "2")}
+	quota.Status = corev1.ResourceQuotaStatus{Hard: spec.Hard, Used: fixture.Resources("pods", used)}
 	must(s, s.Status().Update(s.Context(), quota))
+	return other
+}
+
+// wantUndisturbedBy runs a job that could give way, and then submits one of another namespace that must wait.
+func (s tenant) wantUndisturbedBy(running, intruder *v1.PyTorchJob, other site, says string) {
+	s.create(running)
+	before := s.await(running, status.Running, "").Grant
+	intruder.Namespace = other.namespace
+	s.create(intruder)
+	other.await(intruder, status.Reconciling, says)
+	if after := s.await(running, status.Running, "").Grant; !slices.Equal(before.Placements, after.Placements) {
+		s.Errorf("the grant went from %v to %v", before.Placements, after.Placements)
+	}
+	must(s, s.Delete(s.Context(), intruder))
+}
+
+// shrinkable has all 8 GPUs, and can do with 2.
+func (s tenant) shrinkable() *v1.PyTorchJob {
+	job := s.job("elastic", 8)
+	job.Spec.ElasticPolicy = &pytorch.ElasticPolicy{MinReplicas: new(int32(1)), MaxReplicas: new(int32(7))}
+	return job
+}
+
+func testQuotaShrinksNobody(s tenant) {
+	poor := s.neighbour(corev1.ResourceQuotaSpec{Hard: fixture.Resources("pods", "2")}, "0")
+	s.wantUndisturbedBy(s.shrinkable(), s.job("intruder", 4), poor, "exceeded quota q in pods")
+}
+
+func testForbiddenClass(s tenant) {
+	scope := corev1.ScopedResourceSelectorRequirement{ScopeName: corev1.ResourceQuotaScopePriorityClass, Operator: corev1.ScopeSelectorOpIn, Values: []string{"high"}}
+	forbidden := corev1.ResourceQuotaSpec{Hard: fixture.Resources("pods", "0"), ScopeSelector: &corev1.ScopeSelector{MatchExpressions: []corev1.ScopedResourceSelectorRequirement{scope}}}
+	running, intruder := s.shrinkable(), s.job("intruder", 4)
+	running.Spec.RunPolicy.SchedulingPolicy = &jobs.SchedulingPolicy{PriorityClass: "usual"}
+	intruder.Spec.RunPolicy.SchedulingPolicy = &jobs.SchedulingPolicy{PriorityClass: "high"}
+	s.wantUndisturbedBy(running, intruder, s.neighbour(forbidden, "0"), "waiting for room")
+}
+
+func testMistypedScheduler(s tenant) {
+	idle, other := s.job("idle", 8), s.job("other", 8)
+	for role, spec := range idle.Spec.ReplicaSpecs {
+		spec.Template.Spec.SchedulerName = "vulcano"
+		idle.Spec.ReplicaSpecs[role] = spec
+	}
+	s.create(idle)
+	s.await(idle, status.Reconciling, status.ReasonStarting)
+	s.create(other)
+	s.await(other, status.Running, "")
+	must(s, s.Delete(s.Context(), idle))
+}
+
+func testQuota(s tenant) {
+	poor := s.neighbour(corev1.ResourceQuotaSpec{Hard: fixture.Resources("pods", "2")}, "2")
 	refused, other := s.job("refused", 8), s.job("other", 8)
 	refused.Namespace = poor.namespace
 	s.create(refused)

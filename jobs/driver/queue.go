@@ -13,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -38,8 +37,8 @@ type Queue struct {
 	samples    *samples
 	// unwritable has the jobs whose grant could not be written, and when to try again.
 	unwritable map[types.UID]time.Time
-	// sharePodsMissing is when KubeShare was last found not to be there for us.
-	sharePodsMissing time.Time
+	// sharePodsMissing is when KubeShare was last found not to be there for us, and quotasMissing the same for ResourceQuotas.
+	sharePodsMissing, quotasMissing time.Time
 }
 
 const (
@@ -162,8 +161,7 @@ func (q *Queue) decide(ctx context.Context, live bool) (round, error) {
 	}
 	r := round{jobs: make(map[types.UID]queuedJob, len(all))}
 	var snapshot queue.Snapshot
-	var awaited sets.Set[types.UID]
-	snapshot.Samples, awaited = q.samples.of(ctx, all)
+	awaited := q.samples.fill(ctx, all, &snapshot)
 	maps.DeleteFunc(q.unwritable, func(_ types.UID, until time.Time) bool { return time.Now().After(until) })
 	for _, job := range all {
 		if _, unwritable := q.unwritable[job.Owner.UID]; unwritable || awaited.Has(job.Owner.UID) {
@@ -215,6 +213,9 @@ func (q *Queue) readCluster(ctx context.Context, snapshot *queue.Snapshot) (err 
 			return fmt.Errorf("listing the priority classes: %w", err)
 		}
 	}
+	if snapshot.Quotas, err = q.readQuotas(ctx); err != nil {
+		return err
+	}
 	if time.Since(q.sharePodsMissing) < time.Minute {
 		return nil
 	}
@@ -224,4 +225,18 @@ func (q *Queue) readCluster(ctx context.Context, snapshot *queue.Snapshot) (err 
 		return nil
 	}
 	return err
+}
+
+// readQuotas finds none for an operator that may not list them, as under an earlier release's RBAC.
+func (q *Queue) readQuotas(ctx context.Context) ([]*corev1.ResourceQuota, error) {
+	if time.Since(q.quotasMissing) < time.Minute {
+		return nil, nil
+	}
+	quotas, err := everything[*corev1.ResourceQuota](ctx, q.watches, corev1.SchemeGroupVersion.WithKind("ResourceQuota"))
+	if isUnavailable(err) {
+		log.FromContext(ctx).Error(err, "the queue learns of a quota only when pods are refused")
+		q.quotasMissing = time.Now()
+		return nil, nil
+	}
+	return quotas, err
 }

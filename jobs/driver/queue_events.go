@@ -56,6 +56,7 @@ func placementOf(spec *corev1.PodSpec) corev1.PodSpec {
 		Containers: sizes(spec.Containers), InitContainers: sizes(spec.InitContainers), Resources: spec.Resources, Overhead: spec.Overhead,
 		NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Affinity: spec.Affinity, Tolerations: spec.Tolerations,
 		Priority: spec.Priority, PriorityClassName: spec.PriorityClassName, SchedulingGates: spec.SchedulingGates,
+		SchedulerName: spec.SchedulerName, ActiveDeadlineSeconds: spec.ActiveDeadlineSeconds,
 	}
 }
 

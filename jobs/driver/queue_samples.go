@@ -3,10 +3,12 @@ package driver
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"golang.org/x/sync/semaphore"
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
@@ -14,6 +16,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/queue"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -34,15 +37,22 @@ type samples struct {
 	byJob map[types.UID]*sampling
 }
 
-// A sampling is one look at a job. Its pods may be read once done is closed.
+// A sampling is one look at a job. What it has found may be read once done is closed.
 type sampling struct {
 	generation int64
 	setbacks   int32
 	begun      time.Time
 	done       chan struct{}
-	pods       map[string]*corev1.Pod
-	// earlier is the last look at the same spec, or nil.
-	earlier map[string]*corev1.Pod
+	found      finding
+	// earlier is from the last look at the same spec, or nil.
+	earlier *finding
+}
+
+// A finding is what the API server has made of a job's pods.
+type finding struct {
+	pods map[string]*corev1.Pod
+	// refused is set if it refused one, and refusedClass if it refused one with the priority class of the job's policy.
+	refused, refusedClass bool
 }
 
 func (s *sampling) isDone() bool {
@@ -61,8 +71,8 @@ func (s *sampling) isDue(job *jobs.Job) bool {
 	return s.generation != job.Owner.Generation || (isStale && s.isDone())
 }
 
-// of returns the jobs' samples, and the jobs for which they are still awaited.
-func (s *samples) of(ctx context.Context, all []queuedJob) (map[types.UID]map[string]*corev1.Pod, sets.Set[types.UID]) {
+// fill puts the jobs' samples in a snapshot, and returns the jobs for which they are still awaited.
+func (s *samples) fill(ctx context.Context, all []queuedJob, snapshot *queue.Snapshot) (awaited sets.Set[types.UID]) {
 	var begun []*sampling
 	turns := map[string]*semaphore.Weighted{}
 	current := make(map[types.UID]*sampling, len(all))
@@ -84,19 +94,28 @@ func (s *samples) of(ctx context.Context, all []queuedJob) (map[types.UID]map[st
 	s.byJob = current
 	awaitSamples(ctx, begun)
 
-	found := make(map[types.UID]map[string]*corev1.Pod, len(current))
-	awaited := sets.New[types.UID]()
+	snapshot.Samples = make(map[types.UID]map[string]*corev1.Pod, len(current))
+	snapshot.Refused = sets.New[types.UID]()
+	snapshot.RefusedClass = sets.New[types.UID]()
+	awaited = sets.New[types.UID]()
 	for uid, look := range current {
-		switch {
-		case look.isDone():
-			found[uid] = look.pods
-		case look.earlier != nil:
-			found[uid] = look.earlier
-		default:
+		found := look.earlier
+		if look.isDone() {
+			found = &look.found
+		}
+		if found == nil {
 			awaited.Insert(uid)
+			continue
+		}
+		snapshot.Samples[uid] = found.pods
+		if found.refused {
+			snapshot.Refused.Insert(uid)
+		}
+		if found.refusedClass {
+			snapshot.RefusedClass.Insert(uid)
 		}
 	}
-	return found, awaited
+	return awaited
 }
 
 func awaitSamples(ctx context.Context, begun []*sampling) {
@@ -116,25 +135,45 @@ func (s *samples) begin(ctx context.Context, job jobs.Job, last *sampling, turns
 		look.setbacks = grant.Setbacks
 	}
 	if last != nil && last.generation == look.generation {
-		look.earlier = last.pods
+		look.earlier = new(last.found)
 	}
 	go func() {
 		defer s.wake()
 		defer close(look.done)
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), sampleTimeout)
 		defer cancel()
-		look.pods = jobs.SamplePods(job)
-		for role, pod := range look.pods {
-			admitted, err := s.admit(ctx, job.Owner, pod, turns)
-			if err != nil {
-				// If real pods are refused too, the job will give up its grant.
-				log.FromContext(ctx).V(1).Info("a pod is judged as it is built", "job", job.Owner.Namespace+"/"+job.Owner.Name, "cause", err.Error())
-				admitted = cmp.Or(look.earlier[role], pod)
-			}
-			look.pods[role] = &corev1.Pod{Spec: placementOf(&admitted.Spec)}
-		}
+		look.found = s.take(ctx, job, ptr.Deref(look.earlier, finding{}), turns)
 	}()
 	return look
+}
+
+// take creates a pod of each role as a dry run.
+func (s *samples) take(ctx context.Context, job jobs.Job, earlier finding, turns *semaphore.Weighted) finding {
+	found := finding{pods: jobs.SamplePods(job)}
+	class := ptr.Deref(job.Policy.SchedulingPolicy, jobs.SchedulingPolicy{}).PriorityClass
+	for role, pod := range found.pods {
+		admitted, err := s.admit(ctx, job.Owner, pod, turns)
+		if err != nil {
+			// If real pods are refused too, the job will give up its grant.
+			log.FromContext(ctx).V(1).Info("a pod is judged as it is built", "job", job.Owner.Namespace+"/"+job.Owner.Name, "cause", err.Error())
+			admitted = cmp.Or(earlier.pods[role], pod)
+			found.refused = found.refused || isRefusal(err)
+		}
+		found.pods[role] = &corev1.Pod{Spec: placementOf(&admitted.Spec)}
+		if class == "" || class == pod.Spec.PriorityClassName {
+			continue
+		}
+		classed := pod.DeepCopy()
+		classed.Spec.PriorityClassName = class
+		_, classErr := s.admit(ctx, job.Owner, classed, turns)
+		found.refusedClass = found.refusedClass || isRefusal(classErr)
+	}
+	return found
+}
+
+// isRefusal leaves out a quota that is used up. That changes by the minute, and the queue counts it itself.
+func isRefusal(err error) bool {
+	return (apierrors.IsForbidden(err) && !strings.Contains(err.Error(), "exceeded quota")) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err)
 }
 
 func (s *samples) admit(ctx context.Context, job jobs.Owner, pod *corev1.Pod, turns *semaphore.Weighted) (*corev1.Pod, error) {

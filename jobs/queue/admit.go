@@ -2,6 +2,7 @@ package queue
 
 import (
 	"slices"
+	"time"
 
 	"github.com/jobkit/jobkit/jobs"
 )
@@ -28,22 +29,48 @@ func (p *pass) serveUrgent() {
 
 // admit goes through the waiting jobs in order.
 func (p *pass) admit() {
-	asked := func(r *role) int32 { return r.asked }
 	for _, e := range p.entries {
-		if e.phase != waiting || !p.mayStart(e) || (!e.released && p.start(e, asked)) {
-			continue
-		}
-		minimum := e.lacks(least).demands
-		starves := e.next.EnqueueTime.Add(p.opts.StarveAfter)
-		if blocker := p.blockerOf(minimum); blocker != "" {
-			e.next.Message = "waiting behind " + blocker
-		} else if p.now.Before(starves) {
-			p.wakeAt(starves)
-		} else {
-			p.makeRoom(minimum)
-			p.closeNodes(minimum, "an older job")
+		if e.phase == waiting && p.mayStart(e) {
+			p.outsideReservations(e, p.startInTurn)
 		}
 	}
+}
+
+// startInTurn starts a job if it fits. If it does not and has waited long enough, running jobs shrink for
+// it. If that would not let it in, it asks for a reservation, around which later jobs go on starting.
+func (p *pass) startInTurn(e *entry) {
+	if !e.released && p.start(e, func(r *role) int32 { return r.asked }) {
+		return
+	}
+	minimum := e.lacks(least).demands
+	starves := e.next.EnqueueTime.Add(p.opts.StarveAfter)
+	switch blocker := p.blockerOf(minimum); {
+	case blocker != "":
+		e.next.Message = "waiting behind " + blocker
+	case p.now.Before(starves):
+		p.wakeAt(starves)
+	case !p.mayDisplace(e):
+	case p.reservesAtAnyCost:
+		p.makeRoom(minimum)
+		p.closeNodes(minimum, "an older job")
+	default:
+		if taken, fits := p.makeRoom(minimum); fits {
+			p.keepFor(e, minimum, taken)
+		} else {
+			e.starves = true
+		}
+	}
+}
+
+// keepFor keeps the room that some demands will get, once its pods have gone, from the jobs that come after.
+func (p *pass) keepFor(e *entry, demands []demand, taken packing) {
+	for i, spots := range taken {
+		for _, at := range spots {
+			p.free.take(at, demands[i].shape)
+		}
+	}
+	p.useQuota(e, demands)
+	p.wakeAt(p.now.Add(time.Second)) // room that no pod holds is free as soon as this is stored
 }
 
 // closeNodes lets nothing more onto the nodes that could serve what some demands lack. Other pools stay open.

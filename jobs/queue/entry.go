@@ -9,7 +9,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/utils/ptr"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/jobs"
@@ -21,7 +21,7 @@ type phase int
 const (
 	waiting phase = iota
 	running
-	// frozen is a job whose controller has not accepted its spec. Its grant stays as it is.
+	// frozen is a job whose controller has not accepted its spec. Its grant stays as it is, but see [entry.withoutIdleRoom].
 	frozen
 	// out is a job that has finished or is suspended.
 	out
@@ -48,6 +48,13 @@ type entry struct {
 	lostRoom, short bool
 	// neverRan is set if its grant has not been honoured, and it has no work to lose.
 	neverRan bool
+	// starves is set if it cannot start and has waited too long, and outranks if it cannot start
+	// and some job has a lower priority. Either asks for a reservation.
+	starves, outranks bool
+	// refused is set if the API server has refused a sample of its pods.
+	refused bool
+	// bound has the names of a frozen job's pods that have a node.
+	bound sets.Set[string]
 	// outlook is ShortestFirst's.
 	outlook
 }
@@ -78,7 +85,7 @@ func (p *pass) enter(snapshot Snapshot) {
 				samples = jobs.SamplePods(*job)
 			}
 			e.unpack(samples)
-			e.priority = priorityOf(e, snapshot.Priorities)
+			e.refused = snapshot.Refused.Has(job.Owner.UID)
 		}
 		if e.phase == running && predatesQueue(job) {
 			e.adopt()
@@ -116,21 +123,6 @@ func phaseOf(job *jobs.Job) phase {
 
 // predatesQueue reports whether the job started before there was a queue.
 func predatesQueue(job *jobs.Job) bool { return job.Status.Grant == nil && job.Status.StartTime != nil }
-
-// priorityOf is that of the job's scheduling policy, or else the highest of its pods'.
-func priorityOf(e *entry, classes map[string]int32) int32 {
-	if policy := e.job.Policy.SchedulingPolicy; policy != nil && policy.PriorityClass != "" {
-		return classes[policy.PriorityClass]
-	}
-	var highest int32
-	for i := range e.roles {
-		spec := e.roles[i].spec
-		if priority := ptr.Deref(spec.Priority, classes[spec.PriorityClassName]); i == 0 || priority > highest {
-			highest = priority
-		}
-	}
-	return highest
-}
 
 func (e *entry) unpack(samples map[string]*corev1.Pod) {
 	for i := range e.job.Roles {

@@ -24,7 +24,7 @@ func (e *entry) grant(p *pass) *status.Grant {
 	stored, next := e.job.Status.Grant, e.next
 	switch {
 	case e.phase == frozen:
-		return stored
+		return e.withoutIdleRoom(p)
 	case e.phase == out && (stored == nil || !e.job.Status.Finished()):
 		return nil
 	case e.phase == out:

@@ -57,9 +57,11 @@ func (p *pass) addOne(e *entry, r *role, wanted int32) bool {
 		r.add(member{index: index, spot: nowhere})
 		return true
 	}
-	if !p.free.hasSlots(demand{r.shape, 1}) {
+	one := e.more(r, 1)
+	if !p.free.hasSlots(demand{r.shape, 1}) || p.pastQuota(e, one) != "" {
 		return false
 	}
+	p.useQuota(e, one)
 	nodes := e.anchors()
 	for _, m := range e.members() {
 		if m.node >= 0 {

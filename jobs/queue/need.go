@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"slices"
 	"sort"
 )
@@ -35,10 +36,14 @@ func least(r *role) int32 { return r.least }
 
 // supply gives a job all that it needs, or nothing.
 func (p *pass) supply(e *entry, n need) bool {
+	if p.pastQuota(e, n.demands) != "" {
+		return false
+	}
 	taken, ok := p.free.pack(n.demands)
 	if !ok {
 		return false
 	}
+	p.useQuota(e, n.demands)
 	for i, indexes := range n.indexes {
 		r := &e.roles[i]
 		slices.Sort(indexes)
@@ -70,7 +75,10 @@ func (p *pass) largestFit(e *entry, wanted func(*role) int32) func(*role) int32 
 			return max(min(base+int32(extra), wanted(r)), base)
 		}
 	}
-	fits := func(extra int) bool { return p.free.fits(e.lacks(with(extra)).demands) }
+	fits := func(extra int) bool {
+		demands := e.lacks(with(extra)).demands
+		return p.pastQuota(e, demands) == "" && p.free.fits(demands)
+	}
 	switch {
 	case fits(int(most)):
 		return with(int(most))
@@ -110,10 +118,32 @@ func (p *pass) mayStart(e *entry) bool {
 		e.next.Message = "its minimum would not fit the nodes that it may use even if they were empty"
 	case e.leaving && e.job.Status.StartTime != nil:
 		// Its new pods must not meet its old ones.
+	case !p.isWithinQuota(e):
 	default:
 		return true
 	}
 	return false
+}
+
+// isWithinQuota reports whether a waiting job's namespace has quota for its minimum. If not, it says so in its grant.
+func (p *pass) isWithinQuota(e *entry) bool {
+	if len(p.quotas[e.job.Owner.Namespace]) == 0 {
+		return true
+	}
+	why := p.pastQuota(e, e.lacks(least).demands)
+	e.next.Message = cmp.Or(why, e.next.Message)
+	return why == ""
+}
+
+// more is the demand for some further pods of one of the job's roles.
+func (e *entry) more(r *role, count int32) []demand {
+	demands := make([]demand, len(e.roles))
+	for i := range e.roles {
+		if &e.roles[i] == r {
+			demands[i] = demand{r.shape, count}
+		}
+	}
+	return demands
 }
 
 // isTooLarge looks at the job's present stage, and at each later role alone.

@@ -15,12 +15,10 @@ type outlook struct {
 	weight float64
 	// service is what the job has had, and left what it is thought to need still.
 	service, left float64
-	// informed is set if left rests on the job's own progress.
-	informed bool
 	// curves give the speed of each role at any size.
 	curves []curve
-	// chosen is set if its minimum has got a target, and reserves if it is to have a reservation.
-	chosen, reserves bool
+	// chosen is set if its minimum has got a target.
+	chosen bool
 }
 
 const (
@@ -32,6 +30,11 @@ const (
 	maxSpeeds  = 12
 	// firstSpeedSeconds is how much service a job that is watched for progress has to show a speed.
 	firstSpeedSeconds = 300
+	// forecastStep is how far a forecast must fall to be stored again, and longestForecast bounds it.
+	forecastStep    = 0.9
+	longestForecast = 1 << 40
+	// overdueFactor is how many times its overrun a job is thought to need still.
+	overdueFactor = 4
 )
 
 // weightOf is the part of a node that one pod takes, by the resource of which it takes most.
@@ -81,12 +84,29 @@ func (p *pass) look(e *entry) {
 		}
 	}
 	if progress := e.job.Status.Progress; progress != nil && progress.Step > 0 && progress.Total > 0 {
-		then := serviceAt(progress.Time.Time)
-		e.informed = then > 0
-		if e.informed {
-			e.left = max(then*float64(progress.Total)/float64(progress.Step)-e.service, p.opts.ResizeCost.Seconds())
+		if then := serviceAt(progress.Time.Time); then > 0 {
+			e.left = max(e.heed(then*float64(progress.Total)/float64(min(progress.Step, progress.Total))), p.opts.ResizeCost.Seconds())
 		}
 	}
+}
+
+// heed returns the service that a job is thought to need still, given how much its progress says that it needs in all.
+//
+// A job is taken at its word only until it has had the least that it has ever forecast. From then on its remaining time
+// rises with the time that it is overdue, up to that of a job that reports nothing. So a claim to be nearly done gains a
+// job little, and a bar that begins again with each epoch costs it nothing.
+func (e *entry) heed(forecast float64) float64 {
+	lowest := float64(e.next.ForecastSeconds)
+	if lowest <= 0 || forecast < lowest*forecastStep {
+		lowest = math.Ceil(min(forecast, longestForecast))
+		e.next.ForecastSeconds = int64(lowest)
+	}
+	claimed := forecast - e.service
+	if e.service <= lowest {
+		return claimed
+	}
+	overdue := e.service - lowest/forecastStep
+	return min(max(claimed, overdueFactor*overdue), e.service+newcomerSeconds)
 }
 
 // soleElasticRole is nil if there are several, since a change of speed could then be any one's.

@@ -18,6 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
@@ -45,8 +46,11 @@ const (
 
 // Options are the queue's settings. The zero value has the defaults.
 type Options struct {
-	// StarveAfter is how long a job waits before nothing may overtake it and running
-	// jobs shrink for it. The default is 30 s, and under ShortestFirst 6 hours.
+	// StarveAfter, if set, is how long a job waits before nothing may overtake it and running jobs
+	// shrink for it. That can idle the cluster for as long as the longest job in its way runs.
+	//
+	// By default, jobs shrink for it after 30 s, and under ShortestFirst after 6 hours. Room is kept
+	// idle for it only while it has waited much longer than the jobs in its way have run.
 	StarveAfter time.Duration
 	// GrowAfter is how long no grant must have changed before jobs grow. Under ShortestFirst
 	// only the job's own grant counts. The default is 60 s.
@@ -81,6 +85,7 @@ type Snapshot struct {
 	SharePods []*unstructured.Unstructured
 	// Jobs are as they are described before [Granted]. One that has [Settled] may be left out. A job's
 	// grant, or its lack of one, stays as it is until its Status.ObservedGeneration is its generation.
+	// A job that is stalled with an invalid spec keeps only the room that its pods have.
 	Jobs []jobs.Job
 	// Samples has, by a job's UID and then by role, a pod as the API server would admit it, with a
 	// LimitRange's defaults and a webhook's tolerations. A job that it lacks is judged by [jobs.SamplePods].
@@ -88,11 +93,17 @@ type Snapshot struct {
 	// Priorities is the value of each priority class, and the default under the empty name.
 	// Only ShortestFirst needs it. A class that it lacks counts as 0.
 	Priorities map[string]int32
+	// Quotas are the ResourceQuotas of the jobs' namespaces. A job gets no room that its pods could not use.
+	Quotas []*corev1.ResourceQuota
+	// Refused has the jobs whose sample the API server has refused. No other job gives way to those.
+	// RefusedClass has the jobs whose sample it refuses with the priority class of their scheduling policy,
+	// which then does not count.
+	Refused, RefusedClass sets.Set[types.UID]
 }
 
 // Plan is what the queue wants done. Carry it out in order and stop at the first error:
 // no part of it overcommits a node without the rest. To go on without a job whose status cannot
-// be written, give it an entry in its Errors and decide again. Its grant then stays as it is.
+// be written, give it a field.InternalError in its Errors and decide again. Its grant then stays as it is.
 type Plan struct {
 	// Decisions has one for each job that the queue manages.
 	Decisions []Decision
@@ -116,15 +127,17 @@ type Decision struct {
 // all that it needs from earlier decisions is in the jobs' grants. So store each grant that has
 // changed, and decide again: room that one call takes from a job, a later one gives out.
 func Decide(snapshot Snapshot, opts Options) Plan {
-	p := &pass{opts: opts.withDefaults(), now: snapshot.Now, stamp: metav1.NewTime(snapshot.Now.Truncate(time.Second))}
+	p := &pass{opts: opts.withDefaults(), reservesAtAnyCost: opts.StarveAfter != 0, now: snapshot.Now, stamp: metav1.NewTime(snapshot.Now.Truncate(time.Second))}
 	p.enter(snapshot)
 	p.survey(snapshot)
 	if opts.Policy == ShortestFirst {
 		p.lookAtAll()
 	}
 	p.repair()
+	p.loadQuotas(snapshot)
 	p.serveUrgent()
 	if opts.Policy == ShortestFirst {
+		p.checkPriorities(snapshot)
 		p.shareOut()
 	} else {
 		p.admit()
@@ -150,10 +163,12 @@ func Settled(s status.Job, opts Options, now time.Time) bool {
 
 // A pass is one call of Decide at work.
 type pass struct {
-	opts  Options
-	now   time.Time
-	stamp metav1.Time
-	plan  Plan
+	opts Options
+	// reservesAtAnyCost is set if StarveAfter was given.
+	reservesAtAnyCost bool
+	now               time.Time
+	stamp             metav1.Time
+	plan              Plan
 
 	// entries are in their order of arrival.
 	entries []*entry
@@ -166,7 +181,10 @@ type pass struct {
 	closedFor map[int32]string
 	// open is empty without the closed nodes, or nil if that is still to be worked out.
 	open *room
-	// order and reservations are ShortestFirst's.
+	// quotas are by namespace, and schedulers has the name of each that has placed some pod.
+	quotas     map[string][]*quota
+	schedulers sets.Set[string]
+	// order is ShortestFirst's.
 	order        []*entry
 	reservations []reservation
 }

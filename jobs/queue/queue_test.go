@@ -139,8 +139,8 @@ func TestOnlyUsableNodesCount(t *testing.T) {
 	}
 }
 
-func TestOvertakingEndsAtStarvation(t *testing.T) {
-	c := cluster(gpuNodes(4))
+func TestOvertakingEndsAtTheGivenStarveAfter(t *testing.T) {
+	c := NewCluster(Options{Queue: &queue.Options{StarveAfter: 30 * time.Second}, Nodes: gpuNodes(4)})
 	runs := submit(t, c, rigid("huge", 9), rigid("first", 2), rigid("large", 4), rigid("small", 1))
 	do(t, runs[0], Want(status.Reconciling, queue.ReasonTooLarge), Wait(30*time.Second))
 	runs = append(runs, submit(t, c, rigid("late", 1))...)

@@ -17,6 +17,8 @@ type reservation struct {
 	spots   packing
 	// latest is when the jobs in its way must have ended, or zero if one of them has no deadline.
 	latest time.Time
+	// againstAll is set if its holder starves. Otherwise it binds only lower priorities.
+	againstAll bool
 }
 
 // maxReservations bounds the work of a decision. The jobs beyond it have their turn as those before them start.
@@ -39,7 +41,7 @@ func (p *pass) outsideReservations(e *entry, serve func(*entry)) {
 	}
 	changeAll((*room).take)
 	serve(e)
-	if e.reserves && len(p.reservations) < maxReservations {
+	if (e.starves || e.outranks) && len(p.reservations) < maxReservations {
 		p.reserve(e)
 	}
 	changeAll((*room).give)
@@ -51,16 +53,31 @@ func (p *pass) binds(r reservation, e *entry) bool {
 	if deadline := e.job.Policy.ActiveDeadlineSeconds; e.phase == waiting && deadline != nil && !p.now.Add(limits.Seconds(*deadline)).After(r.latest) {
 		return false
 	}
-	return p.isStarving(r.holder) || (e.priority < r.holder.priority && !e.isPreemptible())
+	return r.againstAll || (e.priority < r.holder.priority && !e.isPreemptible())
 }
 
-// reserve finds where a job will fit once the fewest of the running jobs have ended, oldest first.
-// A job that is admitted later is never among those, so the wait only gets shorter.
+// reserve gives a job that cannot start a reservation, if one can be found.
 func (p *pass) reserve(e *entry) {
-	demands := e.lacks(least).demands
 	holders := slices.DeleteFunc(slices.Clone(p.entries), func(other *entry) bool { return other.phase != running })
-	admitted := func(e *entry) time.Time { return ptr.Deref(e.next.AdmitTime, p.stamp).Time }
-	slices.SortStableFunc(holders, func(a, b *entry) int { return admitted(a).Compare(admitted(b)) })
+	switch {
+	case e.starves && p.reservesAtAnyCost:
+		// If pods that are not the queue's are in the way, nobody knows which will end first.
+		if !p.reserveAmong(e, holders, true) && len(p.reservations) == 0 {
+			p.closeNodes(e.lacks(least).demands, "an older job")
+		}
+	case e.starves && p.reserveIfCheap(e, holders):
+	case e.outranks:
+		p.reserveAmong(e, holders, false)
+	}
+}
+
+func (p *pass) admitTime(e *entry) time.Time { return ptr.Deref(e.next.AdmitTime, p.stamp).Time }
+
+// reserveAmong finds where a job will fit once the fewest of some running jobs have ended, oldest first.
+// A job that is admitted later is never among those, so the wait only gets shorter.
+func (p *pass) reserveAmong(e *entry, holders []*entry, againstAll bool) (found bool) {
+	demands := e.lacks(least).demands
+	slices.SortStableFunc(holders, func(a, b *entry) int { return p.admitTime(a).Compare(p.admitTime(b)) })
 	without := func(n int) *room {
 		r := p.soon.clone()
 		for _, holder := range holders[:n] {
@@ -72,16 +89,13 @@ func (p *pass) reserve(e *entry) {
 		}
 		return r
 	}
-	n := sort.Search(len(holders), func(n int) bool { return without(n).fits(demands) })
-	spots, fits := without(n).pack(demands)
-	if !fits {
-		// Pods that are not the queue's are in the way, and nobody knows which will end first.
-		if p.isStarving(e) && len(p.reservations) == 0 {
-			p.closeNodes(demands, "an older job")
-		}
-		return
+	if !without(len(holders)).fits(demands) {
+		return false
 	}
-	reserved := reservation{holder: e, demands: demands, spots: spots}
+	n := sort.Search(len(holders), func(n int) bool { return without(n).fits(demands) })
+	spots, _ := without(n).pack(demands)
+
+	reserved := reservation{holder: e, demands: demands, spots: spots, againstAll: againstAll}
 	for _, holder := range holders[:n] {
 		deadline, started := holder.job.Policy.ActiveDeadlineSeconds, holder.job.Status.StartTime
 		if deadline == nil || started == nil {
@@ -91,4 +105,5 @@ func (p *pass) reserve(e *entry) {
 		reserved.latest = later(reserved.latest, started.Add(limits.Seconds(*deadline+holder.next.WaitedSeconds)))
 	}
 	p.reservations = append(p.reservations, reserved)
+	return true
 }

@@ -18,6 +18,8 @@ type role struct {
 	// spec is that of a sample of its pods.
 	spec  *corev1.PodSpec
 	shape *shape
+	// usage is what one of its pods takes of a quota, or nil until that is needed.
+	usage usage
 	// least and most bound the number of members, and asked is the spec's number.
 	least, asked, most int32
 	done               status.Indexes

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobkit/jobkit/internal/text"
@@ -21,6 +22,8 @@ const (
 	refusalPatience   = 5 * time.Second
 	schedulerPatience = 30 * time.Second
 	stallPatience     = time.Minute
+	// doubtPatience is how long a job that may not be able to run waits before others give way to it.
+	doubtPatience = 6 * time.Hour
 	// firstRetry doubles with each setback, up to longestRetry. Setbacks are forgotten after twice that.
 	firstRetry   = 10 * time.Second
 	longestRetry = 5 * time.Minute
@@ -58,11 +61,11 @@ func (p *pass) withdrawUnhonoured(e *entry, displaced map[*role]int32) {
 			continue
 		}
 		allBound = false
-		if why, due := whyUnhonoured(e, r, m); why != "" && p.now.Before(due) {
+		if why, due := p.whyUnhonoured(e, r, m); why != "" && p.now.Before(due) {
 			p.wakeAt(due)
 		} else if why != "" {
 			withdrawn = append(withdrawn, victim{role: r, member: *m})
-			unschedulable = unschedulable || m.pod != nil
+			unschedulable = unschedulable || isUnschedulable(m.pod)
 			cause = why
 		}
 	}
@@ -76,7 +79,7 @@ func (p *pass) withdrawUnhonoured(e *entry, displaced map[*role]int32) {
 	tryElsewhere := unschedulable && !e.isBatch && (placedSince || len(e.next.AvoidNodes) == 0)
 	for _, v := range withdrawn {
 		p.release(e, v.role, v.member)
-		if v.pod != nil && !e.isBatch && !slices.Contains(e.next.AvoidNodes, v.nodeName) {
+		if isUnschedulable(v.pod) && !e.isBatch && !slices.Contains(e.next.AvoidNodes, v.nodeName) {
 			avoided := append(slices.Clip(e.next.AvoidNodes), v.nodeName)
 			e.next.AvoidNodes = avoided[max(len(avoided)-maxAvoided, 0):]
 		}
@@ -109,14 +112,10 @@ func (p *pass) forgetSetbacks(e *entry) {
 
 // whyUnhonoured says why a member that needs room has no pod on a node, and until when that is
 // borne. It is empty if nothing is known to be wrong.
-func whyUnhonoured(e *entry, r *role, m *member) (why string, due time.Time) {
+func (p *pass) whyUnhonoured(e *entry, r *role, m *member) (why string, due time.Time) {
 	s, changed := &e.job.Status, e.waitingSince()
 	if m.pod != nil {
-		since, unschedulable := pods.Unschedulable(m.pod)
-		if !unschedulable {
-			return "", due
-		}
-		return pods.Waiting(m.pod), later(since, changed).Add(schedulerPatience)
+		return p.whyUnplaced(e, m.pod)
 	}
 	if !s.ReplicaStatuses[r.Name].Started {
 		return "", due
@@ -129,11 +128,58 @@ func whyUnhonoured(e *entry, r *role, m *member) (why string, due time.Time) {
 	}
 	switch {
 	case stalled.Reason != "":
-		return stalled.Message, later(stalled.LastTransitionTime.Time, changed).Add(stallPatience)
+		return text.Quote(stalled.Reason, stalled.Message), later(stalled.LastTransitionTime.Time, changed).Add(stallPatience)
 	case e.isBatch && waits.Reason == status.ReasonChildWaiting && s.RunningTime == nil:
 		return waits.Message, changed.Add(stallPatience)
+	case waits.Reason != "" && !slices.Contains(passingWaits[:], waits.Reason):
+		return text.Quote(waits.Reason, waits.Message), later(waits.LastTransitionTime.Time, changed).Add(stallPatience)
 	}
 	return "", due
+}
+
+// passingWaits end by themselves, or with a wait that is judged by its pod. Any other, such as for a
+// gang's admission or a plugin's own, may never end.
+var passingWaits = [...]string{
+	status.ReasonStarting, status.ReasonChildWaiting, status.ReasonStartOrder, status.ReasonBackingOff, status.ReasonDraining, ReasonQueued,
+}
+
+// whyUnplaced is whyUnhonoured for a member whose pod has no node.
+func (p *pass) whyUnplaced(e *entry, pod *corev1.Pod) (why string, due time.Time) {
+	if since, unschedulable := pods.Unschedulable(pod); unschedulable {
+		return pods.Waiting(pod), later(since, e.waitingSince()).Add(schedulerPatience)
+	}
+	due = later(pod.CreationTimestamp.Time, e.waitingSince()).Add(schedulerPatience)
+	switch {
+	case len(pod.Spec.SchedulingGates) > 0:
+		return "pod " + pod.Name + " has the scheduling gate " + pod.Spec.SchedulingGates[0].Name, due
+	case p.mayNeverBePlaced(&pod.Spec):
+		return "no scheduler named " + pod.Spec.SchedulerName + " has placed pod " + pod.Name + " or any other: check its schedulerName", due
+	}
+	return "", due
+}
+
+func isUnschedulable(pod *corev1.Pod) bool {
+	_, unschedulable := pods.Unschedulable(pod)
+	return unschedulable
+}
+
+// mayNeverBePlaced reports whether a pod has a scheduling gate, or a scheduler of which there is no sign.
+func (p *pass) mayNeverBePlaced(spec *corev1.PodSpec) bool {
+	return len(spec.SchedulingGates) > 0 || !p.schedulers.Has(spec.SchedulerName)
+}
+
+// mayDisplace reports whether other jobs may shrink, stop or wait for a job's sake. If there is a sign that
+// the job could not use their room, it gets only room that is free, or else one try after a long wait.
+func (p *pass) mayDisplace(e *entry) bool {
+	s := &e.job.Status
+	doubtful := e.refused || e.next.Setbacks > 0 || s.Is(status.Stalled) || s.Condition(status.Reconciling).Reason == status.ReasonRefused ||
+		slices.ContainsFunc(e.roles, func(r role) bool { return p.mayNeverBePlaced(r.spec) })
+	if !doubtful || e.phase != waiting {
+		return !doubtful
+	}
+	due := e.waitingSince().Add(doubtPatience)
+	p.wakeAt(due)
+	return !p.now.Before(due)
 }
 
 func later(a, b time.Time) time.Time {

@@ -26,7 +26,7 @@ const (
 func (p *pass) shareOut() {
 	var candidates []*entry
 	for _, e := range p.entries {
-		if (e.phase == running && !e.short) || (e.phase == waiting && p.mayStart(e)) {
+		if (e.phase == running && !e.short) || (e.phase == waiting && p.mayStart(e) && (p.mayDisplace(e) || p.free.fits(e.lacks(least).demands))) {
 			candidates = append(candidates, e)
 		}
 	}
@@ -88,8 +88,9 @@ func (p *pass) serveWaiting(e *entry) {
 	}
 	if blocker := p.blockerOf(minimum); blocker != "" {
 		e.next.Message = "waiting behind " + blocker
-	} else if starving || slices.ContainsFunc(p.order, func(other *entry) bool { return other.priority < e.priority }) {
-		e.reserves = true
+	} else if p.isWithinQuota(e) && p.mayDisplace(e) {
+		e.starves = starving
+		e.outranks = slices.ContainsFunc(p.order, func(other *entry) bool { return other.priority < e.priority })
 	}
 }
 
@@ -159,17 +160,15 @@ func (p *pass) excessOf(e *entry) []victim {
 // takeRoom has other jobs give up room beyond their targets so that some demands will fit, and keeps
 // that room from the jobs that come after. It reports whether they will fit once the pods have gone.
 func (p *pass) takeRoom(e *entry, demands []demand) bool {
+	if !p.mayDisplace(e) || p.pastQuota(e, demands) != "" {
+		return false
+	}
 	taken, fits := p.soon.pack(demands)
 	if !fits {
 		taken, fits = p.shrink(p.offersTo(e, demands), demands)
 	}
-	for i, spots := range taken {
-		for _, at := range spots {
-			p.free.take(at, demands[i].shape)
-		}
-	}
 	if fits {
-		p.wakeAt(p.now.Add(time.Second)) // room that no pod holds is free as soon as this is stored
+		p.keepFor(e, demands, taken)
 	}
 	return fits
 }

@@ -24,14 +24,14 @@ type victim struct {
 const nodeTries = 16
 
 // makeRoom shrinks running jobs so that the demands will fit once their pods are
-// gone. If they would fit anyway, or would not even then, no job shrinks.
-func (p *pass) makeRoom(demands []demand) {
-	if _, ok := p.soon.pack(demands); ok {
-		return
+// gone. If they would fit anyway, or would not even then, no job shrinks. It returns where they will be.
+func (p *pass) makeRoom(demands []demand) (packing, bool) {
+	if taken, fits := p.soon.pack(demands); fits {
+		return taken, true
 	}
 	all := p.candidates(demands)
-	if _, fits := p.shrink(singly(withinSurplus(all)), demands); fits {
-		return
+	if taken, fits := p.shrink(singly(withinSurplus(all)), demands); fits {
+		return taken, true
 	}
 	// What each job can spare may be spread too thin, so gather it on one node.
 	counts := map[int32]int{}
@@ -42,10 +42,11 @@ func (p *pass) makeRoom(demands []demand) {
 	for _, node := range nodes[:min(len(nodes), nodeTries)] {
 		here := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.node != node })
 		elsewhere := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.node == node })
-		if _, fits := p.shrink(singly(withinSurplus(append(here, elsewhere...))), demands); fits {
-			return
+		if taken, fits := p.shrink(singly(withinSurplus(append(here, elsewhere...))), demands); fits {
+			return taken, true
 		}
 	}
+	return nil, false
 }
 
 // candidates lists the replicas whose room could serve the demands, in the order in

@@ -7,9 +7,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // A tenant is a pod or SharePod that holds room, or wants some.
@@ -53,6 +55,12 @@ func (p *pass) survey(snapshot Snapshot) {
 	}
 	owners := ownersOf(p.entries)
 	tenants := tenantsOf(snapshot)
+	p.schedulers = sets.New("", corev1.DefaultSchedulerName)
+	for i := range tenants {
+		if spec := &tenants[i].pod.Spec; spec.NodeName != "" {
+			p.schedulers.Insert(spec.SchedulerName)
+		}
+	}
 	for i := range tenants {
 		t := &tenants[i]
 		t.owner = owners.of(t.pod)
@@ -105,7 +113,7 @@ func compareAges(x, y *corev1.Pod) int {
 
 func (p *pass) isUrgent(t *tenant) bool {
 	pod := t.pod
-	if pod.Spec.NodeName != "" || pod.DeletionTimestamp != nil || len(pod.Spec.SchedulingGates) > 0 {
+	if pod.Spec.NodeName != "" || pod.DeletionTimestamp != nil || p.mayNeverBePlaced(&pod.Spec) {
 		return false
 	}
 	return ptr.Deref(pod.Spec.Priority, 0) >= p.opts.UrgentPriority || (t.sharePod != nil && pod.Annotations[keyPriority] == "high")
@@ -130,6 +138,14 @@ func (p *pass) charge(t *tenant) {
 			m.setPod(pod)
 			return // its grant is charged in its place
 		}
+		if _, unschedulable := pods.Unschedulable(pod); p.mayNeverBePlaced(&pod.Spec) || (unschedulable && !owner.deletesUngranted()) {
+			return
+		}
+	} else if owner != nil && owner.phase == frozen {
+		if owner.bound == nil {
+			owner.bound = sets.New[string]()
+		}
+		owner.bound.Insert(pod.Name)
 	}
 	if at.node < 0 {
 		return

@@ -141,6 +141,9 @@ func target(r *role) int32 { return r.target }
 // accept takes a bid's room from the pool, if it is there.
 func (p *pass) accept(b bid, pool *room) bool {
 	if b.role != nil {
+		if p.pastQuota(b.entry, b.more(b.role, b.role.target+b.count-b.role.size())) != "" {
+			return false
+		}
 		_, fits := pool.pack([]demand{{b.role.shape, b.count}})
 		if fits {
 			b.role.target += b.count

@@ -43,7 +43,7 @@ func (s *Settings) Bind(flags *flag.FlagSet) {
 	flags.Func("gang-scheduler-name", "gang `scheduler`: volcano, scheduler-plugins or kubernetes (default none)", s.chooseGang)
 	flags.StringVar(&s.SchedulerName, "scheduler-name", "", "`name` under which the gang scheduler is installed (default its usual one)")
 	flags.BoolVar(&s.Queued, "queue", false, "admit, place and resize jobs with the cluster-wide queue")
-	flags.DurationVar(&s.Queue.StarveAfter, "queue-starve-after", 0, "wait after which nothing overtakes a job and others shrink for it (default 30s, and under ShortestFirst 6h)")
+	flags.DurationVar(&s.Queue.StarveAfter, "queue-starve-after", 0, "wait after which nothing overtakes a job and others shrink for it (default: see docs/queue.md)")
 	flags.DurationVar(&s.Queue.GrowAfter, "queue-grow-after", 0, "calm after which jobs grow into idle room (default 1m)")
 	flags.Func("queue-policy", "the queue's `policy`: FirstCome or ShortestFirst (default FirstCome)", s.choosePolicy)
 	flags.DurationVar(&s.Queue.ResizeCost, "queue-resize-cost", 0, "time without work after a start or a resize, which ShortestFirst weighs (default 30s)")

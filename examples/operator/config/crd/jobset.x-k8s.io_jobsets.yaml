@@ -4637,6 +4637,11 @@ spec:
                           gave up its place.
                         format: date-time
                         type: string
+                      forecastSeconds:
+                        description: ForecastSeconds is the least service that its
+                          reported progress has ever said that it needs in all.
+                        format: int64
+                        type: integer
                       mark:
                         description: Mark is its first progress at its present size,
                           from which its speed is measured.
