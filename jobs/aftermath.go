@@ -23,9 +23,12 @@ func withCrashesExcused(seen *observation, incidents []policy.Incident) ([]polic
 	// Neither of the next two is an incident by itself. They count only if a crash is excused.
 	stranded := peersOnFailedNodes(seen)
 	latest := latestLoss(seen, stranded, lost)
-	excused := policy.Excuse(slices.Concat(incidents, stranded, crashesInPlace(seen, latest)), latest)
-	if slices.ContainsFunc(excused, isExcused) {
-		return excused, lost
+	// The job can do without an optional replica, so its crash is no reason to start again.
+	isOptional := func(incident policy.Incident) bool { return findRole(seen.roles, incident.Role).Optional }
+	needed := slices.DeleteFunc(slices.Concat(incidents, stranded, crashesInPlace(seen, latest)), isOptional)
+	if excused := policy.Excuse(needed, latest); slices.ContainsFunc(excused, isExcused) {
+		optional := slices.DeleteFunc(slices.Clone(incidents), func(incident policy.Incident) bool { return !isOptional(incident) })
+		return slices.Concat(excused, optional), lost
 	}
 	return incidents, lost
 }

@@ -25,12 +25,14 @@ func Supervise(hub *supervisor.Hub, job Job, snapshot Snapshot, changed func()) 
 	// Only a job that has made the Secret has supervisors. Its policy may since have been edited.
 	if slices.Contains(job.Status.ResourceKinds, "v1/Secret") {
 		kept := keptIndexes(job.Status)
+		// A restart shows as Restarting until the job runs again, and a suspension clears that time.
+		hasRun := job.Status.RunningTime != nil && !job.Status.Is(status.Restarting)
 		for i := range snapshot.Children {
 			child := &snapshot.Children[i]
 			over := child.Gone || (child.Ended && job.Status.Finished())
 			if child.Object != nil && child.Damage == "" && !child.Suspended && !over {
 				positions = append(positions, i)
-				directed.Children = append(directed.Children, supervisor.Child{Object: child.Object, Order: orderFor(job.Status, child, kept)})
+				directed.Children = append(directed.Children, supervisor.Child{Object: child.Object, Order: orderFor(job.Status, child, kept), HasRun: hasRun})
 			}
 		}
 	}

@@ -75,6 +75,11 @@ func TestHelpersAreNotChargedForWhatTheyMayDo(t *testing.T) {
 		counted.Counted = new(true)
 		Play(t, withHelper(server, jobs.RunPolicy{FailureRules: []jobs.FailureRule{counted}}), Exit("helper-0", 0), WantCounts(1, 0))
 	})
+	t.Run("an optional replica's crash after a disruption restarts no other", func(t *testing.T) {
+		job := withHelper(jobs.Role{Optional: true}, jobs.RunPolicy{})
+		job.Roles[0].Coupled = true
+		Play(t, job, Preempt("a-0"), Start(), Exit("helper-0", 1), WantAttempt("a-0", 1), WantAttempt("helper-0", 1))
+	})
 	t.Run("an optional replica's preemption does not use the disruption limit", func(t *testing.T) {
 		job := withHelper(jobs.Role{Optional: true}, jobs.RunPolicy{DisruptionLimit: new(int32(0))})
 		Play(t, job, Preempt("helper-0"), Start(), Want(status.Running), WantCounts(0, 0), Preempt("a-0"), Want(status.Failed))

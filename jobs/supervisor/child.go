@@ -31,6 +31,8 @@ type child struct {
 	pods map[int32]*heard
 	// lost is the first loss of one of a batch Job's pods that ran in the order's attempt.
 	lost *pods.Result
+	// ranUnheard is set if all of its pods had run in the order's attempt before this Hub knew of it.
+	ranUnheard bool
 	// explained is the one index whose failure's message is kept.
 	explained *heard
 }
@@ -72,6 +74,7 @@ func (c *child) give(order Order, now time.Time) {
 	if next.Attempt > c.order.Attempt {
 		c.since = now
 		c.lost = nil
+		c.ranUnheard = false
 	}
 	c.order = next
 	c.answerNow()
@@ -112,10 +115,13 @@ func (c *child) hear(report protocol.Report, now time.Time) (accepted, news bool
 	close(last.replaced)
 	c.pods[report.Index] = next
 	c.keepFirstMessage(next)
-	if report.State == protocol.Leaving {
-		c.noteLoss(next, now)
-	} else if last.Born != report.Born && last.State == protocol.Running {
-		c.noteLoss(last, now)
+	switch {
+	case report.State == protocol.Leaving && c.hasStarted(next):
+		c.noteLoss(nodeOf(next), now)
+	case last.Born != report.Born && last.State == protocol.Running && c.hasStarted(last):
+		c.noteLoss(nodeOf(last), now)
+	case c.ranUnheard && report.Attempt == protocol.NoAttempt:
+		c.noteLoss("", now)
 	}
 	firstStep := last.StepAge == 0 && report.StepAge > 0
 	return true, last.called || last.State != report.State || last.Attempt != report.Attempt || last.Born != report.Born || firstStep
@@ -148,10 +154,14 @@ func compareFailures(a, b *heard) int {
 	return cmp.Or(a.failed.Compare(b.failed), cmp.Compare(a.Index, b.Index))
 }
 
+func (c *child) hasStarted(pod *heard) bool {
+	return pod.Attempt == c.order.Attempt && pod.StartAge > 0
+}
+
 // noteLoss is only for a batch Job, which would replace the pod and show nothing of that.
-func (c *child) noteLoss(pod *heard, now time.Time) {
-	if c.isBatch && c.lost == nil && pod.Attempt == c.order.Attempt && pod.StartAge > 0 {
-		c.lost = &pods.Result{Outcome: pods.Disruption, Time: now, Reason: ReasonPodLost, Message: "one of its pods has stopped or been replaced", Node: nodeOf(pod)}
+func (c *child) noteLoss(node string, now time.Time) {
+	if c.isBatch && c.lost == nil {
+		c.lost = &pods.Result{Outcome: pods.Disruption, Time: now, Reason: ReasonPodLost, Message: "one of its pods has stopped or been replaced", Node: node}
 	}
 }
 

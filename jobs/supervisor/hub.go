@@ -59,6 +59,9 @@ type Child struct {
 	Object metav1.Object
 	// Order stands unless the Hub has had a later one, so a stale cache takes nothing back.
 	Order Order
+	// HasRun says that all pods of a batch Job have run in the order's attempt. A Hub that is new
+	// then knows that a pod which has yet to start replaces one that was lost while no Hub listened.
+	HasRun bool
 }
 
 // NewHub returns a Hub that knows no job. If the clock is nil, it is the real one.
@@ -114,6 +117,7 @@ func (j *job) child(next Child, now time.Time) *child {
 		spec = &object.Spec.Template.Spec
 		c.size = ptr.Deref(object.Spec.Completions, 1)
 		c.isBatch = true
+		c.ranUnheard = next.HasRun
 	}
 	main := wrapped(spec)
 	if main == nil {

@@ -163,3 +163,20 @@ func TestOnlyAPodsOwnSharedMemoryIsCleared(t *testing.T) {
 		}
 	}
 }
+
+func TestANewHubNoticesAPodThatWasReplacedWhileNoneListened(t *testing.T) {
+	for _, hasRun := range []bool{false, true} {
+		hub, job := supervisor.NewHub(nil), jobOf(t, "j")
+		job.Children[0].HasRun = hasRun
+		hub.Direct(job)
+		key := job.Key[protocol.KeyFile]
+		post(hub, job, key, encoded(protocol.Report{Child: "j", Pod: "old", State: protocol.Running, StartAge: time.Hour}))
+		if result := hub.Direct(job)[0].Result; result != nil {
+			t.Errorf("a pod that runs on is taken for %+v", result)
+		}
+		post(hub, job, key, encoded(protocol.Report{Child: "j", Pod: "new", Index: 1, Attempt: protocol.NoAttempt, State: protocol.Waiting}))
+		if result := hub.Direct(job)[0].Result; (result != nil) != hasRun {
+			t.Errorf("with HasRun %v, got %+v", hasRun, result)
+		}
+	}
+}
