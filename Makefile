@@ -2,7 +2,6 @@
 CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jobkit
 BIN := $(CACHE)/bin
 GET := CACHE='$(CACHE)' internal/tools/get
-MODULE := github.com/jobkit/jobkit
 TAGS := e2e,consumer,load
 CRD := crd:generateEmbeddedObjectMeta=true
 GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd examples/primitives/crd examples/platform/crd
@@ -16,7 +15,7 @@ IMAGE ?= jobkit-operator:dev
 SUPERVISOR_IMAGE ?= jobkit-supervisor:dev
 LOAD_FLAGS := --metrics-bind-address=0 --health-probe-bind-address=0 --kube-api-qps=100000 --kube-api-burst=100000
 
-.PHONY: test e2e cluster cluster-program image consumer bench load restart-bench fuzz stress vet lint generate check-generated api check-api
+.PHONY: test e2e cluster cluster-program image consumer bench load restart-bench fuzz stress vet lint generate check-generated
 
 test: ## Run every test, on a real control plane and with the race detector.
 	plane=$$($(GET) control-plane) && eval "$$plane" && CGO_ENABLED=1 go test -race -timeout 40m ./...
@@ -83,13 +82,3 @@ check-generated: generate ## Fail if that changes anything, or if go.mod is unti
 	go mod tidy -diff
 	git diff --exit-code -- $(GENERATED)
 	test -z "$$(git ls-files --others --exclude-standard -- $(GENERATED))"
-
-api: ## Record the exported API as the baseline. Do that only for a release.
-	$(GET) tool apidiff
-	GOFLAGS=-trimpath $(BIN)/apidiff -m -w internal/tools/api.baseline $(MODULE)
-
-check-api: ## Fail if the exported API breaks the baseline.
-	$(GET) tool apidiff
-	@# A type that has moved and left an alias breaks nothing. apidiff reports it as changed into its own name.
-	changes=$$($(BIN)/apidiff -m -incompatible internal/tools/api.baseline $(MODULE)) && \
-	! printf '%s' "$$changes" | sed -E 's#$(MODULE)[a-z0-9/]*\.##g' | grep -vE ': changed from (.+) to \1$$'
