@@ -18,7 +18,7 @@ const (
 
 // SealReport returns the body of a request.
 func SealReport(key, report []byte) []byte {
-	return cipherFor(key, reportPurpose).Seal(nil, nil, report, nil)
+	return cipherFor(key, reportPurpose).Seal(nil, nil, report, nil) //nolint:gosec // this cipher draws its own nonce
 }
 
 // OpenReport undoes SealReport. It fails if the sender lacked the key.
@@ -28,7 +28,7 @@ func OpenReport(key, request []byte) ([]byte, error) {
 
 // SealOrder returns the body of the answer to a request.
 func SealOrder(key, request, order []byte) []byte {
-	return cipherFor(key, orderPurpose).Seal(nil, nil, order, request)
+	return cipherFor(key, orderPurpose).Seal(nil, nil, order, request) //nolint:gosec // as above
 }
 
 // OpenOrder undoes SealOrder. It fails if the sender lacked the key, or answered another request.

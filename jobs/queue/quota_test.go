@@ -15,8 +15,8 @@ import (
 	"github.com/jobkit/jobkit/jobs/queue"
 )
 
-func quotaOf(namespace string, hard ...string) *corev1.ResourceQuota {
-	return &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: "q"}, Spec: corev1.ResourceQuotaSpec{Hard: fixture.Resources(hard...)}}
+func poorQuota(hard ...string) *corev1.ResourceQuota {
+	return &corev1.ResourceQuota{ObjectMeta: metav1.ObjectMeta{Namespace: "poor", Name: "q"}, Spec: corev1.ResourceQuotaSpec{Hard: fixture.Resources(hard...)}}
 }
 
 func forClass(class string, quota *corev1.ResourceQuota) *corev1.ResourceQuota {
@@ -45,7 +45,7 @@ func afterAnHour(snapshot queue.Snapshot, policy queue.Policy, arrivals ...jobs.
 func TestNoJobGetsRoomBeyondItsQuota(t *testing.T) {
 	const gpus = "requests." + fixture.GPU
 	poor := func(job jobs.Job) jobs.Job { return inNamespace("poor", job) }
-	used := quotaOf("poor", gpus, "8")
+	used := poorQuota(gpus, "8")
 	used.Status.Used = fixture.Resources(gpus, "2")
 	shrinkable := []jobs.Job{training("other", 1, 8, 8), poor(rigid("j", 7))}
 	for name, c := range map[string]struct {
@@ -53,15 +53,15 @@ func TestNoJobGetsRoomBeyondItsQuota(t *testing.T) {
 		arrivals []jobs.Job
 		want     []int32
 	}{
-		"nobody shrinks for a job with too few GPUs":   {quotaOf("poor", gpus, "6"), shrinkable, []int32{8, 0}},
-		"nobody shrinks for a job with too few pods":   {quotaOf("poor", "pods", "7"), shrinkable, []int32{8, 0}},
-		"nobody shrinks for a job with too little CPU": {quotaOf("poor", "limits.cpu", "29"), shrinkable, []int32{8, 0}},
+		"nobody shrinks for a job with too few GPUs":   {poorQuota(gpus, "6"), shrinkable, []int32{8, 0}},
+		"nobody shrinks for a job with too few pods":   {poorQuota("pods", "7"), shrinkable, []int32{8, 0}},
+		"nobody shrinks for a job with too little CPU": {poorQuota("limits.cpu", "29"), shrinkable, []int32{8, 0}},
 		"what is used counts":                          {used, shrinkable, []int32{8, 0}},
-		"a job that just fits gets in":                 {quotaOf("poor", gpus, "7", "cpu", "30"), shrinkable, []int32{1, 7}},
-		"a quota for another class does not count":     {forClass("high", quotaOf("poor", "pods", "0")), shrinkable, []int32{1, 7}},
-		"a job with no quota holds up nobody":          {quotaOf("poor", "pods", "0"), []jobs.Job{rigid("a", 4), poor(rigid("j", 8)), rigid("b", 4)}, []int32{4, 0, 4}},
-		"an elastic job grows to its quota":            {quotaOf("poor", gpus, "3"), []jobs.Job{poor(training("j", 1, 8, 8))}, []int32{3}},
-		"two jobs share a quota":                       {quotaOf("poor", gpus, "5"), []jobs.Job{poor(rigid("j", 3)), poor(rigid("k", 3))}, []int32{3, 0}},
+		"a job that just fits gets in":                 {poorQuota(gpus, "7", "cpu", "30"), shrinkable, []int32{1, 7}},
+		"a quota for another class does not count":     {forClass("high", poorQuota("pods", "0")), shrinkable, []int32{1, 7}},
+		"a job with no quota holds up nobody":          {poorQuota("pods", "0"), []jobs.Job{rigid("a", 4), poor(rigid("j", 8)), rigid("b", 4)}, []int32{4, 0, 4}},
+		"an elastic job grows to its quota":            {poorQuota(gpus, "3"), []jobs.Job{poor(training("j", 1, 8, 8))}, []int32{3}},
+		"two jobs share a quota":                       {poorQuota(gpus, "5"), []jobs.Job{poor(rigid("j", 3)), poor(rigid("k", 3))}, []int32{3, 0}},
 	} {
 		for _, policy := range policies {
 			t.Run(name+"/"+string(policy), func(t *testing.T) {
@@ -79,7 +79,7 @@ func TestAPolicysClassCountsOnlyIfPodsCouldHaveIt(t *testing.T) {
 	urgent := inNamespace("poor", rigid("urgent", 8))
 	urgent.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{PriorityClass: "high"}
 	limited := func(pods string) queue.Snapshot {
-		return queue.Snapshot{Quotas: []*corev1.ResourceQuota{forClass("high", quotaOf("poor", "pods", pods))}}
+		return queue.Snapshot{Quotas: []*corev1.ResourceQuota{forClass("high", poorQuota("pods", pods))}}
 	}
 	for name, c := range map[string]struct {
 		snapshot queue.Snapshot

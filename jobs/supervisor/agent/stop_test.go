@@ -21,10 +21,10 @@ func shellIn(t *testing.T, edit func(*corev1.PodSpec), script string, args ...st
 	return startIn(t, variation{pod: edit}, supervisor.Setup{Hold: true, Deadline: time.Second}, append([]string{"bash", "-c", script, "bash"}, args...)...)
 }
 
-func (c *container) stopFor(attempt int32) *supervisor.Process {
+func (c *container) stop() {
 	c.Helper()
-	c.order(supervisor.Order{Attempt: attempt})
-	return c.until("stopped", func(p *supervisor.Process) bool { return p.Stopped })
+	c.order(supervisor.Order{Attempt: 1})
+	c.until("stopped", func(p *supervisor.Process) bool { return p.Stopped })
 }
 
 func (c *container) wantPrinted(want ...string) {
@@ -46,20 +46,20 @@ func TestARestartGivesTheGracePeriod(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			c := shellIn(t, nil, script, saver)
 			c.untilPrints("ready")
-			c.stopFor(1)
+			c.stop()
 			c.wantPrinted("told", "saved")
 		})
 	}
 	t.Run("to a program that ignores the signal while it saves", func(t *testing.T) {
 		c := shellIn(t, nil, `bash -c "$1"; echo`, `trap '' TERM; echo ready; sleep 4; echo saved`)
 		c.untilPrints("ready")
-		c.stopFor(1)
+		c.stop()
 		c.wantPrinted("saved")
 	})
 	t.Run("and no more", func(t *testing.T) {
 		c := shellIn(t, func(pod *corev1.PodSpec) { pod.TerminationGracePeriodSeconds = new(int64(1)) }, `trap '' TERM; echo ready; sleep 600`)
 		c.untilPrints("ready")
-		c.stopFor(1)
+		c.stop()
 	})
 }
 
@@ -70,7 +70,7 @@ func TestARestartRunsTheHookAndSendsTheStopSignal(t *testing.T) {
 	}
 	c := shellIn(t, withHook, `trap 'cat hooked; echo signal; exit 1' USR1; echo ready; while :; do sleep 0.05; done`)
 	c.untilPrints("ready")
-	c.stopFor(1)
+	c.stop()
 	c.wantPrinted("hook", "signal")
 }
 
