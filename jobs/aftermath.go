@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
 
@@ -61,7 +62,7 @@ func peersOnFailedNodes(seen *observation) []policy.Incident {
 			judge = judgeOf(seen.job)
 		}
 		child := *seen.child(slot)
-		child.Result = &Result{Outcome: Disruption, Time: child.UnreachableSince, Reason: reasonNodeLost, Message: "its node has stopped reporting", Node: child.Node}
+		child.Result = &Result{Outcome: Disruption, Time: child.UnreachableSince, Reason: pods.ReasonNodeLost, Message: "its node has stopped reporting", Node: child.Node}
 		if child.UnreachableSince.IsZero() {
 			child.Result.Time = child.RebootTime
 			child.Result.Message = "its node has rebooted"

@@ -28,7 +28,7 @@ func TestASpecThatWouldCostTooMuchIsRefused(t *testing.T) {
 	}{
 		"a short pattern that expands":    {patterned(huge), "messagePatterns[0]"},
 		"a repeated class of all letters": {patterned(`^\pL{900}$`), "a pattern may have 5000"},
-		"many patterns that each fit":     {patterned(slices.Repeat([]string{"a{1000}"}, 12)...), "past 20000 steps in all"},
+		"many patterns that each fit":     {patterned(slices.Repeat([]string{"a{1000}"}, 21)...), "past 20000 steps in all"},
 		"too many patterns":               {patterned(slices.Repeat([]string{"a"}, 257)...), "256 patterns"},
 		"a long pattern":                  {patterned(strings.Repeat("a", 1025)), "1024 bytes"},
 		"a progress pattern":              {supervised(jobs.RunPolicy{ProgressPattern: huge}), "progressPattern"},

@@ -14,6 +14,7 @@ import (
 	"github.com/jobkit/jobkit/internal/kinds"
 	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // Kubernetes evicts the pods of a node that has stopped reporting, but only that node's kubelet
@@ -26,8 +27,6 @@ const (
 	nodeRecheck = 10 * time.Second
 	// silenceLimit is twice the longest time between two reports of a supervisor.
 	silenceLimit = 30 * time.Second
-	// reasonNodeLost is the reason of a disruption that is a node's death.
-	reasonNodeLost = "NodeLost"
 )
 
 // StuckNodes returns the nodes on which a pod has been terminating for longer than the policy allows,
@@ -95,7 +94,7 @@ func (o *observation) isDead(suspect suspect) bool {
 func leaveDeadNodes(seen *observation, edit ledger.Editor) (found bool) {
 	for at, slot := range seen.slotsWhere(isUnfinished) {
 		for suspect := range suspectsOf(seen.job.Policy, seen.child(slot)) {
-			finding := Finding{Role: seen.roles[at.role].Name, Index: at.index, Reason: reasonNodeLost, Disruption: true}
+			finding := Finding{Role: seen.roles[at.role].Name, Index: at.index, Reason: pods.ReasonNodeLost, Disruption: true}
 			switch {
 			case !seen.isDead(suspect):
 				continue
@@ -144,4 +143,19 @@ func listForced(seen *observation) (forced []Deletion, wait time.Duration) {
 	}
 	slices.SortFunc(forced, func(a, b Deletion) int { return strings.Compare(a.Name, b.Name) })
 	return forced, wait
+}
+
+// whyWaiting is the child's Waiting, except where its node has stopped reporting and the job
+// will not wait for Kubernetes.
+func (s *jobState) whyWaiting(child *Child) string {
+	if _, unreachable := pods.Unreachable(child.Pod); !unreachable {
+		return child.Waiting
+	}
+	for suspect := range suspectsOf(s.job.Policy, child) {
+		if suspect.terminating == nil {
+			return "its node has stopped reporting; the pod is replaced once its supervisor has been silent for " + silenceLimit.String()
+		}
+		return "its node has stopped reporting; under forceDeleteAfterSeconds it is removed by force at " + suspect.due.UTC().Format(time.RFC3339)
+	}
+	return child.Waiting
 }

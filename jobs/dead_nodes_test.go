@@ -1,6 +1,8 @@
 package jobs_test
 
 import (
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -16,10 +18,7 @@ import (
 
 func TestNoJobWaitsForADeadNode(t *testing.T) {
 	set := func(strategy jobset.RestartStrategy) jobs.Job {
-		replicated := []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 2)}
-		for i := range replicated {
-			replicated[i].Template.Spec.Template.Spec.Containers[0].Command = []string{"train"}
-		}
+		replicated := []jobset.ReplicatedJob{withCommand(fixture.Replicated("a", 1)), withCommand(fixture.Replicated("b", 2))}
 		return fixture.JobSet(jobset.Spec{ReplicatedJobs: replicated, FailurePolicy: &jobset.FailurePolicy{MaxRestarts: 3, RestartStrategy: strategy}})
 	}
 	for name, c := range map[string]struct {
@@ -67,5 +66,43 @@ func TestAJobThatWaitsForADeadPodsEndIsReplaced(t *testing.T) {
 	}
 	if plan.Status.Disruptions != 1 || plan.Status.Failures != 0 {
 		t.Errorf("got %+v", plan.Status)
+	}
+}
+
+func TestADeadNodeIsOneIncidentWhoeverNoticesFirst(t *testing.T) {
+	set := fixture.JobSet(jobset.Spec{
+		ReplicatedJobs: []jobset.ReplicatedJob{withCommand(fixture.Replicated("a", 1)), withCommand(fixture.Replicated("b", 1))},
+		FailurePolicy:  &jobset.FailurePolicy{MaxRestarts: 3, RestartStrategy: jobset.InPlaceRestart},
+	})
+	for name, then := range map[string][]Step{
+		"no peer crashes":        {},
+		"a peer crashes at once": {Exit("a-0", 1)},
+		"a peer crashes later":   {Wait(15 * time.Second), Exit("a-0", 1)},
+	} {
+		steps := slices.Concat([]Step{Wait(time.Second), PowerOff("b-0")}, then, []Step{Wait(2 * time.Minute), Start(), WantAttempt("a-0", 1)})
+		t.Run("in a job, "+name, func(t *testing.T) {
+			Play(t, supervised(inPlace), append(steps, WantCounts(0, 1))...)
+		})
+		t.Run("in a JobSet, "+name, func(t *testing.T) {
+			Play(t, set, append(steps, WantCounts(1, 1))...)
+		})
+	}
+}
+
+func withCommand(replicated jobset.ReplicatedJob) jobset.ReplicatedJob {
+	replicated.Template.Spec.Template.Spec.Containers[0].Command = []string{"train"}
+	return replicated
+}
+
+func TestAWaitForADeadNodeSaysWhatEndsIt(t *testing.T) {
+	days := inPlace
+	days.ForceDeleteAfterSeconds = new(int64(3 * 24 * 3600))
+	for want, run := range map[string]*Run{
+		"its supervisor has been silent for 30s": Play(t, supervised(inPlace), Wait(time.Second), PowerOff("b-0")),
+		"it is removed by force at":              Play(t, supervised(days), Wait(time.Second), PowerOff("b-0"), Wait(time.Hour)),
+	} {
+		if got := run.Status().Condition(status.Reconciling).Message; !strings.Contains(got, want) {
+			t.Errorf("want %q in %q", want, got)
+		}
 	}
 }

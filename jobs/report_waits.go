@@ -126,7 +126,7 @@ func waitForOldChild(work *workList, matches func(*Child) bool) *Wait {
 		}
 		message := "waiting for " + child.nameAndNode() + " to go"
 		if child.Deleting {
-			message += ": " + cmp.Or(child.Waiting, pods.Terminating(child.Object))
+			message += ": " + cmp.Or(work.whyWaiting(child), pods.Terminating(child.Object))
 		}
 		// An upgrade writes nothing for a job whose pods are leaving on time. Format 2 added advice to the message.
 		onTime := child.Deleting && !hasFinalizer(child) && child.Object.GetDeletionTimestamp().Add(removalTime).After(work.now)

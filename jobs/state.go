@@ -141,7 +141,7 @@ func (s *jobState) firstWaitingChild() string {
 	for _, slot := range s.slotsWhere(hasWantedChild) {
 		child := s.child(slot)
 		if child.Waiting != "" && !child.Suspended {
-			return child.nameAndNode() + ": " + child.Waiting
+			return child.nameAndNode() + ": " + s.whyWaiting(child)
 		}
 		if slow != "" {
 			continue

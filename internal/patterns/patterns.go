@@ -93,7 +93,8 @@ func sizeOf(expression *syntax.Regexp) int {
 		size += sizeOf(part)
 	}
 	if expression.Op == syntax.OpRepeat {
-		size *= max(expression.Min, expression.Max, 1)
+		// Each copy that is optional needs a step of its own to skip it.
+		size = (size-1)*max(expression.Min, expression.Max, 1) + max(expression.Max-expression.Min, 1)
 	}
 	return size
 }

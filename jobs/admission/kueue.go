@@ -15,8 +15,8 @@ const (
 	kueuePodSet = "kueue.x-k8s.io/podset"
 )
 
-// ByKueue reports whether Kueue manages a job: its object names a queue, or Kueue has labelled
-// one of its templates on admitting it.
+// ByKueue reports whether Kueue manages a job: its object has the label kueue.x-k8s.io/queue-name,
+// or Kueue has put kueue.x-k8s.io/podset on one of its templates on admitting it.
 func ByKueue(object metav1.Object, job jobs.Job) bool {
 	return object.GetLabels()[kueueQueue] != "" || slices.ContainsFunc(job.Roles, func(role jobs.Role) bool {
 		return role.Template != nil && role.Template.Labels[kueuePodSet] != ""

@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/status"
 )
@@ -81,7 +82,7 @@ func (s *Spec) policy() jobs.RunPolicy {
 			policy.FailureRules = append(policy.FailureRules, rule)
 		}
 		if s.inPlace() {
-			lost := jobs.FailureRule{Name: "podLost", Disruption: true, Reasons: []string{supervisor.ReasonPodLost}, Action: jobs.RestartJob, Counted: new(true)}
+			lost := jobs.FailureRule{Name: "podLost", Disruption: true, Reasons: []string{supervisor.ReasonPodLost, pods.ReasonNodeLost}, Action: jobs.RestartJob, Counted: new(true)}
 			policy.FailureRules = append(policy.FailureRules, lost)
 		}
 		policy.FailureRules = append(policy.FailureRules, jobs.FailureRule{Name: "deleted", Disruption: true, Action: jobs.RestartReplica})

@@ -107,8 +107,8 @@ func (c *Cluster) Now() time.Time { return c.clock.now }
 func (c *Cluster) Timeline() Timeline { return slices.Clone(c.timeline) }
 
 // Submit stores a job, which the controller sees at the next [Run.Do] or
-// [Cluster.Wait]. Whatever its Owner lacks is made up; the name is then "j". A name
-// that is taken makes both of those calls fail.
+// [Cluster.Wait]. It gets a new UID, as from an API server. Whatever else its Owner lacks is
+// made up; the name is then "j". A name that is taken makes both of those calls fail.
 func (c *Cluster) Submit(job jobs.Job) *Run {
 	owner, made := &job.Owner, Owner()
 	owner.Kind, owner.Name = cmp.Or(owner.Kind, made.Kind), cmp.Or(owner.Name, made.Name)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -26,6 +27,8 @@ func PowerOff(child string) Step {
 
 func (c *Cluster) powerOff(node string) {
 	c.placement.dead = append(c.placement.dead, node)
+	// Whatever happens next comes after the last report from that node.
+	c.clock.now = c.clock.now.Add(time.Microsecond)
 	for _, run := range c.runs {
 		for _, r := range run.children() {
 			if r.node != node || r.ended() {

@@ -21,6 +21,7 @@ import (
 
 // Put adds objects that the job does not own to the cluster, or replaces those of their names.
 // One with no namespace gets the job's, and one with no kind that of its Go type.
+// A ResourceQuota binds the cluster's queue, and refuses no pod.
 func Put(others ...jobs.Object) Step {
 	return func(run *Run) error {
 		for _, other := range others {
@@ -131,6 +132,7 @@ func (c *Cluster) getOther(key types.NamespacedName, into jobs.Object) error {
 
 // othersChanged gives each job a pass, as its watches would.
 func (c *Cluster) othersChanged() {
+	c.queueDue = c.opts.Queue != nil
 	for _, run := range c.runs {
 		run.due = true
 		if run.binding != nil && !run.gone {

@@ -15,6 +15,11 @@ import (
 func (c *Cluster) runQueue() error {
 	c.queueDue, c.queueWakesAt = false, time.Time{}
 	snapshot := queue.Snapshot{Now: c.clock.now, Nodes: c.opts.Nodes, Priorities: c.opts.Priorities}
+	for _, r := range c.objects {
+		if quota, isQuota := r.object.(*corev1.ResourceQuota); isQuota {
+			snapshot.Quotas = append(snapshot.Quotas, quota)
+		}
+	}
 	stores := map[jobs.Owner]*store{}
 	for _, run := range c.runs {
 		if run.gone {

@@ -94,7 +94,7 @@ func passedOwnLimit(message string) bool {
 // stoppedByNode reports whether a failed pod was refused or stopped for its node's own reasons.
 func stoppedByNode(status *corev1.PodStatus) bool {
 	switch status.Reason {
-	case reasonEvicted, "Preempting", "NodeLost", "NodeShutdown", "Shutdown", "Terminated",
+	case reasonEvicted, "Preempting", ReasonNodeLost, "NodeShutdown", "Shutdown", "Terminated",
 		"NodeAffinity", "UnexpectedAdmissionError", "TopologyAffinityError", "SMTAlignmentError":
 		return true
 	}

@@ -22,6 +22,9 @@ const (
 // ReasonDeleted is the reason of a disruption that has no other: somebody deleted the pod.
 const ReasonDeleted = "Deleted"
 
+// ReasonNodeLost is the reason of a disruption that is a node's death.
+const ReasonNodeLost = "NodeLost"
+
 // Result is how and when a pod ended.
 type Result struct {
 	// Outcome says whether the work is done, and if not, whose fault that is.

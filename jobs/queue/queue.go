@@ -94,11 +94,14 @@ type Snapshot struct {
 	// Only ShortestFirst needs it. A class that it lacks counts as 0.
 	Priorities map[string]int32
 	// Quotas are the ResourceQuotas of the jobs' namespaces. A job gets no room that its pods could not use.
+	// Their limits are read from spec.hard.
 	Quotas []*corev1.ResourceQuota
-	// Refused has the jobs whose sample the API server has refused. No other job gives way to those.
-	// RefusedClass has the jobs whose sample it refuses with the priority class of their scheduling policy,
+	// Refused has the jobs whose sample the API server has refused. They get only free room: no running job
+	// shrinks or stops for them.
+	Refused sets.Set[types.UID]
+	// RefusedClass has the jobs whose sample is refused with the priority class of their scheduling policy,
 	// which then does not count.
-	Refused, RefusedClass sets.Set[types.UID]
+	RefusedClass sets.Set[types.UID]
 }
 
 // Plan is what the queue wants done. Carry it out in order and stop at the first error:

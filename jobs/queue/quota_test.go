@@ -13,6 +13,7 @@ import (
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/jobs/queue"
+	"github.com/jobkit/jobkit/status"
 )
 
 func poorQuota(hard ...string) *corev1.ResourceQuota {
@@ -97,4 +98,12 @@ func TestAPolicysClassCountsOnlyIfPodsCouldHaveIt(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestTheSimulatedQueueCountsAQuota(t *testing.T) {
+	cluster := NewCluster(Options{Queue: &queue.Options{}, Nodes: gpuNodes(8)})
+	do(t, cluster.Submit(rigid("other", 1)), Put(poorQuota("pods", "2")))
+	run := cluster.Submit(inNamespace("poor", rigid("j", 4)))
+	do(t, run, Wait(time.Minute), WantChildren())
+	do(t, run, Delete("ResourceQuota", "q"), Start(), Want(status.Running))
 }
