@@ -47,7 +47,10 @@ func replicaLabels(state *jobState, child *Child) map[string]string {
 	job, kind := state.job, state.job.ChildKind()
 	if kind.JobLabel == "" {
 		own := job.replicaSelector(child.Role, child.Index)
-		own[job.label(labelAttempt)] = strconv.Itoa(int(child.Attempt))
+		// Without its label, a finished pod's attempt is a guess: a scale-down may have retired it.
+		if !child.Ended {
+			own[job.label(labelAttempt)] = strconv.Itoa(int(child.Attempt))
+		}
 		return own
 	}
 

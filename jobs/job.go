@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/status"
@@ -141,7 +142,16 @@ func (j Job) Claims(child metav1.Object) bool {
 		return true
 	}
 	role, index, named := j.ParseChildName(child.GetName())
-	return named && j.hasHad(role, index) && j.mayAdopt(child)
+	return named && j.mayAdopt(child) && (j.hasHad(role, index) || j.readsAsReplica(child))
+}
+
+// readsAsReplica is for an index that the job has no record of, as after a scale-down. A generated
+// name can look like a replica's by chance, and so it never counts.
+func (j Job) readsAsReplica(child metav1.Object) (reads bool) {
+	if object, isObject := child.(Object); isObject && child.GetGenerateName() == "" {
+		_ = guard.Do(func() { reads = j.ChildKind().Read(j, object).Damage == "" }) // what cannot be read is not adopted
+	}
+	return reads
 }
 
 // mayAdopt is for an object that has a name that the job would give.

@@ -18,7 +18,7 @@ func (c *Cluster) checkAgreement(run *Run, made *record) {
 	own := worldOf(run, made, c.chaos.shared)
 	for _, peer := range run.children() {
 		runs := !peer.ended() && peer.fault == nil && peer.object.GetDeletionTimestamp() == nil && !retired(run.job.Status, peer.Replica)
-		if !runs || !run.job.Claims(peer.object) {
+		if !runs || !run.isTraceable(peer) {
 			continue
 		}
 		theirs := worldOf(run, peer, c.chaos.shared)

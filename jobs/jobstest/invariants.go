@@ -5,8 +5,9 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobkit/jobkit/internal/engine"
-	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )
@@ -15,7 +16,9 @@ import (
 // each kind, and none once its child is retired.
 type fault struct {
 	jobs.Replica
-	disrupted                         bool
+	disrupted bool
+	// blameless is set if the child was preempted or deleted before anything else happened to it.
+	blameless                         bool
 	failureCharged, disruptionCharged bool
 	// successShownTo is the controller whose watch showed that the child had succeeded before it went.
 	successShownTo *engine.Engine
@@ -27,6 +30,13 @@ func (r *record) suffer() *fault {
 		r.run.faults = append(r.run.faults, r.fault)
 	}
 	return r.fault
+}
+
+// disrupt records that somebody has preempted or deleted a child.
+func (r *record) disrupt() {
+	first := r.fault == nil && !r.ended()
+	r.suffer().disrupted = true
+	r.fault.blameless = r.fault.blameless || first
 }
 
 // witnessed makes each of a monitor's findings a fault, which may be charged once.
@@ -48,8 +58,8 @@ func (c *Cluster) noteShown(change change) {
 	if !change.gone || r.fault == nil || r.object != change.object || r.pod == nil {
 		return
 	}
-	child := r.run.job.ChildKind().Read(r.run.job, change.object)
-	if child.Result != nil && child.Result.Outcome == jobs.Success && !child.Unmarked {
+	succeeded := r.pod.Status.Phase == corev1.PodSucceeded && r.exitedByItself && !r.preempted
+	if succeeded && !r.stripped && r.run.isOwned(change.object) {
 		r.fault.successShownTo = c.engine
 	}
 }
@@ -61,10 +71,6 @@ func (c *Cluster) violate(format string, args ...any) {
 	}
 }
 
-func retired(s status.Job, replica jobs.Replica) bool {
-	return replica.Attempt < s.Attempt(replica.Role, replica.Index)
-}
-
 func (c *Cluster) checkStatus(run *Run, next status.Job) {
 	stored := run.job.Status
 	if err := status.Check(stored, next); err != nil {
@@ -72,6 +78,7 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 	}
 	if c.chaos != nil {
 		c.checkSuccesses(run, next)
+		c.checkLeastCounts(run, next)
 	}
 	if next.Is(status.Suspended) && !stored.Is(status.Suspended) {
 		for _, r := range run.children() {
@@ -85,7 +92,7 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 			if retired(stored, f.Replica) || retired(next, f.Replica) != retiring {
 				continue
 			}
-			if failures > 0 && !f.failureCharged {
+			if failures > 0 && !f.failureCharged && (!f.blameless || run.chargesDisruptions()) {
 				f.failureCharged, failures = true, failures-1
 			}
 			if disruptions > 0 && f.disrupted && !f.disruptionCharged && f.successShownTo != c.engine {
@@ -111,7 +118,7 @@ func (c *Cluster) noteUnseenDisruptions(run *Run) {
 	}
 	for _, r := range run.children() {
 		silent := r.process != nil && c.clock.Since(r.reported) >= longSilence
-		if silent || (avoid != nil && avoid.Unhealthy(c.node(r.node)) != "") {
+		if silent || isUnhealthy(avoid, c.node(r.node)) {
 			r.suffer().disrupted = true
 		}
 	}
@@ -119,7 +126,7 @@ func (c *Cluster) noteUnseenDisruptions(run *Run) {
 
 func (c *Cluster) checkSuccesses(run *Run, next status.Job) {
 	for _, r := range run.children() {
-		succeeded := func(s status.Job) bool { return s.ReplicaStatuses[r.Role].SucceededIndexes.Has(r.Index) }
+		succeeded := func(s status.Job) bool { return lists(s.ReplicaStatuses[r.Role].SucceededIndexes, r.Index) }
 		// A cache may still show it running when the job succeeds, which counts it too.
 		stoppedBySuccess := next.Is(status.Succeeded) && !isAwaited(run.job, r.Replica)
 		if r.preempted && !stoppedBySuccess && succeeded(next) && !succeeded(run.job.Status) && !retired(next, r.Replica) {
@@ -132,7 +139,7 @@ func (c *Cluster) checkSuccesses(run *Run, next status.Job) {
 func isAwaited(job jobs.Job, replica jobs.Replica) bool {
 	role := job.Role(replica.Role)
 	needs := func(rule jobs.SuccessRule) bool {
-		return rule.AtLeast == nil && rule.Counts(replica.Role, replica.Index)
+		return rule.AtLeast == nil && countsToward(rule, replica)
 	}
 	return !role.Optional && !role.LongRunning && (len(job.Policy.SuccessRules) == 0 || slices.ContainsFunc(job.Policy.SuccessRules, needs))
 }
@@ -140,16 +147,16 @@ func isAwaited(job jobs.Job, replica jobs.Replica) bool {
 func (c *Cluster) checkCreate(run *Run, r *record) {
 	s, name := run.job.Status, r.object.GetName()
 	switch {
-	case !run.job.Owner.Controls(r.object) && (r.pod != nil || len(r.object.GetOwnerReferences()) > 0):
+	case !run.isOwned(r.object) && (r.pod != nil || len(r.object.GetOwnerReferences()) > 0):
 		c.violate("%s was made without its owner", name)
 	case s.Finished():
 		c.violate("%s was made for a finished job", name)
 	case r.pod == nil:
-	case r.Attempt != s.Attempt(r.Role, r.Index):
-		c.violate("%s was made as attempt %d, but status holds %d", name, r.Attempt, s.Attempt(r.Role, r.Index))
-	case s.ReplicaStatuses[r.Role].SucceededIndexes.Has(r.Index):
+	case r.Attempt != attemptIn(s, r.Role, r.Index):
+		c.violate("%s was made as attempt %d, but status holds %d", name, r.Attempt, attemptIn(s, r.Role, r.Index))
+	case lists(s.ReplicaStatuses[r.Role].SucceededIndexes, r.Index):
 		c.violate("%s was made again after it had finished", name)
-	case s.ReplicaStatuses[r.Role].CreatedIndexes.Has(r.Index):
+	case lists(s.ReplicaStatuses[r.Role].CreatedIndexes, r.Index):
 		c.violate("%s was replaced without its loss being recorded", name)
 	case c.chaos != nil: // these take time in the number of children
 		c.checkPeers(run, r)
@@ -160,14 +167,14 @@ func (c *Cluster) checkCreate(run *Run, r *record) {
 func (c *Cluster) checkPeers(run *Run, made *record) {
 	for _, other := range run.children() {
 		switch {
-		case other == made || isOutOfSight(run.job, other):
+		case other == made || run.isOutOfSight(other):
 		case other.Role == made.Role && other.Index == made.Index:
 			c.violate("%s and %s are both alive for one index", other.object.GetName(), made.object.GetName())
 		case other.process != nil && other.process.order.Attempt > other.Attempt && !other.isAlive():
 			// It was kept, and has stopped.
 		case other.restarts < made.restarts && !run.job.Policy.OverlapAttempts:
 			c.violate("%s was made before %s of the old attempt had gone", made.object.GetName(), other.object.GetName())
-		case other.retiredBySuspension && run.job.Claims(other.object) && !run.job.Policy.OverlapAttempts:
+		case other.retiredBySuspension && !run.job.Policy.OverlapAttempts:
 			c.violate("%s was made before %s from before the suspension had gone", made.object.GetName(), other.object.GetName())
 		}
 	}
@@ -180,21 +187,10 @@ func (c *Cluster) checkStart(started *record) {
 		return
 	}
 	for _, other := range run.children() {
-		if other.isAlive() && other.process.restarts < started.process.restarts && !isOutOfSight(run.job, other) && run.job.Claims(other.object) {
+		if other.isAlive() && other.process.restarts < started.process.restarts && !run.isOutOfSight(other) {
 			c.violate("the program in %s started while that of the old attempt ran in %s", started.object.GetName(), other.object.GetName())
 		}
 	}
-}
-
-// isOutOfSight reports whether a child is one that neither the spec, the status nor a list can tell of.
-func isOutOfSight(job jobs.Job, r *record) bool {
-	if marks.Adoptable(r.object, job.Selector()) && !job.Claims(r.object) {
-		return true // it has lost its owner, and the job has no such index
-	}
-	if r.object.GetDeletionTimestamp() == nil || (job.Owner.Controls(r.object) && marks.Has(r.object, job.Selector())) {
-		return false
-	}
-	return !slices.Contains(slices.Collect(job.Role(r.Role).Members()), r.Index)
 }
 
 func (c *Cluster) checkOwner(run *Run, r *record) {
@@ -210,7 +206,7 @@ func (c *Cluster) checkDelete(run *Run, r *record) {
 		return
 	}
 	// A suspension also stops a child that is no replica, and so has no attempt to retire.
-	if isStray := run.job.ChildKind().Read(run.job, r.object).Role == ""; !isStray || !s.Is(status.Suspended) {
+	if isStray := r.stripped && !run.hasIndex(r.Replica); !isStray || !s.Is(status.Suspended) {
 		c.violate("%s was deleted before status had retired it", r.object.GetName())
 	}
 }

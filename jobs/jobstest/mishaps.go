@@ -91,6 +91,7 @@ func (c *Cluster) unlabel(r *record, key string) (had bool) {
 	}
 	object := shallowCopy(r.object)
 	object.SetLabels(labels)
+	r.stripped = true
 	c.noteObject(r.run, "took the label "+key+" off", r)
 	c.put(r, object)
 	return true

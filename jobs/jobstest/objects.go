@@ -35,6 +35,8 @@ type record struct {
 	// unlabelled is set while it lacks its job's labels, and so is hidden from lists and watches.
 	unlabelled bool
 	stored     bool
+	// stripped is set once any of its labels has been taken off.
+	stripped bool
 
 	// The rest is for children. The pod stands for whatever the child runs.
 	pod  *corev1.Pod

@@ -156,7 +156,7 @@ func Reboot(child string) Step {
 func Preempt(child string) Step { return onChild(child, "preempted", (*Cluster).preempt) }
 
 func (c *Cluster) preempt(r *record) {
-	r.suffer().disrupted = true
+	r.disrupt()
 	r.preempted = true
 	c.report(r, func(pod *corev1.Pod) { setDisrupted(pod, corev1.PodReasonPreemptionByScheduler, c.clock.now) })
 	c.delete(r)
@@ -173,7 +173,7 @@ func Remove(child string) Step {
 		r, err := run.child(child)
 		if err == nil {
 			run.cluster.noteObject(run, "removed", r)
-			r.suffer().disrupted = true
+			r.disrupt()
 			run.cluster.remove(r)
 		}
 		return err

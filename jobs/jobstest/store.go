@@ -257,11 +257,7 @@ func (s *store) relabels(r *record, update jobs.Update) bool {
 	if attempt <= r.Attempt {
 		return false
 	}
-	// A scale-down retires an index and keeps its success. If that pod has lost its attempt label, it gets the index's.
-	succeeded := r.ended() && job.Status.ReplicaStatuses[r.Role].SucceededIndexes.Has(r.Index)
-	if succeeded && job.ChildKind().Read(job, update.Old).Attempt == attempt {
-		return false
-	}
+
 	r.Attempt = attempt
 	r.restarts = job.Status.Restarts
 	r.relabelled = true

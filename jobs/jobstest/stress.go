@@ -159,6 +159,7 @@ func (w *world) converge() error {
 	w.chaos.catchUp()
 	w.chaos = nil
 	w.dismissStrangers()
+	w.mendNodes()
 	for i, run := range w.runs {
 		w.mend(run)
 		run.due = true
@@ -179,17 +180,6 @@ func (w *world) converge() error {
 		}
 		if err := w.checkRest(); err != nil {
 			return err
-		}
-	}
-	// The last wait may itself have brought a hang, and its replacements may meet a tainted node.
-	for range 3 {
-		if w.checkProgress() == nil {
-			return nil
-		}
-		for _, run := range w.runs {
-			if err := cmp.Or(Finish()(run), w.Wait(longestWait)); err != nil {
-				return err
-			}
 		}
 	}
 	return w.checkProgress()

@@ -160,7 +160,7 @@ func (w *world) checkStopped(run *Run) {
 		}
 		forbidden := run.refusal(verb, ref) != nil || run.refusal(verbList, jobs.Ref{Kind: ref.Kind}) != nil
 		crashed := r.process != nil && r.process.state == protocol.Failed && run.job.ChildKind().Suspend == nil
-		if (r.running() || r.startable()) && !crashed && !forbidden && run.job.Claims(r.object) {
+		if (r.running() || r.startable()) && !crashed && !forbidden && run.isTraceable(r) {
 			w.violate("%s runs on, though its job is %s", ref.Name, run.Status().State())
 		}
 	}

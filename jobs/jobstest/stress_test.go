@@ -151,12 +151,12 @@ func TestRareRuns(t *testing.T) {
 		scenario string
 		seed     uint64
 	}{
-		"a stale status starts no program with an old count":           {"jobset in place", 5556},
-		"a result is kept after an ending that was never stored":       {"queued jobset", 8046},
-		"a job that meets a hang and then a bad node comes to run":     {"in place", 36730},
-		"a finished pod with no label is retired only once":            {"roles in place", 31973},
-		"a timer of a few nanoseconds ends":                            {"in place", 24366},
-		"an orphan beyond the job's size is nobody's, and no old peer": {"jobset in place", 34093},
+		"a stale status starts no program with an old count":        {"jobset in place", 5556},
+		"a result is kept after an ending that was never stored":    {"queued jobset", 8046},
+		"a job that meets a hang and then a bad node comes to run":  {"in place", 36730},
+		"a finished pod with no label is retired only once":         {"roles in place", 31973},
+		"a timer of a few nanoseconds ends":                         {"in place", 24366},
+		"an orphan beyond the job's size is adopted and waited for": {"jobset in place", 34093},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := scenarios()[c.scenario]

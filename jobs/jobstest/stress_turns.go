@@ -150,6 +150,17 @@ func (w *world) disturb(e event) {
 // stressTaint is put on nodes under stress.
 const stressTaint = "jobstest/broken"
 
+// mendNodes takes that taint off every node.
+func (w *world) mendNodes() {
+	for _, r := range w.objects {
+		if node, isNode := r.object.(*corev1.Node); isNode {
+			mended := node.DeepCopy()
+			mended.Spec.Taints = slices.DeleteFunc(mended.Spec.Taints, func(taint corev1.Taint) bool { return taint.Key == stressTaint })
+			r.object = mended
+		}
+	}
+}
+
 func (w *world) harm(run *Run, e event) {
 	children := run.children()
 	if len(children) == 0 {
