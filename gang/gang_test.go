@@ -24,12 +24,13 @@ import (
 )
 
 func Example() {
-	workers := Replicas(4, "")
-	workers.Template.Spec.Containers[0].Resources.Limits = corev1.ResourceList{"nvidia.com/gpu": resource.MustParse("2")}
-	job := NewJob(Specs{"Worker": workers}, jobs.RunPolicy{SchedulingPolicy: &jobs.SchedulingPolicy{Queue: "research"}})
+	limits := corev1.ResourceList{"nvidia.com/gpu": resource.MustParse("2")}
+	worker := &corev1.PodSpec{Containers: []corev1.Container{{Resources: corev1.ResourceRequirements{Limits: limits}}}}
+	group := gang.Size(gang.Member{Pod: worker, Count: 4})
+	group.Queue = "research"
 
 	podGroup := &unstructured.Unstructured{}
-	gang.Volcano().Fill(podGroup, gang.Groups(job, nil)[0])
+	gang.Volcano().Fill(podGroup, group)
 	fmt.Println(podGroup.Object["spec"])
 	// Output: map[minMember:4 minResources:map[nvidia.com/gpu:8] queue:research]
 }
@@ -97,7 +98,7 @@ func TestSizeAndResources(t *testing.T) {
 		for _, edit := range edits {
 			edit(&job)
 		}
-		if got := describe(gang.Groups(job, map[string]int32{"high": 10})); got != want {
+		if got := describe(gang.ByStage(job, map[string]int32{"high": 10})); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -225,15 +226,7 @@ func TestIncompleteInputIsNoPanic(t *testing.T) {
 	if _, err := jobs.Decide(job, jobs.Snapshot{}); !strings.Contains(fmt.Sprint(err), "needs Kind, Fill and Join") {
 		t.Errorf("got %v", err)
 	}
-	if groups := gang.Groups(jobs.Job{Roles: []jobs.Role{{Name: "w", Replicas: 3}}}, nil); groups[0].MinMember != 3 {
+	if groups := gang.ByStage(jobs.Job{Roles: []jobs.Role{{Name: "w", Replicas: 3}}}, nil); groups[0].MinMember != 3 {
 		t.Errorf("without a template, got %v", groups)
-	}
-}
-
-func TestCountStartsAGang(t *testing.T) {
-	job := NewJob(Specs{"A": Replicas(1, ""), "B": Replicas(1, "")}, jobs.RunPolicy{StartOrder: []jobs.Dependency{{Role: "B", After: "A"}}})
-	job.Status.ReplicaStatuses = jobs.Count(job, nil)
-	if groups := gang.Groups(job, nil); !groups[0].Started || groups[1].Started {
-		t.Errorf("got %+v", groups)
 	}
 }

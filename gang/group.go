@@ -1,6 +1,6 @@
 // Package gang has a job's pods scheduled together or not at all.
 //
-// [Size] sizes a gang of plain pod specs, and [Groups] the gangs of a [jobs.Job]. A
+// [Size] sizes a gang of plain pod specs. A
 // [Scheduler] fills a PodGroup from one and adds pods to it, and is the plugin that keeps
 // PodGroups beside a job. [Volcano], [SchedulerPlugins] and [Kubernetes] return the three
 // that are built in. No scheduler's module is imported: a PodGroup is unstructured, or of
@@ -36,25 +36,6 @@ type Group struct {
 	// Queue, PriorityClass and TimeoutSeconds are the scheduling policy's.
 	Queue, PriorityClass string
 	TimeoutSeconds       *int32
-}
-
-// Groups returns the gang of each stage that has replicas. Priorities gives the
-// value of each priority class, and may be nil.
-//
-// A gang's size is the policy's minAvailable, or else all of the stage's pods
-// that are not optional, and never counts indexes that are done. The policy's minResources
-// describes the first stage. Other sums take pods by priority, then in role order.
-//
-// Stages that are admitted one by one can deadlock, with two jobs each holding half of what
-// it needs. A [Scheduler] as a plugin therefore makes one gang of the stages that run at the same time.
-func Groups(job jobs.Job, priorities map[string]int32) []Group {
-	var groups []Group
-	for _, stage := range stages(job) {
-		if stage.hasReplicas() {
-			groups = append(groups, groupOf(job, stage, sizing{priorities: priorities}))
-		}
-	}
-	return groups
 }
 
 // sizing is what a gang's size depends on besides the job. Each field may be left out.

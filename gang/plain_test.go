@@ -87,11 +87,11 @@ func TestMisuseIsAnError(t *testing.T) {
 
 func TestTheFirstGangHasStartedWithNoStatus(t *testing.T) {
 	job := NewJob(Specs{"A": Replicas(1, ""), "B": Replicas(1, "")}, jobs.RunPolicy{StartOrder: []jobs.Dependency{{Role: "B", After: "A"}}})
-	if groups := gang.Groups(job, nil); !groups[0].Started || groups[1].Started {
+	if groups := gang.ByStage(job, nil); !groups[0].Started || groups[1].Started {
 		t.Errorf("got %+v", groups)
 	}
 	job.Policy.Suspend = true
-	if gang.Groups(job, nil)[0].Started {
+	if gang.ByStage(job, nil)[0].Started {
 		t.Error("a suspended job's has")
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // groupsOf returns the gangs that the plugin keeps. Roles that run at the same time are one
@@ -80,7 +81,7 @@ func tally(t jobs.Topology, stage stage) (placed, succeeded map[string]int32, un
 	for i := range t.Children {
 		switch child := &t.Children[i]; {
 		case child.Deleting:
-		case child.Result != nil && child.Result.Outcome == jobs.Success:
+		case child.Result != nil && child.Result.Outcome == pods.Success:
 			succeeded[child.Role]++
 		case child.Result == nil && (child.Node != "" || child.Ready):
 			placed[child.Role]++

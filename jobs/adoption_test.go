@@ -90,7 +90,7 @@ func TestOnlyAPodWithTheJobsLabelsAndAReplicasNameIsAdopted(t *testing.T) {
 		pod := NewPod(job, "Worker", 1).Pod
 		pod.OwnerReferences = nil
 		c.edit(pod)
-		if got := len(jobs.ReadPods(job, []corev1.Pod{*pod})) == 1; got != c.want {
+		if got := job.Claims(pod); got != c.want {
 			t.Errorf("%s: got %t", name, got)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/check"
-	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
@@ -49,29 +48,32 @@ func nodesToAvoid(runPolicy RunPolicy, s status.Job, now time.Time) (last, never
 	return last, never
 }
 
-// withBadNodes returns the status with the nodes of this pass's incidents. If a pod cannot be
+// badNodesAfter adds the nodes of a pass's incidents to those in status. If a pod cannot be
 // placed without the nodes that are ruled out, they are allowed again.
-func withBadNodes(s status.Job, seen *observation, causes []policy.Incident) status.Job {
-	avoid := seen.job.Policy.AvoidNodes
-	if avoid == nil || !seen.mode.may().judge {
-		return s
+func badNodesAfter(seen *reading, incidents []policy.Incident) []status.BadNode {
+	job, now := seen.job, seen.snapshot.Now
+	avoid := job.Policy.AvoidNodes
+	if avoid == nil {
+		return job.Status.BadNodes
 	}
-	nodes := badNodesOf(s)
-	if len(causes) > 0 {
-		nodes = avoid.Remember(nodes, causes, seen.now)
+	nodes := badNodesOf(job.Status)
+	if len(incidents) > 0 {
+		nodes = avoid.Remember(nodes, incidents, now)
 	}
 	needed := false
-	for _, slot := range seen.slotsWhere(isStarting) {
-		shutOut, _ := isShutOut(seen.job, seen.child(slot), seen.now)
-		needed = needed || shutOut
+	for i := range seen.children {
+		if child := &seen.children[i]; !seen.calm[i] && child.isPeer() {
+			shutOut, _ := isShutOut(job, child, now)
+			needed = needed || (shutOut && child.Attempt >= job.Status.Attempt(child.Role, child.Index))
+		}
 	}
-	_, never := avoid.Avoid(nodes, seen.now)
-	s.BadNodes = nil
+	_, never := avoid.Avoid(nodes, now)
+	var after []status.BadNode
 	for _, node := range nodes {
 		node.Needed = node.Needed || (needed && slices.Contains(never, node.Name))
-		s.BadNodes = append(s.BadNodes, status.BadNode(node))
+		after = append(after, status.BadNode(node))
 	}
-	return s
+	return after
 }
 
 // isShutOut reports whether a pod that has had nodes ruled out has waited too long for another.
@@ -106,24 +108,19 @@ func wireBadNodes(t Topology) (Wiring, error) {
 	return wiring, nil
 }
 
-// leaveUnhealthyNodes declares each replica disrupted whose node has a condition or a taint that
-// the policy names. The editor is that of the observation's ledger, whose children are a copy.
-func leaveUnhealthyNodes(seen *observation, edit ledger.Editor) (found bool) {
-	for at, slot := range seen.slotsWhere(isUnfinished) {
-		child := seen.child(slot)
-		cause := seen.job.Policy.AvoidNodes.Unhealthy(seen.snapshot.Nodes[child.Node])
-		if cause == "" || cameDespite(seen.job.Status, child) {
-			continue
+// findUnhealthyNodes is the monitor of a job with a node policy. It finds each replica whose node
+// has a condition or a taint that the policy names.
+func findUnhealthyNodes(t Topology) (findings Findings, _ error) {
+	for i := range t.Children {
+		child := &t.Children[i]
+		if cause := t.Job.Policy.AvoidNodes.Unhealthy(t.Nodes[child.Node]); cause != "" && !cameDespite(t.Job.Status, child) {
+			findings.Failed = append(findings.Failed, Finding{
+				Role: child.Role, Index: child.Index, Reason: policy.ReasonNodeUnhealthy, Message: "its node has " + cause,
+				Disruption: true, ExplainsCrash: true,
+			})
 		}
-		if seen.heldResults.Has(slot.Position()) && slot.Created() {
-			// The node explains the crash, and the pod must not be kept there.
-			seen.heldResults.Delete(slot.Position())
-			child.Result = nil
-		}
-		finding := Finding{Role: seen.roles[at.role].Name, Index: at.index, Reason: policy.ReasonNodeUnhealthy, Message: "its node has " + cause, Disruption: true}
-		found = declare(seen, edit, finding) || found
 	}
-	return found
+	return findings, nil
 }
 
 // cameDespite reports whether a child was put on a node that was known to be unhealthy. It then
@@ -135,7 +132,7 @@ func cameDespite(s status.Job, child *Child) bool {
 }
 
 func validateNodePolicy(job Job) field.ErrorList {
-	avoid, path := job.Policy.AvoidNodes, job.policyPath().Child("avoidNodes")
+	avoid, path := job.Policy.AvoidNodes, job.PolicyField().Child("avoidNodes")
 	if avoid == nil {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -96,7 +97,7 @@ func TestStatusOfTheLargestJobIsStorable(t *testing.T) {
 	// No two neighbours share a set, so every index is written out twice.
 	worst := children(func(c *jobs.Child) {
 		if c.Attempt = 1 + c.Index%1000; c.Index%2 == 0 {
-			c.Result = &jobs.Result{Outcome: jobs.Success}
+			c.Result = &pods.Result{Outcome: pods.Success}
 		}
 	})
 	if size := statusSize(t, job, worst); size > 1300<<10 {

@@ -2,14 +2,15 @@ package jobs
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
-	"github.com/jobkit/jobkit/jobs/supervisor"
 )
 
 // Child is all that policy may know of a pod, a batch Job or another kind of child.
@@ -45,7 +46,7 @@ type Child struct {
 	Gone bool
 
 	// Result is how it ended, or nil if that is still open.
-	Result *Result
+	Result *pods.Result
 	// Node is the node that it is bound to.
 	Node string
 	// Waiting quotes what keeps it from running, if that is more than a normal start.
@@ -54,7 +55,7 @@ type Child struct {
 	// reported, and neither succeeds nor fails.
 	Damage string
 	// LastCrash is the latest exit that the kubelet restarts in place, or nil.
-	LastCrash *Result
+	LastCrash *pods.Result
 	// UnreachableSince is when its node stopped reporting, or zero if it has not.
 	UnreachableSince time.Time
 	// RebootTime is when the kubelet found a container gone that it restarts in place, or zero.
@@ -62,8 +63,8 @@ type Child struct {
 	// TerminatingPods are those of a batch Job's pods that are being deleted. They are needed only
 	// once that has lasted some seconds, to find any that are stuck on a dead node.
 	TerminatingPods []*corev1.Pod
-	// Process is what its supervisor has said, or nil if it has none. [Supervise] fills it in.
-	Process *supervisor.Process
+	// Process is what its supervisor has said, or nil if it has none. Package supervisor fills it in.
+	Process *lifecycle.Process
 }
 
 // name is empty for a child that was made by hand with no object.
@@ -77,6 +78,25 @@ func (c *Child) name() string {
 // isPeer reports whether the child runs, or is about to.
 func (c *Child) isPeer() bool { return c.Result == nil && !c.Deleting && !c.Suspended }
 
+// isCalm reports whether the child is ready or is a pod that has ended, and shows nothing else that a plan must look at.
+func (c *Child) isCalm() bool {
+	rests := c.Ready || (c.Ended && c.Pod != nil)
+	return rests && !c.Deleting && !c.Unmarked && c.Restarts == 0 && c.LastCrash == nil && c.Damage == "" && c.Waiting == ""
+}
+
+// as returns the child with what the lifecycle has made of its replica.
+func (c *Child) as(replica *lifecycle.Replica) Child {
+	child := *c
+	child.Result = replica.Result
+	child.Ready = replica.Ready
+	child.Ended = replica.Ended
+	child.Process = replica.Process
+	if replica.Trouble != nil {
+		child.Restarts = replica.Trouble.Restarts
+	}
+	return child
+}
+
 func (c *Child) nodeFailed() bool { return !c.UnreachableSince.IsZero() || !c.RebootTime.IsZero() }
 
 func (c *Child) nameAndNode() string {
@@ -85,24 +105,6 @@ func (c *Child) nameAndNode() string {
 	}
 	return c.name() + " on node " + c.Node
 }
-
-// Outcome is the way in which a child ended.
-type Outcome = pods.Outcome
-
-const (
-	// Success is work done.
-	Success = pods.Success
-	// Failure is the program's fault.
-	Failure = pods.Failure
-	// Disruption is anybody else's: preemption, eviction, deletion, a lost node.
-	Disruption = pods.Disruption
-)
-
-// Result is how and when a child ended.
-type Result = pods.Result
-
-// Exit is the end of one container.
-type Exit = pods.Exit
 
 // ChildKind is all that differs between kinds of child.
 type ChildKind struct {
@@ -143,6 +145,26 @@ func (j Job) ChildKind() ChildKind {
 		return *j.RunAs
 	}
 	return ChildKind{Kind: podKind, Read: readPodObject, Build: buildPodObject}
+}
+
+// KindOf is the kind of a role's children.
+func (j Job) KindOf(role string) ChildKind {
+	if own := findRole(j.Roles, role).RunAs; own != nil {
+		return *own
+	}
+	return j.ChildKind()
+}
+
+// ChildKinds lists the job's kind of child, and then each other that a role has.
+func (j Job) ChildKinds() []ChildKind {
+	all := []ChildKind{j.ChildKind()}
+	for i := range j.Roles {
+		own := j.Roles[i].RunAs
+		if own != nil && !slices.ContainsFunc(all, func(other ChildKind) bool { return other.Kind == own.Kind }) {
+			all = append(all, *own)
+		}
+	}
+	return all
 }
 
 func readPodObject(job Job, object Object) Child {

@@ -99,7 +99,7 @@ func TestAFaultStopsNeitherSuspensionNorADeadline(t *testing.T) {
 		"a panic in Edit":         {Together(withPlugins(wiring(jobs.Wiring{Edit: func(jobs.Draft) { panics() }})), Scale("Worker", 4)), "containment_test.go"},
 		"a panic in Outdated":     {withPlugins(wiring(jobs.Wiring{Outdated: func(jobs.Child) bool { panic("boom") }})), "boom"},
 		"a panic in Fill":         {withPlugins(wiring(jobs.Wiring{Resources: []jobs.Resource{jobs.NewResource(configMapKind, "c", func(*corev1.ConfigMap) { panics() })}})), "boom"},
-		"a panic in Generate":     {withPlugins(generated(func(jobs.Object, io.Reader) error { panic("boom") })), "PluginFailed: generating ConfigMap default/random: panic"},
+		"a panic in Generate":     {withPlugins(generated(func(jobs.Object, io.Reader) error { panic("boom") })), "GenerateFailed: generating ConfigMap default/random: panic"},
 		"an error in Generate":    {withPlugins(generated(func(jobs.Object, io.Reader) error { return errors.New("no entropy") })), "no entropy"},
 		"a panic in Judge":        {override(jobs.Overrides{Judge: func(jobs.Job, jobs.Child) jobs.Verdict { panic("boom") }}), "boom"},
 		"a panic in Backoff":      {override(jobs.Overrides{Backoff: func(int32) time.Duration { panic("boom") }}), "boom"},

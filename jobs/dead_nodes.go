@@ -12,7 +12,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/kinds"
-	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -85,18 +84,19 @@ func mayBeCutOff(child *Child) bool {
 	return !child.UnreachableSince.IsZero() || (child.Pod == nil && child.Process.Node != "")
 }
 
-func (o *observation) isDead(suspect suspect) bool {
-	return !o.now.Before(suspect.due) && o.snapshot.DeadNodes.Has(suspect.node)
+func (s suspect) isDead(dead sets.Set[string], now time.Time) bool {
+	return !now.Before(s.due) && dead.Has(s.node)
 }
 
-// leaveDeadNodes declares a replica disrupted if its node is dead, and either its supervisor is silent
-// too, or its batch Job would wait for ever for a pod's end. The editor is that of the observation's ledger.
-func leaveDeadNodes(seen *observation, edit ledger.Editor) (found bool) {
-	for at, slot := range seen.slotsWhere(isUnfinished) {
-		for suspect := range suspectsOf(seen.job.Policy, seen.child(slot)) {
-			finding := Finding{Role: seen.roles[at.role].Name, Index: at.index, Reason: pods.ReasonNodeLost, Disruption: true}
+// findDeadNodes is a monitor. It finds each replica whose node is dead, if either its supervisor is silent
+// too, or its batch Job would wait for ever for a pod's end.
+func findDeadNodes(t Topology) (findings Findings, _ error) {
+	for i := range t.Children {
+		child := &t.Children[i]
+		for suspect := range suspectsOf(t.Job.Policy, child) {
+			finding := Finding{Role: child.Role, Index: child.Index, Reason: pods.ReasonNodeLost, Disruption: true}
 			switch {
-			case !seen.isDead(suspect):
+			case !suspect.isDead(t.DeadNodes, t.Now):
 				continue
 			case suspect.terminating == nil:
 				finding.Message = "the node " + suspect.node + " has stopped reporting, and so has the supervisor there"
@@ -105,39 +105,35 @@ func leaveDeadNodes(seen *observation, edit ledger.Editor) (found bool) {
 			default:
 				continue
 			}
-			found = declare(seen, edit, finding) || found
+			findings.Failed = append(findings.Failed, finding)
 		}
 	}
-	return found
+	return findings, nil
 }
 
 // listForced lists the deletions of the pods that are stuck on a dead node, in order of name. It
 // also gives the time until a child may be found stuck or silent, or zero for never.
-func listForced(seen *observation) (forced []Deletion, wait time.Duration) {
-	consider := func(child *Child) {
+func listForced(seen *reading, next *stepped) (forced []Deletion, wait time.Duration) {
+	for _, child := range next.everyUnsettled() {
+		if child.Ready && !child.Deleting {
+			continue
+		}
 		if kinds.HasTerminatingPods(child.Object) && !child.Gone {
 			wait = limits.Sooner(wait, nodeRecheck) // its pods are not watched either
 		}
 		for suspect := range suspectsOf(seen.job.Policy, child) {
 			switch object := suspect.terminating; {
-			case seen.now.Before(suspect.due):
-				wait = limits.Sooner(wait, suspect.due.Sub(seen.now))
-			case !seen.isDead(suspect):
+			case next.now.Before(suspect.due):
+				wait = limits.Sooner(wait, suspect.due.Sub(next.now))
+			case !suspect.isDead(seen.snapshot.DeadNodes, next.now):
 				wait = limits.Sooner(wait, nodeRecheck)
 			case object != nil && object == child.Object:
-				forced = append(forced, seen.kind.deletionOf(child))
+				forced = append(forced, seen.job.deletionOf(child))
 			case object != nil && hasGraceLeft(object):
 				forced = append(forced, Deletion{Ref: Ref{Kind: podKind, Name: object.GetName()}, UID: object.GetUID()})
 			}
 		}
 	}
-	for _, child := range seen.strays {
-		consider(child)
-	}
-	for _, slot := range seen.slotsWhere(func(slot *ledger.Slot) bool { return slot.HasChild() && !slot.Child().Ready }) {
-		consider(seen.child(slot))
-	}
-
 	for i := range forced {
 		forced[i].Force = true
 	}
@@ -147,11 +143,11 @@ func listForced(seen *observation) (forced []Deletion, wait time.Duration) {
 
 // whyWaiting is the child's Waiting, except where its node has stopped reporting and the job
 // will not wait for Kubernetes.
-func (s *jobState) whyWaiting(child *Child) string {
+func whyWaiting(runPolicy RunPolicy, child *Child) string {
 	if _, unreachable := pods.Unreachable(child.Pod); !unreachable {
 		return child.Waiting
 	}
-	for suspect := range suspectsOf(s.job.Policy, child) {
+	for suspect := range suspectsOf(runPolicy, child) {
 		if suspect.terminating == nil {
 			return "its node has stopped reporting; the pod is replaced once its supervisor has been silent for " + silenceLimit.String()
 		}

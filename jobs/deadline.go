@@ -1,12 +1,11 @@
 package jobs
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/jobkit/jobkit/internal/ledger"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
@@ -32,84 +31,41 @@ func PastTTL(runPolicy RunPolicy, s status.Job, now time.Time) (past bool, wait 
 	return policy.TTL(s.CompletionTime, runPolicy.TTLSecondsAfterFinished, now)
 }
 
-// withClock returns the status with the time from which its deadlines run. For a job that a
-// fault has kept from starting, that is when its present spec stalled. No start time is
-// stored for it, because that would tell a queue that the job has been admitted.
-func withClock(job Job) status.Job {
-	s := job.Status
-	if stalled := s.Condition(status.Stalled); s.StartTime == nil && s.ObservedGeneration == job.Owner.Generation && keepsFromStarting(stalled.Reason) {
-		s.StartTime = &stalled.LastTransitionTime
+// stalledSince is the time from which the deadlines run for a job that a fault has kept from
+// starting: when its present spec stalled. No start time is stored for such a job, because
+// that would tell a queue that it has been admitted.
+func stalledSince(job Job) *metav1.Time {
+	stalled := job.Status.Condition(status.Stalled)
+	faults := []string{status.ReasonInvalidSpec, status.ReasonPluginFailed, status.ReasonGenerateFailed, status.ReasonUnreadable, status.ReasonUnresolved}
+	if job.Status.ObservedGeneration != job.Owner.Generation || !slices.Contains(faults, stalled.Reason) {
+		return nil
 	}
-	return s
+	return &stalled.LastTransitionTime
 }
 
-func keepsFromStarting(reason string) bool {
-	return slices.Contains([]string{status.ReasonInvalidSpec, status.ReasonPluginFailed, status.ReasonUnreadable, status.ReasonUnresolved}, reason)
-}
-
-// pastInvalidLimit is PastDeadline for [Job.InvalidLimit].
-func pastInvalidLimit(state *jobState) (past bool, wait time.Duration) {
-	job := state.job
+// pastInvalidLimit is PastDeadline for [Job.InvalidLimit]. It does not look for active children.
+func pastInvalidLimit(job Job, now time.Time) (past bool, wait time.Duration) {
 	stalled := job.Status.Condition(status.Stalled)
 	reported := stalled.Reason == status.ReasonInvalidSpec && job.Status.ObservedGeneration == job.Owner.Generation
-	if job.InvalidLimit <= 0 || job.Policy.Suspend || state.mode != modeInvalid || !reported {
+	if job.InvalidLimit <= 0 || job.Policy.Suspend || !reported {
 		return false, 0
 	}
-	if state.ledger.Any(func(slot *ledger.Slot) bool { return slot.Child().Active }) {
-		return false, 0
-	}
-	wait = stalled.LastTransitionTime.Add(job.InvalidLimit).Sub(state.now)
+	wait = stalled.LastTransitionTime.Add(job.InvalidLimit).Sub(now)
 	return wait <= 0, max(wait, 0)
 }
 
-// pastStartupDeadline is PastDeadline for a job that has not been Running yet.
-func pastStartupDeadline(state *jobState) (past bool, wait time.Duration) {
-	s, runPolicy := withClock(state.job), state.job.Policy
-	exempt := runPolicy.StartupDeadlineSeconds == nil || runPolicy.Suspend || s.RunningTime != nil || s.Is(status.Running)
-	if exempt || upAndRunning(state) {
-		return false, 0
+// untilStallEnds is the time until a stall could fail a job, or zero for never. The lifecycle
+// cannot know of a stall that this very pass reports.
+func untilStallEnds(job Job, now time.Time) (wait time.Duration) {
+	if job.Status.Total().Active == 0 {
+		_, wait = pastInvalidLimit(job, now)
 	}
-	return policy.Deadline(s.StartTime, runPolicy.StartupDeadlineSeconds, state.now)
-}
-
-// upAndRunning reports whether the job has earned the state Running. An invalid spec
-// cannot say how many replicas that takes, so then it is all that have started.
-func upAndRunning(state *jobState) bool {
-	if state.mode.may().followSpec {
-		return state.running()
+	if job.Status.StartTime != nil || job.Policy.Suspend || job.Status.Finished() {
+		return wait
 	}
-	down := func(slot *ledger.Slot) bool {
-		return slot.Created() && (!slot.Child().Ready || !slot.HasValidChild())
+	for _, seconds := range [...]*int64{job.Policy.ActiveDeadlineSeconds, job.Policy.StartupDeadlineSeconds} {
+		_, untilDeadline := policy.Deadline(stalledSince(job), seconds, now)
+		wait = limits.Sooner(wait, untilDeadline)
 	}
-	for at := range state.slotsWhere(down) {
-		if !state.roles[at.role].Optional {
-			return false
-		}
-	}
-	return state.ledger.Any((*ledger.Slot).HasStarted)
-}
-
-// passedDeadline returns the job's failure if a deadline has passed. A deadline of 0
-// is an invalid spec, and fails no job.
-func passedDeadline(state *jobState) *policy.Fatal {
-	s, runPolicy := withClock(state.job), state.job.Policy
-	var active, startup *policy.Fatal
-	if past, _ := PastDeadline(runPolicy, s, state.now); past && *runPolicy.ActiveDeadlineSeconds > 0 {
-		limit := limits.Seconds(*runPolicy.ActiveDeadlineSeconds)
-		message := fmt.Sprintf("the job was active for longer than its deadline of %s", limit)
-		active = &policy.Fatal{Time: s.StartTime.Add(limit), Reason: status.ReasonDeadlineExceeded, Message: message}
-	}
-	if past, _ := pastStartupDeadline(state); past && *runPolicy.StartupDeadlineSeconds > 0 {
-		limit := limits.Seconds(*runPolicy.StartupDeadlineSeconds)
-		message := fmt.Sprintf("the job was not running within %s", limit)
-		if why := cmp.Or(state.firstWaitingChild(), s.Condition(status.Stalled).Message, s.Condition(status.Reconciling).Message); why != "" {
-			message += ": " + why
-		}
-		startup = &policy.Fatal{Time: s.StartTime.Add(limit), Reason: status.ReasonStartupDeadlineExceeded, Message: message}
-	}
-	if past, _ := pastInvalidLimit(state); past && active == nil && startup == nil {
-		message := "the job has been invalid for too long: " + s.Condition(status.Stalled).Message
-		return &policy.Fatal{Time: state.now, Reason: status.ReasonInvalidSpec, Message: message}
-	}
-	return earlier(active, startup)
+	return wait
 }

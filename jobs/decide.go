@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/validation/field"
-
 	"github.com/jobkit/jobkit/internal/guard"
 )
 
@@ -14,11 +12,8 @@ import (
 //
 // An invalid spec is no error: it shows in the plan's status. An error is the caller's,
 // or an error or a panic of a plugin, an override or a kind of child. The plan that comes
-// with it is still safe to carry out.
-//
-// After a plugin's error that plan shows the error in its status, and keeps the job's timers.
-// If it also has children to delete, or an outcome or a suspension to record, Decide returns no error,
-// so that those happen even for a caller that stops at one.
+// with it must still be carried out: it shows the error in its status, keeps the job's timers,
+// and may suspend or end the job.
 func Decide(job Job, snapshot Snapshot) (Plan, error) {
 	if !job.Managed() {
 		return Plan{Status: job.Status}, nil
@@ -26,56 +21,47 @@ func Decide(job Job, snapshot Snapshot) (Plan, error) {
 	if i := slices.IndexFunc(snapshot.Objects, lacksKindOrName); i >= 0 {
 		return Plan{Status: job.Status}, fmt.Errorf("the snapshot's object %d, a %T, needs its kind and name set", i, snapshot.Objects[i])
 	}
-
 	if job.Status.HoldTime != nil {
-		// The programs have been told to stop, and an exit of theirs must not pass for success.
+		// A job that is resumed during a hold is suspended first.
 		job.Policy.Suspend = true
 	}
 
-	var plan Plan
+	var result Plan
 	var pluginErr error
 	fault := guard.Call(func() error {
-		next, fault := advance(job, snapshot)
+		seen := read(job, snapshot, nil)
+		next, wired, fault := stepAndWire(seen)
 		if fault == nil {
-			plan, pluginErr = report(listWork(next))
+			result, pluginErr = plan(seen, next, wired)
 		}
 		return fault
 	})
-	if fault != nil {
-		// Nothing that was derived stands. In this mode no plugin or override is called.
-		return report(listWork(wire(transition(assess(observe(job, snapshot, premises{fault: fault}))))))
+	if fault == nil {
+		return result, pluginErr
 	}
-	return plan, pluginErr
+	// Nothing that was derived stands. After a fault, no plugin or override is called.
+	seen := read(job, snapshot, fault)
+	next, _ := step(seen)
+	return plan(seen, next, wirings{})
 }
 
-// premises are what a run of the stages takes as given, because an earlier run has found it.
-type premises struct {
-	// mistakes are the user's, found by a plugin.
-	mistakes field.ErrorList
-	// fault is the operator's.
-	fault error
-	// mayHold asks the plugins whether a suspension is to wait.
-	mayHold bool
-}
-
-// advance runs the stages up to the plugins, and again if what those say voids the first run.
-// Its error is an override's bad verdict.
-func advance(job Job, snapshot Snapshot) (wiredState, error) {
-	given := premises{mayHold: mayBeHeld(job)}
+// stepAndWire has the lifecycle take a step, and the plugins wire its result. What they say may
+// change the step's premises. It is a pure function, so it is then simply taken again.
+func stepAndWire(seen *reading) (*stepped, wirings, error) {
 	for {
-		found := assess(observe(job, snapshot, given))
-		if err := checkVerdicts(found.incidents); err != nil {
-			return wiredState{}, err
+		next, err := step(seen)
+		if err != nil {
+			return nil, wirings{}, err
 		}
-		next := wire(transition(found))
-		hold, _ := holdOf(&next)
+		wired := wire(seen, next)
 		switch {
-		case len(next.mistakes) > 0:
-			given = premises{mistakes: next.mistakes}
-		case next.mode == modeHolding && hold == nil:
-			given = premises{}
+		case len(wired.mistakes) > 0:
+			seen.setMistakes(wired.mistakes)
+		case next.out.State.HoldTime != nil && seen.followsSpec() && wired.hold(next) == nil:
+			seen.spec.Hold = 0
 		default:
-			return next, nil
+			next, wired = follow(seen, next, wired)
+			return next, wired, nil
 		}
 	}
 }

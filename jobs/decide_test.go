@@ -73,7 +73,7 @@ func TestALossNeedsALiveRead(t *testing.T) {
 func TestOnePassMakesAtMost500Writes(t *testing.T) {
 	job := jobstest.NewJob(jobstest.Specs{"Worker": jobstest.Replicas(1200, "")}, jobs.RunPolicy{ServicePerReplica: true})
 	plan := decide(t, job, jobs.Snapshot{})
-	if writes := 1 + len(plan.Events) + len(plan.Ensure) + len(plan.Create); writes > 500 || len(plan.Create) > 0 || plan.RequeueAfter == 0 {
+	if writes := 1 + len(plan.Events) + len(plan.Ensure) + len(plan.Create); writes > 500 || len(plan.Create) > 0 || !plan.More {
 		t.Errorf("%d writes, %d of them pods before their Services, and again after %s", writes, len(plan.Create), plan.RequeueAfter)
 	}
 	jobstest.Play(t, job, jobstest.Want(status.Running), wantServices(1200))
@@ -122,7 +122,7 @@ func FuzzDecide(f *testing.F) {
 		}
 		pod := jobstest.NewPod(job, "Worker", 0).Exited(code, jobstest.Epoch()).Pod
 		pod.Name, pod.Labels["training.kubeflow.org/attempt"], pod.Status.Message = name, attempt, message
-		plan := decide(t, job, jobs.Snapshot{Now: jobstest.Epoch(), Live: true, Children: jobs.ReadPods(job, []corev1.Pod{*pod})})
+		plan := decide(t, job, jobs.Snapshot{Now: jobstest.Epoch(), Live: true, Children: []jobs.Child{jobs.ReadPod(job, pod)}})
 
 		if status.Check(status.Job{}, job.Status) == nil && job.Status.ObservedGeneration <= 1 && plan.Status.Condition(status.Stalled).Reason != status.ReasonDamagedStatus {
 			if err := status.Check(status.Job{Failures: job.Status.Failures}, plan.Status); err != nil {

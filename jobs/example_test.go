@@ -87,42 +87,11 @@ func ExampleNewService() {
 	// Output: j None j
 }
 
-func ExampleReadPods() {
-	job, now := workers(jobs.RunPolicy{}), jobstest.Epoch()
-	pods := []corev1.Pod{*jobstest.NewPod(job, "Worker", 1).Preempted(now).Pod, *jobstest.NewPod(job, "Worker", 0).Exited(1, now).Pod, {}}
-	for _, child := range jobs.ReadPods(job, pods) {
-		fmt.Println(child.Role, child.Index, child.Result.Outcome, jobs.Judge(job, child).Action)
-	}
-	// Output:
-	// Worker 0 Failure FailJob
-	// Worker 1 Disruption RestartReplica
-}
-
-func ExampleCount() {
-	job := workers(jobs.RunPolicy{SuccessRules: []jobs.SuccessRule{{AtLeast: new(int32(1))}}})
-	children := jobs.ReadPods(job, []corev1.Pod{*jobstest.NewPod(job, "Worker", 0).Ready().Pod, *jobstest.NewPod(job, "Worker", 1).Exited(0, jobstest.Epoch()).Pod})
-	counts := jobs.Count(job, children)["Worker"]
-	fmt.Println(counts.Active, counts.Ready, counts.SucceededIndexes, jobs.Succeeded(job, children))
-	// Output: 1 1 1 true
-}
-
-func ExampleMayStart() {
-	job := jobstest.NewJob(jobstest.Specs{"Server": jobstest.Replicas(1, ""), "Client": jobstest.Replicas(1, "")},
-		jobs.RunPolicy{StartOrder: []jobs.Dependency{{Role: "Client", After: "Server"}}})
-	server := jobs.ReadPod(job, jobstest.NewPod(job, "Server", 0).Ready().Pod)
-	fmt.Println(jobs.MayStart(job, nil, "Client"), jobs.MayStart(job, []jobs.Child{server}, "Client"))
-	// Output: false true
-}
-
-func ExampleBackoff() {
-	fmt.Println(jobs.Backoff(1), jobs.Backoff(2), jobs.Backoff(3), jobs.Backoff(1000))
-	// Output: 0s 1s 2s 5m0s
-}
-
-func ExamplePastBackoffLimit() {
-	policy := jobs.RunPolicy{BackoffLimit: new(int32(2))}
-	fmt.Println(jobs.PastBackoffLimit(policy, 2, nil), jobs.PastBackoffLimit(policy, 3, nil), jobs.PastBackoffLimit(policy, 0, []jobs.Child{{Restarts: 2}}))
-	// Output: false true true
+func ExampleReadPod() {
+	job := workers(jobs.RunPolicy{})
+	child := jobs.ReadPod(job, jobstest.NewPod(job, "Worker", 1).Preempted(jobstest.Epoch()).Pod)
+	fmt.Println(child.Role, child.Index, child.Result.Outcome, jobs.Judge(job, child).Action)
+	// Output: Worker 1 Disruption RestartReplica
 }
 
 func ExamplePastDeadline() {
@@ -130,18 +99,6 @@ func ExamplePastDeadline() {
 	policy, s := jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}, status.Job{}.Start(start)
 	fmt.Println(jobs.PastDeadline(policy, s, start.Add(45*time.Second)))
 	// Output: false 15s
-}
-
-func ExampleCleanUp() {
-	now := jobstest.Epoch()
-	policy := jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning, TTLSecondsAfterFinished: new(int32(600))}
-	finished := status.Job{}.Enter(status.Succeeded, "Done", "", now)
-
-	fmt.Println(jobs.CleanUp(policy, finished, []jobs.Child{{Index: 0, Ended: true}, {Index: 1}})[0].Index)
-	fmt.Println(jobs.PastTTL(policy, finished, now))
-	// Output:
-	// 1
-	// false 10m0s
 }
 
 func ExamplePluginFunc() {

@@ -25,7 +25,7 @@ func allowsExec(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resou
 func (j Job) isChildName(name string) bool { return strings.HasPrefix(name, j.Owner.Name+"-") }
 
 // listExecWithdrawals lists the updates that take the names of missing children out of the job's Roles.
-func listExecWithdrawals(seen *observation) []Update {
+func listExecWithdrawals(seen *reading) []Update {
 	var updates []Update
 	for _, object := range seen.snapshot.Objects {
 		if seen.blind() || !seen.job.Owner.Controls(object) || !opensChildren(seen.job, object) {

@@ -2,9 +2,8 @@ package jobs
 
 import (
 	"cmp"
-	"fmt"
-	"slices"
 
+	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
 
@@ -25,6 +24,9 @@ const (
 // FailureRule picks an action for the incidents that match all of its fields.
 type FailureRule = policy.FailureRule
 
+// SuccessRule holds when enough of some replicas have succeeded.
+type SuccessRule = policy.SuccessRule
+
 // Verdict is what to do about one child.
 type Verdict = policy.Verdict
 
@@ -36,43 +38,11 @@ type Verdict = policy.Verdict
 // alone: [Decide] also skips a child that is retired or damaged, and one whose crash
 // another incident explains. Each call compiles the rules' patterns. To judge many
 // children, or pods with names of your own, use [policy.Judge].
-func Judge(job Job, child Child) Verdict { return defaultJudgeOf(job)(child) }
-
-// judgeOf returns the function that judges a job's incidents in one pass. Each gets an
-// action: if an override gives none, the job's own rules decide.
-func judgeOf(job Job) func(Child) Verdict {
-	byRules := defaultJudgeOf(job)
-	return func(child Child) Verdict {
-		var verdict Verdict
-		if job.Overrides.Judge != nil {
-			verdict = job.Overrides.Judge(job, child)
-		}
-		if verdict.Action == "" {
-			verdict = byRules(child)
-		}
-		verdict.Action = cmp.Or(verdict.Action, RestartReplica)
-		return verdict
+func Judge(job Job, child Child) Verdict {
+	role := job.roleOf(&child)
+	if child.Result == nil || (child.Damage != "" && role.Name == "") {
+		return Verdict{}
 	}
-}
-
-func defaultJudgeOf(job Job) func(Child) Verdict {
-	rules, _ := policy.Compile(job.Policy.FailureRules, job.Policy.OnFailure) // validation reports the same mistakes
-	return func(child Child) Verdict {
-		role := job.roleOf(&child)
-		if child.Result == nil || (child.Damage != "" && role.Name == "") {
-			return Verdict{}
-		}
-		return role.soften(policy.Judge(cmp.Or(child.Role, role.Name), *child.Result, role.restartPolicy(), rules), child.Result, job.Policy.FailureRules)
-	}
-}
-
-// checkVerdicts refuses an action that an override has made up.
-func checkVerdicts(incidents []policy.Incident) error {
-	actions := []Action{FailJob, RestartReplica, RestartRole, RestartJob}
-	for _, incident := range incidents {
-		if action := incident.Verdict.Action; action != "" && !slices.Contains(actions, action) {
-			return fmt.Errorf("Overrides.Judge gave %s the action %q, which must be one of %q", incident.Name, action, actions)
-		}
-	}
-	return nil
+	spec := lifecycle.Spec{Roles: []lifecycle.Role{job.lifecycleRole(role)}, FailureRules: job.Policy.FailureRules, OnFailure: job.Policy.OnFailure}
+	return spec.Judge(cmp.Or(child.Role, role.Name), *child.Result)
 }

@@ -1,12 +1,10 @@
 package jobs
 
 import (
-	"slices"
 	"time"
 
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/limits"
 )
 
@@ -27,19 +25,15 @@ func halfDeleted(object Object, now time.Time) (half bool, wait time.Duration) {
 }
 
 // listHalfDeleted lists the children and supporting objects to delete again, and gives the time until another may be.
-func listHalfDeleted(seen *observation) (objects []Object, next time.Duration) {
+func listHalfDeleted(seen *reading, next *stepped) (objects []Object, soonest time.Duration) {
 	consider := func(object Object) {
-		half, wait := halfDeleted(object, seen.now)
+		half, wait := halfDeleted(object, next.now)
 		if half {
 			objects = append(objects, object)
 		}
-		next = limits.Sooner(next, wait)
+		soonest = limits.Sooner(soonest, wait)
 	}
-	children := slices.Clone(seen.strays)
-	for _, slot := range seen.slotsWhere(func(slot *ledger.Slot) bool { return slot.Child().Deleting }) {
-		children = append(children, seen.child(slot))
-	}
-	for _, child := range children {
+	for _, child := range next.everyUnsettled() {
 		if child.Deleting && !child.Gone && child.Object != nil {
 			consider(child.Object)
 		}
@@ -49,5 +43,5 @@ func listHalfDeleted(seen *observation) (objects []Object, next time.Duration) {
 			consider(object)
 		}
 	}
-	return objects, next
+	return objects, soonest
 }

@@ -254,7 +254,7 @@ func TestASupervisorThatIsNotHeardIsReported(t *testing.T) {
 	job := run.Job()
 	job.Supervisor = supervisor.Options{Image: "supervisor", URL: "http://blocked:8082"}
 	snapshot := jobs.Snapshot{Now: time.Now().Add(2 * time.Minute), Live: true, Children: run.Children(), Objects: run.Objects()}
-	snapshot.Children = jobs.Supervise(supervisor.NewHub(nil), job, snapshot, nil)
+	snapshot.Children = supervisor.NewHub(nil).Supervise(job, snapshot, nil)
 	plan, err := jobs.Decide(job, snapshot)
 	if stalled := plan.Status.Condition(status.Stalled); err != nil || !plan.Status.Is(status.Running) || !strings.Contains(stalled.Message, "http://blocked:8082") {
 		t.Errorf("got %v, %v", plan.Status.Conditions, err)

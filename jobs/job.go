@@ -12,7 +12,6 @@ import (
 
 	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/internal/marks"
-	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -55,9 +54,6 @@ type Job struct {
 	// LabelPrefix is the domain before the slash in each label's key. The default is
 	// Kubeflow's, "training.kubeflow.org". It must not change while the job has children.
 	LabelPrefix string
-	// OperatorName is the value of the label operator-name. The default is the kind in lower
-	// case, followed by "-controller". It must not change while the job has children.
-	OperatorName string
 	// Annotations are the object's own, which its PodGroups get. Package driver fills them in.
 	Annotations map[string]string
 	// ClusterDomain is the cluster's DNS suffix. The default is "cluster.local".
@@ -65,21 +61,15 @@ type Job struct {
 	// NoDNS leaves Services and pod host names alone, for a job that needs none
 	// or brings its own.
 	NoDNS bool
-	// Supervisor is for a policy that restarts in place or watches progress. Package driver fills it in.
-	Supervisor supervisor.Options
+	// Supervisor is a supervisor.Options, for a policy that restarts in place or watches progress. Package driver fills it in.
+	Supervisor Supervisor
 	// RunAs is the kind of child. The default is a pod.
 	RunAs *ChildKind
 	// Reads names objects in the job's namespace that plugins must see whoever owns
 	// them. Package driver watches and caches them.
 	Reads []Ref
-	// StandIn, if set, says which child an object of Reads stands for, if any. It is for a
-	// takeover from an operator that ran a replica as another kind of object.
-	StandIn func(Job, Object) (Child, bool)
-	// EventReasons renames the reasons of events, for a kind that has its own. They
-	// are the kind followed by a state or "Resumed", such as "JobSetRunning"; a
-	// restart's [Action], followed by "Uncounted" if it is free; package status's; or
-	// "CreateRefused", for the refusal of a child.
-	EventReasons map[string]string
+	// Dialect is for a kind that must behave as another operator's does. The zero value is Kubeflow's.
+	Dialect Dialect
 	// Overrides replaces single decisions.
 	Overrides Overrides
 
@@ -87,12 +77,33 @@ type Job struct {
 	realNames map[string]string
 }
 
+// Dialect is all that differs between the operators whose kinds jobkit serves, apart from their children's labels.
+type Dialect struct {
+	// OperatorName is the value of the label operator-name. The default is the kind in lower
+	// case, followed by "-controller". It must not change while the job has children.
+	OperatorName string
+	// EventReasons renames the reasons of events. Those are the kind followed by a state or "Resumed", such
+	// as "JobSetRunning"; a restart's [Action], followed by "Uncounted" if it is free; package status's; or
+	// "CreateRefused", for the refusal of a child.
+	EventReasons map[string]string
+	// StandIn, if set, says which child an object of [Job.Reads] stands for, if any. It is for a
+	// takeover from an operator that ran a replica as another kind of object.
+	StandIn func(Job, Object) (Child, bool)
+	// LeavesStoppedUncounted keeps the children that still run at the job's success out of the count of
+	// those that succeeded. Kubeflow counts them, and pipelines wait for that count.
+	LeavesStoppedUncounted bool
+	// NoRunPolicy says that manifests of the kind have no run policy, so that no message advises a field of one.
+	NoRunPolicy bool
+	// OneServiceOnly says that the kind never gives each replica a Service, whatever an operator's default is.
+	OneServiceOnly bool
+}
+
 // Overrides replaces decisions that [Decide] makes. A nil field keeps the default.
 type Overrides struct {
 	// Judge replaces [Judge]. So that it sees every exit, the kubelet then restarts
 	// no container of a role whose restart policy is OnFailure.
 	Judge func(Job, Child) Verdict
-	// Backoff replaces [Backoff].
+	// Backoff replaces [policy.Backoff].
 	Backoff func(incidents int32) time.Duration
 	// ScaleDown orders the children of a role that shrinks: those that sort first go
 	// first. Indexes with no child go before any, and a leader after all. By default
@@ -142,14 +153,14 @@ func (j Job) Claims(child metav1.Object) bool {
 		return true
 	}
 	role, index, named := j.ParseChildName(child.GetName())
-	return named && j.mayAdopt(child) && (j.hasHad(role, index) || j.readsAsReplica(child))
+	return named && j.mayAdopt(child) && (j.hasHad(role, index) || j.readsAsReplica(child, role))
 }
 
 // readsAsReplica is for an index that the job has no record of, as after a scale-down. A generated
 // name can look like a replica's by chance, and so it never counts.
-func (j Job) readsAsReplica(child metav1.Object) (reads bool) {
+func (j Job) readsAsReplica(child metav1.Object, role string) (reads bool) {
 	if object, isObject := child.(Object); isObject && child.GetGenerateName() == "" {
-		_ = guard.Do(func() { reads = j.ChildKind().Read(j, object).Damage == "" }) // what cannot be read is not adopted
+		_ = guard.Do(func() { reads = j.KindOf(role).Read(j, object).Damage == "" }) // what cannot be read is not adopted
 	}
 	return reads
 }

@@ -4,14 +4,13 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/names"
-	"github.com/jobkit/jobkit/jobs/supervisor"
 )
 
 // A program's output may hold secrets, and more people may read a job than its logs. So a rule's
 // patterns see a log only inside the pod, or where the template itself has the kubelet publish it.
 
-// messagePatternsOf lists the patterns of the failure rules that apply to a role's failures.
-func (j Job) messagePatternsOf(role string) []string {
+// MessagePatterns lists the patterns of the failure rules that apply to a role's failures.
+func (j Job) MessagePatterns(role string) []string {
 	var all []string
 	for _, rule := range j.Policy.FailureRules {
 		if len(rule.MessagePatterns) > 0 && !rule.Disruption && names.Selects(rule.Roles, role) {
@@ -24,21 +23,21 @@ func (j Job) messagePatternsOf(role string) []string {
 // hidesLogFromRules reports whether a rule has patterns for a role whose template keeps its log
 // out of the pod's status. The rules of batch Jobs are about those Jobs' own messages.
 func (j Job) hidesLogFromRules(role Role) bool {
-	return len(j.messagePatternsOf(role.Name)) > 0 && j.ChildKind().Kind != batchKind &&
+	return len(j.MessagePatterns(role.Name)) > 0 && j.KindOf(role.Name).Kind != batchKind &&
 		role.Main().TerminationMessagePolicy != corev1.TerminationMessageFallbackToLogsOnError
 }
 
 // matchesInPod reports whether a role's pods get the supervisor so that it can match their logs.
 func (j Job) matchesInPod(role Role) bool {
-	return j.hidesLogFromRules(role) && j.Supervisor != supervisor.Options{} && j.ChildKind().Kind == podKind && len(role.Main().Command) > 0
+	return j.hidesLogFromRules(role) && j.Supervisor != nil && j.KindOf(role.Name).Kind == podKind && len(role.Main().Command) > 0
 }
 
 // messagePatternWarnings tells of each role whose log no rule can see.
 func (j Job) messagePatternWarnings() []string {
 	var warnings []string
 	for _, role := range j.Roles {
-		if role.Replicas > 0 && j.hidesLogFromRules(role) && !j.matchesInPod(role) && (j.supervisedBy() == nil || isSpecial(role)) {
-			warnings = append(warnings, role.templatePath().String()+": messagePatterns see only the termination message. To match the log, give the container"+
+		if role.Replicas > 0 && j.hidesLogFromRules(role) && !j.matchesInPod(role) && (j.supervisedBy() == nil || role.isHelper()) {
+			warnings = append(warnings, role.TemplateField().String()+": messagePatterns see only the termination message. To match the log, give the container"+
 				" a command and the operator --supervisor-image, or set terminationMessagePolicy: FallbackToLogsOnError, which shows the log's end in status")
 		}
 	}

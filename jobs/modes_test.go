@@ -15,6 +15,7 @@ import (
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobset"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -72,7 +73,7 @@ func TestSuspensionAndDeadlinesWorkWhateverIsWrong(t *testing.T) {
 	}
 }
 
-func TestACallerThatStopsAtAnErrorStillSuspends(t *testing.T) {
+func TestThePlanThatComesWithAnErrorStillSuspends(t *testing.T) {
 	job, snapshot := seen(Play(t, trio("", jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(5))})))
 	failingWith(errors.New("broken"))(&job)
 	plan, err := jobs.Decide(job, snapshot)
@@ -80,11 +81,8 @@ func TestACallerThatStopsAtAnErrorStillSuspends(t *testing.T) {
 		t.Errorf("got %v with %+v", err, plan)
 	}
 	job.Policy.Suspend = true
-	if plan := decide(t, job, snapshot); len(plan.Delete) != 3 {
-		t.Errorf("got %+v", plan)
-	}
-	if plan := decide(t, job, jobs.Snapshot{}); !plan.Status.Is(status.Suspended) {
-		t.Errorf("with nothing to delete, got %+v", plan)
+	if plan, err := jobs.Decide(job, snapshot); err == nil || len(plan.Delete) != 3 || !plan.Status.Is(status.Suspended) {
+		t.Errorf("got %v with %+v", err, plan)
 	}
 }
 
@@ -161,8 +159,8 @@ func TestBackoffGoesOnWhenACRDDropsTheRolesStreaks(t *testing.T) {
 func TestATimerSurvivesAFullBudget(t *testing.T) {
 	job := NewJob(Specs{"Worker": Replicas(488, "")}, jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))})
 	plan := decide(t, job, jobs.Snapshot{Now: Epoch()})
-	if !plan.More || plan.NextTimer != time.Minute || plan.RequeueAfter != time.Millisecond || len(plan.Create) != 487 {
-		t.Errorf("got %t, %s, %s and %d pods", plan.More, plan.NextTimer, plan.RequeueAfter, len(plan.Create))
+	if !plan.More || plan.RequeueAfter != time.Minute || len(plan.Create) != 487 {
+		t.Errorf("got %t, %s and %d pods", plan.More, plan.RequeueAfter, len(plan.Create))
 	}
 	job.Roles[0].Replicas--
 	if plan := decide(t, job, jobs.Snapshot{Now: Epoch()}); plan.More || plan.RequeueAfter != time.Minute {
@@ -210,7 +208,7 @@ func TestPatternsAreCompiledOnceAPass(t *testing.T) {
 		job, snapshot := settled(t, 200)
 		job.Policy = jobs.RunPolicy{OnFailure: jobs.RestartJob, FailureRules: []jobs.FailureRule{{Action: jobs.FailJob, MessagePatterns: patterns, Roles: []string{"Worker"}, Reasons: []string{""}}}}
 		for i := range snapshot.Children {
-			snapshot.Children[i].Result = &jobs.Result{Outcome: jobs.Failure, Message: "other"}
+			snapshot.Children[i].Result = &pods.Result{Outcome: pods.Failure, Message: "other"}
 		}
 		return testing.AllocsPerRun(3, func() { decide(t, job, snapshot) })
 	}

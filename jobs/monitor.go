@@ -6,20 +6,16 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/jobkit/jobkit/internal/guard"
-	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/limits"
-	"github.com/jobkit/jobkit/internal/text"
-	"github.com/jobkit/jobkit/jobs/policy"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
 )
 
 // A Monitor finds replicas that have failed though their pods do not show it, as in a hang.
 // Each finding is an ordinary incident: failure rules, limits and backoff apply, and it is counted once.
 type Monitor interface {
 	// Check is called before anything is decided, on a valid job that is neither suspended nor
-	// finished. It must be a pure function. To remember something, pair it with a plugin that
+	// finished. It must be a pure function. It sees the findings of the monitors before it as results. To remember something, pair it with a plugin that
 	// returns Memory. An error or a panic stalls the job, which carries on without the findings.
 	Check(Topology) (Findings, error)
 }
@@ -47,36 +43,45 @@ type Finding struct {
 	Reason, Message string
 	// Disruption says that it is not the program's fault, as with a broken GPU.
 	Disruption bool
+	// PodIsSound lets a restart in place keep the pod, as after a hang.
+	PodIsSound bool
+	// ExplainsCrash has it stand in for a crash that only the pod's supervisor has reported.
+	ExplainsCrash bool
 }
 
-// monitored is what a pass's monitors have found.
+// monitored is how a pass's monitors have fared.
 type monitored struct {
-	// found is set if some replica has been declared failed.
-	found bool
-	wait  time.Duration
-	err   error
+	wait time.Duration
+	err  error
 }
 
-// runMonitors gives each child that a monitor declares failed its result. The editor is that
-// of the observation's ledger.
-func runMonitors(seen *observation, edit ledger.Editor) (result monitored) {
-	policy := seen.job.Policy
-	if len(seen.job.Monitors) == 0 && policy.AvoidNodes == nil && policy.ProgressDeadlineSeconds == nil && len(seen.snapshot.DeadNodes) == 0 {
-		return result
+// allMonitors are the job's own, between those that its policy and its snapshot call for. A hang
+// is looked for last, because any other finding would explain it.
+func allMonitors(job Job, snapshot Snapshot) []Monitor {
+	var monitors []Monitor
+	if job.Policy.AvoidNodes != nil {
+		monitors = append(monitors, MonitorFunc(findUnhealthyNodes))
 	}
-	t := topologyOf(&seen.jobState, seen.snapshot, nil)
-	seen.children = slices.Clone(seen.children)
-	seen.declared = sets.New[int]()
-	if policy.AvoidNodes != nil {
-		result.found = leaveUnhealthyNodes(seen, edit)
+	if len(snapshot.DeadNodes) > 0 {
+		monitors = append(monitors, MonitorFunc(findDeadNodes))
 	}
-	if len(seen.snapshot.DeadNodes) > 0 {
-		result.found = leaveDeadNodes(seen, edit) || result.found
+	monitors = append(monitors, job.Monitors...)
+	if job.Policy.ProgressDeadlineSeconds != nil && job.Supervisor != nil {
+		monitors = append(monitors, job.Supervisor)
 	}
-	for _, monitor := range seen.job.Monitors {
+	return monitors
+}
+
+// runMonitors gives each replica that a monitor declares failed its finding.
+func runMonitors(seen *reading) (result monitored) {
+	var before *stepped
+	for _, monitor := range allMonitors(seen.job, seen.snapshot) {
+		if before == nil {
+			before = survey(seen)
+		}
 		var findings Findings
 		err := guard.Call(func() (err error) {
-			findings, err = monitor.Check(t)
+			findings, err = monitor.Check(topologyOf(seen, before))
 			return err
 		})
 		if err != nil {
@@ -84,49 +89,34 @@ func runMonitors(seen *observation, edit ledger.Editor) (result monitored) {
 			continue
 		}
 		result.wait = limits.Sooner(result.wait, findings.RequeueAfter)
-		for _, finding := range findings.Failed {
-			result.found = declare(seen, edit, finding) || result.found
+		if len(findings.Failed) > 0 {
+			declare(seen, before, findings.Failed)
+			before = nil // the next monitor sees these findings
 		}
-	}
-	if policy.ProgressDeadlineSeconds != nil {
-		hang := findHang(seen, edit)
-		result.found = result.found || hang.found
-		result.wait = limits.Sooner(result.wait, hang.wait)
 	}
 	return result
 }
 
-func declare(seen *observation, edit ledger.Editor, finding Finding) (declared bool) {
-	if finding.Index < 0 || !seen.desires(finding.Role, finding.Index) {
-		return false
-	}
-	at := place{seen.ledger.Find(finding.Role), finding.Index}
-	slot := seen.slot(at)
-	if !slot.Created() || !slot.HasValidChild() || seen.child(slot).Result != nil {
-		return false
-	}
-	child := seen.child(slot)
-	child.Ready = false
-	child.Result = &Result{Outcome: Failure, Time: seen.now, Reason: text.Reason(finding.Reason), Message: finding.Message, Node: child.Node}
-	if finding.Disruption {
-		child.Result.Outcome = Disruption
-	}
-	seen.declared.Insert(slot.Position())
-	edit.Revise(at.role, at.index, summaryOf(child))
-	return true
+// survey shows the children before anything is decided.
+func survey(seen *reading) *stepped {
+	spec := seen.spec
+	spec.Overrides = overridesOf(seen, func(error) {})
+	view, _ := lifecycle.Survey(spec, seen.state, seen.replicas, seen.snapshot.Now) // the step reports the same damage
+	return viewed(seen, view)
 }
 
-// retireDeclared is for the pass in which a job fails. It retires the children that were declared
-// failed, whose programs would otherwise run on. After a hang, that is every child that runs.
-func retireDeclared(edit ledger.Editor, found assessment) {
-	seen := found.seen
-	if len(seen.declared) == 0 {
-		return
+// declare gives the replicas their findings. The first about a replica stands.
+func declare(seen *reading, before *stepped, findings []Finding) {
+	byName := map[string]Finding{}
+	for _, finding := range slices.Backward(findings) {
+		if before.out.Wants(finding.Role, finding.Index) {
+			byName[seen.job.ChildName(finding.Role, finding.Index)] = finding
+		}
 	}
-	hung := slices.ContainsFunc(found.causes, func(cause policy.Incident) bool { return cause.Result.Reason == policy.ReasonNoProgress })
-	for at, slot := range seen.slotsWhere(isUnfinished) {
-		if seen.declared.Has(slot.Position()) || (hung && seen.child(slot).Result == nil) {
-			edit.Retire(at.role, at.index, time.Time{})
+	for m := range before.members() {
+		f, found := byName[seen.job.ChildName(m.Role, m.Index)]
+		if replica := &seen.replicas[m.Position]; found && replica.Finding == nil {
+			replica.Finding = &lifecycle.Finding{Reason: f.Reason, Message: f.Message, Disruption: f.Disruption, PodIsSound: f.PodIsSound, ExplainsCrash: f.ExplainsCrash}
 		}
 	}
 }

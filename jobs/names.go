@@ -93,7 +93,7 @@ func (j Job) roleSelectorText(role string) string {
 }
 
 func (j Job) operatorName() string {
-	return cmp.Or(j.OperatorName, strings.ToLower(j.Owner.Kind.Kind)+operatorSuffix)
+	return cmp.Or(j.Dialect.OperatorName, strings.ToLower(j.Owner.Kind.Kind)+operatorSuffix)
 }
 
 const operatorSuffix = "-controller"

@@ -2,11 +2,14 @@ package jobs
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/internal/stored"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
+	"github.com/jobkit/jobkit/status"
 )
 
 var serviceKind = corev1.SchemeGroupVersion.WithKind("Service")
@@ -97,21 +100,21 @@ func (j Job) addDNS(pod *corev1.Pod) {
 
 // pinnedAddressing is the addressing that belongs in status. The spec chooses it only while
 // the job has no child. Pods that another operator made without a subdomain have a Service each.
-func pinnedAddressing(seen *observation) (subdomain string, perReplica bool) {
+func pinnedAddressing(seen *reading) (subdomain string, perReplica bool) {
 	job := seen.job
-	if len(seen.children) == 0 && !seen.ledger.Any((*ledger.Slot).Created) {
+	hadChildren := func(role status.Replicas) bool { return role.CreatedIndexes != "" }
+	if len(seen.children) == 0 && !slices.ContainsFunc(slices.Collect(maps.Values(job.Status.ReplicaStatuses)), hadChildren) {
 		job.Status.Subdomain = ""
 		job.Status.ServicePerReplica = false
 	}
-	if job.Status.ChildKind == "" && !job.NoDNS && slices.ContainsFunc(seen.children, lacksSubdomain) {
+	hasOwnService := func(child Child) bool {
+		pod, _ := child.Object.(*corev1.Pod)
+		return stored.HasServicePerReplica(job.Status, pod)
+	}
+	if job.Status.ChildKind == "" && !job.NoDNS && slices.ContainsFunc(seen.children, hasOwnService) {
 		job.Status.ServicePerReplica = true
 	}
 	return job.addressing()
-}
-
-func lacksSubdomain(child Child) bool {
-	pod, isPod := child.Object.(*corev1.Pod)
-	return isPod && pod.Spec.Subdomain == ""
 }
 
 // serviceResource keeps the job's headless Service.
@@ -121,8 +124,8 @@ func serviceResource(job Job) Resource {
 
 // listReplicaServices names the replicas that lack a Service of their own and should have
 // one, and the Services of replicas that should not.
-func listReplicaServices(state *jobState, seen *observation) (missing []place, unwanted []Object) {
-	job := state.job
+func listReplicaServices(seen *reading, next *stepped) (missing []lifecycle.Member, unwanted []Object) {
+	job := next.job
 	if !job.hasDNS() {
 		return nil, nil
 	}
@@ -133,16 +136,16 @@ func listReplicaServices(state *jobState, seen *observation) (missing []place, u
 			continue
 		}
 		role, index, ok := job.ParseChildName(object.GetName())
-		if ok && (!perReplica || !state.desires(role, index)) {
+		if ok && (!perReplica || !next.out.Wants(role, index)) {
 			unwanted = append(unwanted, object)
 		}
 	}
 	if perReplica {
 		owned := ownedObjects(seen)
-		for at := range state.slotsWhere((*ledger.Slot).Desired) {
+		for m := range next.out.Members() {
 			// Making one that has no owner adopts it.
-			if service := owned[Ref{Kind: serviceKind, Name: state.childName(at)}]; service == nil || !job.Owner.Controls(service) {
-				missing = append(missing, at)
+			if service := owned[Ref{Kind: serviceKind, Name: job.ChildName(m.Role, m.Index)}]; m.Wanted && (service == nil || !job.Owner.Controls(service)) {
+				missing = append(missing, m)
 			}
 		}
 	}
@@ -151,16 +154,27 @@ func listReplicaServices(state *jobState, seen *observation) (missing []place, u
 
 // withoutHeldServices leaves out the replicas whose own Service cannot be there for them:
 // it is terminating, or Services cannot be read.
-func withoutHeldServices(work *workList, launch []place) []place {
-	if _, perReplica := work.job.addressing(); !perReplica || len(launch) == 0 {
+func withoutHeldServices(seen *reading, next *stepped, launch []lifecycle.Member) []lifecycle.Member {
+	if _, perReplica := next.job.addressing(); !perReplica || len(launch) == 0 {
 		return launch
 	}
-	if work.seen.snapshot.Unreadable[serviceKind] != nil {
+	if seen.snapshot.Unreadable[serviceKind] != nil {
 		return nil
 	}
-	owned := ownedObjects(work.seen)
-	return slices.DeleteFunc(launch, func(at place) bool {
-		service := owned[Ref{Kind: serviceKind, Name: work.childName(at)}]
+	owned := ownedObjects(seen)
+	return slices.DeleteFunc(launch, func(m lifecycle.Member) bool {
+		service := owned[Ref{Kind: serviceKind, Name: next.job.ChildName(m.Role, m.Index)}]
 		return service != nil && service.GetDeletionTimestamp() != nil
 	})
+}
+
+// servicesToCleanUp lists a finished job's Services once no child is alive. Until then
+// one may still need its peers' names.
+func servicesToCleanUp(seen *reading, next *stepped) []Object {
+	cleans := seen.job.Policy.CleanPodPolicy == CleanRunning || seen.job.Policy.CleanPodPolicy == CleanAll
+	alive := slices.ContainsFunc(next.children, func(child Child) bool { return !child.Ended })
+	if !cleans || alive || seen.blind() || !seen.job.hasDNS() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(seen.snapshot.Objects), func(object Object) bool { return kindOf(object) != serviceKind })
 }

@@ -70,14 +70,11 @@ type Plan struct {
 	Create []Object
 	// DeleteJob means that the job's TTL has passed.
 	DeleteJob bool
-	// RequeueAfter is the time to the next pass, or zero for when something changes. It is
-	// a millisecond if More is set, and otherwise the time to the next deadline, retry or expiry.
+	// RequeueAfter is the time to the next deadline, retry or expiry, or zero for none. If a
+	// write fails and you wait to try again, wait no longer than this.
 	RequeueAfter time.Duration
 	// More means that the job needs another pass as soon as this one has been carried out.
 	More bool
-	// NextTimer is set with More. It is the time to the next deadline, retry or expiry, or
-	// zero for none. If a write fails and you wait to try again, wait no longer than this.
-	NextTimer time.Duration
 }
 
 // Ref names an object in the job's namespace.
@@ -115,8 +112,5 @@ type Event struct {
 	// Reason and Message fit the limits of the events API.
 	Reason, Message string
 }
-
-// atOnce is the RequeueAfter of a plan that has more to do.
-const atOnce = time.Millisecond
 
 func (p Plan) hasWrites() bool { return len(p.Delete)+len(p.Ensure)+len(p.Update)+len(p.Create) > 0 }

@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/internal/names"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -36,9 +37,11 @@ type Topology struct {
 	// Children are those of the current attempt, in no order. One that is about to restart in
 	// place is among them, and is not ready.
 	Children []Child
-	// Objects and Priorities are the snapshot's.
+	// Objects, Priorities, Nodes and DeadNodes are the snapshot's.
 	Objects    []Object
 	Priorities map[string]int32
+	Nodes      map[string]*corev1.Node
+	DeadNodes  sets.Set[string]
 	// Now is the time of the pass. It is zero under [Validate].
 	Now time.Time
 	// Incidents are the failures and disruptions that this pass counts, each with its node.

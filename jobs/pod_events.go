@@ -32,7 +32,7 @@ func NeedsEvents(job Job, children []Child, now time.Time) (toJudge, toExplain b
 }
 
 func mayHaveBeenKilled(job *Job, child *Child) bool {
-	if child.Result == nil || child.Result.Outcome != Success {
+	if child.Result == nil || child.Result.Outcome != pods.Success {
 		return false
 	}
 	pod, _ := child.Object.(*corev1.Pod)
@@ -71,10 +71,13 @@ func slowStartOf(child *Child, now time.Time, events []corev1.Event) (why string
 }
 
 // nextStartCheck is the time until a child's start may have to be explained anew, or zero for never.
-func nextStartCheck(state *jobState) time.Duration {
+func nextStartCheck(members []member, now time.Time) time.Duration {
 	var next time.Duration
-	for _, slot := range state.slotsWhere(isStarting) {
-		why, wait := slowStartOf(state.child(slot), state.now, nil)
+	for _, m := range members {
+		if !m.isStarting() {
+			continue
+		}
+		why, wait := slowStartOf(m.child, now, nil)
 		if why != "" {
 			wait = eventsRecheck
 		}

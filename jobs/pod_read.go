@@ -1,7 +1,6 @@
 package jobs
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,42 +13,25 @@ import (
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
-// ReadPods describes the pods that the job claims, by role and then by index.
-func ReadPods(job Job, all []corev1.Pod) []Child {
-	var children []Child
-	for i := range all {
-		if job.Claims(&all[i]) {
-			children = append(children, ReadPod(job, &all[i]))
-		}
-	}
-	names := roleNames(job.Roles)
-	slices.SortFunc(children, func(a, b Child) int {
-		return cmp.Or(slices.Index(names, a.Role)-slices.Index(names, b.Role), cmp.Compare(a.Index, b.Index),
-			cmp.Compare(a.Object.GetName(), b.Object.GetName()))
-	})
-	return children
-}
-
 // ReadPod describes one of the job's pods: which replica it is, and whether and why
 // it has ended. A pod without the name that [NewPod] gives, or whose labels contradict its
 // name, is damaged. For pods with names of your own, use package pods.
 func ReadPod(job Job, pod *corev1.Pod) Child {
-	terminal := pods.Terminal(pod)
-	child := Child{Object: pod, Pod: pod, Node: pod.Spec.NodeName, Active: !terminal, Ended: terminal, Deleting: pod.DeletionTimestamp != nil}
+	child := Child{Object: pod, Pod: pod}
 	identify(&job, &child, pod)
-	if result, ended := pods.Ending(pod, job.mainOf(&child, pod)); ended {
-		child.Result = new(result)
-		return child
-	}
-	child.Ready = pods.Ready(pod)
-	if !child.Ready {
-		child.Waiting = pods.Waiting(pod)
-		child.UnreachableSince, _ = pods.Unreachable(pod)
-	}
-	child.Restarts = pods.Restarts(pod)
-	child.RebootTime, _ = pods.Rebooted(pod)
-	if crash, crashed := pods.LastCrash(pod); crashed {
-		child.LastCrash = new(crash)
+	reading := pods.Read(pod, job.mainOf(&child, pod))
+	child.Result = reading.Result
+	child.Node = reading.Node
+	child.Ready = reading.Ready
+	child.Active = reading.Active
+	child.Ended = reading.Ended
+	child.Deleting = reading.Deleting
+	if trouble := reading.Trouble; trouble != nil {
+		child.Waiting = trouble.Waiting
+		child.Restarts = trouble.Restarts
+		child.LastCrash = trouble.LastCrash
+		child.UnreachableSince = trouble.UnreachableSince
+		child.RebootTime = trouble.RebootTime
 	}
 	return child
 }
@@ -120,8 +102,8 @@ func (j *Job) hasMarked(pod *corev1.Pod) bool {
 	}
 	name, _ := labelValue(pod.Labels, j.LabelPrefix, labelJob)
 	operator, _ := labelValue(pod.Labels, j.LabelPrefix, labelOperator)
-	if j.OperatorName != "" {
-		return name == j.Owner.Name && operator == j.OperatorName
+	if j.Dialect.OperatorName != "" {
+		return name == j.Owner.Name && operator == j.Dialect.OperatorName
 	}
 	return name == j.Owner.Name && strings.EqualFold(strings.TrimSuffix(operator, operatorSuffix), j.Owner.Kind.Kind)
 }

@@ -3,7 +3,7 @@ package jobs
 import (
 	"time"
 
-	"github.com/jobkit/jobkit/jobs/supervisor"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -12,13 +12,13 @@ const progressPeriod = time.Minute
 
 // withProgress returns the status with the latest step, if it is time to write that, and the
 // time until it next may be. The write that finishes a job has the last step, however soon.
-func withProgress(state *jobState, stored, next status.Job) (_ status.Job, wait time.Duration) {
-	var latest *supervisor.Process
+func withProgress(state *stepped, stored, next status.Job) (_ status.Job, wait time.Duration) {
+	var latest *lifecycle.Process
 	if stored.Finished() || state.job.supervisedBy() == nil {
 		return next, 0
 	}
-	for _, slot := range state.slotsWhere(hasWantedChild) {
-		process := state.child(slot).Process
+	for m := range state.members() {
+		process := m.child.Process
 		if process != nil && !process.Activity.Step.IsZero() && (latest == nil || process.Step > latest.Step) {
 			latest = process
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobset"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -101,7 +102,7 @@ func TestRecovery(t *testing.T) {
 }
 
 func TestWhatARuleMatches(t *testing.T) {
-	crash := &jobs.Result{Outcome: jobs.Failure, Reason: "Error", Message: "CUDA error: ECC", Exits: []jobs.Exit{
+	crash := &pods.Result{Outcome: pods.Failure, Reason: "Error", Message: "CUDA error: ECC", Exits: []pods.Exit{
 		{Container: "main", Code: 3}, {Container: "fetch"}, {Container: "proxy", Code: 137, OutOfMemory: true},
 	}}
 	for name, c := range map[string]struct {

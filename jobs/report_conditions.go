@@ -7,10 +7,7 @@ import (
 	"strings"
 	"time"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/jobkit/jobkit/internal/kinds"
-	"github.com/jobkit/jobkit/internal/ledger"
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/status"
 )
@@ -23,99 +20,79 @@ const (
 
 // withConditions returns the status with Running up to date, and with why the job waits. The
 // fault is the error of a plugin or of the kind of child, if there was one.
-func withConditions(work *workList, s status.Job, hasWrites bool, fault error) status.Job {
-	seen := work.seen
-	if s.StartTime == nil && s.Is(status.Stalled) && s.ObservedGeneration != seen.job.Status.ObservedGeneration {
+func (p planner) withConditions(s status.Job, hasWrites bool, fault error) status.Job {
+	job, now := p.seen.job, p.next.now
+	if s.StartTime == nil && s.Is(status.Stalled) && s.ObservedGeneration != job.Status.ObservedGeneration {
 		s = s.Proceed() // so that deadlines run from this edit, which may be the one that resumes the job
 	}
-	switch work.mode {
-	case modeFinished:
+	if s.Finished() {
 		return s
-	case modeUnreadable:
-		return s.Enter(status.Stalled, status.ReasonDamagedStatus, seen.damage.Error(), seen.now)
-	case modeBlind:
-		return s.Enter(status.Stalled, status.ReasonUnreadable, unreadableMessage(seen), seen.now)
-	case modeFaulty:
-		if err := seen.job.Unresolved; err != nil {
-			return s.Enter(status.Stalled, status.ReasonUnresolved, err.Error(), seen.now)
-		}
-	case modeInvalid:
-		mistakes := seen.mistakes[:min(len(seen.mistakes), maxMistakes)]
-		return s.Enter(status.Stalled, status.ReasonInvalidSpec, mistakes.ToAggregate().Error(), seen.now)
 	}
-
-	// A restart shows as Restarting for at least one pass.
-	if work.mode.may().start && !work.restarted {
-		if work.running() {
-			s = work.job.enter(s, status.Running, "is running", seen.now)
-		} else if s.Is(status.Running) {
-			s = work.job.backToCreated(s, "ReplicasNotReady", seen.now)
-		}
+	if doubt := p.doubt(); doubt != nil {
+		return s.Enter(status.Stalled, doubt.Reason, doubt.Message, now)
+	}
+	if p.next.mayStart() && p.next.out.State.Phase == status.Running {
+		s = job.enter(s, status.Running, "is running", now)
+	} else if p.next.mayStart() && s.Is(status.Running) {
+		s = job.backToCreated(s, "ReplicasNotReady", now)
 	}
 	if fault != nil {
-		return s.Enter(status.Stalled, status.ReasonPluginFailed, fault.Error(), seen.now)
+		return s.Enter(status.Stalled, status.ReasonPluginFailed, fault.Error(), now)
 	}
-	s.Warnings = warningsOf(&work.wiredState)
 
-	if problem := firstProblem(work); problem != nil {
-		return s.Enter(status.Stalled, problem.Reason, problem.Message, seen.now)
+	s.Warnings = warningsOf(p.next.job, p.wired.all)
+	if problem := p.firstProblem(); problem != nil {
+		return s.Enter(status.Stalled, problem.Reason, problem.Message, now)
 	}
 	// A refusal that an earlier plan met stays for as long as there is something to try again.
 	if hasWrites && reportsRefusal(s) {
 		return s
 	}
-	wait := waitOf(work, s)
-	if wait == nil {
-		return s.Proceed()
+	if wait := p.wait(s); wait != nil {
+		return s.Enter(status.Reconciling, wait.Reason, wait.Message, now)
 	}
-	return s.Enter(status.Reconciling, wait.Reason, wait.Message, seen.now)
+	return s.Proceed()
 }
 
-// withGenerations returns the next status with its generation in each of our conditions, so
-// that kubectl wait takes them as current. Conditions that an earlier release stored have
-// none, and keep that until something else in them changes: an upgrade writes nothing.
-func withGenerations(stored, next status.Job) status.Job {
-	same := func(a, b metav1.Condition) bool {
-		a.ObservedGeneration = b.ObservedGeneration
-		return a == b
+// doubt says what keeps the spec from being followed at all, or is nil.
+func (p planner) doubt() *Problem {
+	seen := p.seen
+	switch {
+	case p.next.damage != nil:
+		return &Problem{Reason: status.ReasonDamagedStatus, Message: p.next.damage.Error()}
+	case seen.blind():
+		return &Problem{Reason: status.ReasonUnreadable, Message: unreadableMessage(seen)}
+	case seen.job.Unresolved != nil:
+		return &Problem{Reason: status.ReasonUnresolved, Message: seen.job.Unresolved.Error()}
+	case len(seen.mistakes) > 0:
+		return &Problem{Reason: status.ReasonInvalidSpec, Message: seen.mistakes[:min(len(seen.mistakes), maxMistakes)].ToAggregate().Error()}
 	}
-	if stored.ObservedGeneration == next.ObservedGeneration && slices.EqualFunc(stored.Conditions, next.Conditions, same) {
-		next.Conditions = stored.Conditions
-		return next
-	}
-	next.Conditions = slices.Clone(next.Conditions)
-	for i, condition := range next.Conditions {
-		if slices.Contains(ownStates, status.State(condition.Type)) {
-			next.Conditions[i].ObservedGeneration = next.ObservedGeneration
-		}
-	}
-	return next
+	return nil
 }
 
+// reportsRefusal reports whether a status tells of something that went wrong as a plan was carried out.
 func reportsRefusal(s status.Job) bool {
 	reason := cmp.Or(s.Condition(status.Stalled).Reason, s.Condition(status.Reconciling).Reason)
-	// Generate runs when the plan is carried out, so its error is met there too.
-	generating := reason == status.ReasonPluginFailed && strings.HasPrefix(s.Condition(status.Stalled).Message, "generating ")
-	return reason == status.ReasonRefused || reason == status.ReasonNameTaken || reason == status.ReasonTerminating || generating
+	return slices.Contains([]string{status.ReasonRefused, status.ReasonNameTaken, status.ReasonTerminating, status.ReasonGenerateFailed}, reason)
 }
 
 // firstProblem is the most pressing of the things that need a person's attention, or nil.
-func firstProblem(work *workList) *Problem {
-	if len(work.seen.snapshot.Unreadable) > 0 {
-		return &Problem{Reason: status.ReasonUnreadable, Message: unreadableMessage(work.seen)}
+func (p planner) firstProblem() *Problem {
+	if len(p.seen.snapshot.Unreadable) > 0 {
+		return &Problem{Reason: status.ReasonUnreadable, Message: unreadableMessage(p.seen)}
 	}
-	if work.resources.loss != "" {
-		return &Problem{Reason: status.ReasonResourceLost, Message: work.resources.loss}
+	if p.work.resources.loss != "" {
+		return &Problem{Reason: status.ReasonResourceLost, Message: p.work.resources.loss}
 	}
-	if err := work.seen.monitored.err; err != nil {
+	if err := p.seen.monitored.err; err != nil {
 		return &Problem{Reason: status.ReasonPluginFailed, Message: err.Error()}
 	}
-	for _, wiring := range work.wirings {
+	for _, wiring := range p.wired.all {
 		if wiring.Problem != nil {
 			return wiring.Problem
 		}
 	}
-	if child := firstDamagedChild(&work.jobState, work.seen.strays); child != nil {
+	if child := firstDamagedChild(p.next); child != nil {
 		damage := cmp.Or(child.Damage, "it is of no role of this job")
 		return &Problem{Reason: status.ReasonDamagedChild, Message: fmt.Sprintf("%s is left out because %s: repair or delete it", child.name(), damage)}
 	}
@@ -123,7 +100,7 @@ func firstProblem(work *workList) *Problem {
 }
 
 // unreadableMessage names each kind that cannot be read, with the API server's words.
-func unreadableMessage(seen *observation) string {
+func unreadableMessage(seen *reading) string {
 	var causes []string
 	for kind, err := range seen.snapshot.Unreadable {
 		causes = append(causes, fmt.Sprintf("the controller cannot read %s: %v", kinds.Format(kind), err))
@@ -133,25 +110,27 @@ func unreadableMessage(seen *observation) string {
 }
 
 // firstDamagedChild returns the damaged or stray child with the lowest name, or nil.
-func firstDamagedChild(state *jobState, strays []*Child) *Child {
+func firstDamagedChild(next *stepped) *Child {
 	var first *Child
 	consider := func(child *Child) {
 		if !child.Deleting && (first == nil || child.name() < first.name()) {
 			first = child
 		}
 	}
-	for _, child := range strays {
-		consider(child)
+	for _, stray := range next.out.Strays {
+		consider(&next.children[stray.Position])
 	}
-	for _, slot := range state.slotsWhere(func(slot *ledger.Slot) bool { return slot.Child().Damaged }) {
-		consider(state.child(slot))
+	for _, m := range next.unsettled {
+		if m.child.Damage != "" {
+			consider(m.child)
+		}
 	}
 	return first
 }
 
-func warningsOf(wired *wiredState) []string {
-	warnings := slices.Concat(wired.job.restartPolicyWarnings(), wired.job.roleKeyWarnings(), wired.job.addressWarnings(), wired.job.messagePatternWarnings())
-	for _, wiring := range wired.wirings {
+func warningsOf(job Job, wirings []Wiring) []string {
+	warnings := slices.Concat(job.restartPolicyWarnings(), job.roleKeyWarnings(), job.addressWarnings(), job.messagePatternWarnings())
+	for _, wiring := range wirings {
 		for _, warning := range wiring.Warnings {
 			if warning != "" && !slices.Contains(warnings, warning) {
 				warnings = append(warnings, warning)

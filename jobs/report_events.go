@@ -15,7 +15,7 @@ const maxEventMessage = 1024
 func eventsBetween(job Job, before, after status.Job) []Event {
 	var events []Event
 	add := func(event Event) {
-		event.Reason = text.Reason(cmp.Or(job.EventReasons[event.Reason], event.Reason))
+		event.Reason = text.Reason(cmp.Or(job.Dialect.EventReasons[event.Reason], event.Reason))
 		event.Message = text.Clip(event.Message, maxEventMessage)
 		events = append(events, event)
 	}

@@ -9,39 +9,50 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/jobkit/jobkit/internal/ledger"
+	"github.com/jobkit/jobkit/internal/stored"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/status"
 )
 
-// waitOf is the most pressing thing that a job waits for, or nil. Each message names the
+// wait is the most pressing thing that a job waits for, or nil. Each message names the
 // object, its node, the cause, and the setting that would end the wait.
-func waitOf(work *workList, s status.Job) *Wait {
-	if hold, _ := holdOf(&work.wiredState); hold != nil {
+func (p planner) wait(s status.Job) *Wait {
+	if hold := p.wired.hold(p.next); hold != nil {
 		end := s.HoldTime.Add(hold.Limit).UTC().Format(time.RFC3339)
 		return &Wait{Reason: status.ReasonSuspensionHeld, Message: strings.TrimPrefix(hold.Message+"; the job is suspended by "+end, "; ")}
 	}
 	switch {
 	case s.Is(status.Suspended):
-		return waitForSuspension(work)
+		return p.waitForOldAttempt()
 	case s.Is(status.Running):
 		// It has the replicas that it needs, so only a wait that holds up a replacement is news.
-		return cmp.Or(waitForObject(work), waitForOldChild(work, hasFinalizer))
+		return cmp.Or(p.waitForObject(), p.waitForOldChild(hasFinalizer))
 	}
-	for _, find := range [...]func(*workList) *Wait{waitForPlugin, waitForObject, waitForBlockedChild, waitForOldAttempt, waitForBackoff, waitForTurn} {
-		if wait := find(work); wait != nil {
+	for _, find := range [...]func() *Wait{p.waitForPlugin, p.waitForObject, p.waitForBlockedChild, p.waitForOldAttempt, p.waitForBackoff, p.waitForTurn} {
+		if wait := find(); wait != nil {
 			return wait
 		}
 	}
-	for _, slot := range work.slotsWhere(isStarting) {
-		return &Wait{Reason: status.ReasonStarting, Message: "waiting for " + work.child(slot).nameAndNode() + " to be ready" + startupAdvice(work)}
+	if i := slices.IndexFunc(p.next.unsettled, member.isStarting); i >= 0 {
+		return &Wait{Reason: status.ReasonStarting, Message: "waiting for " + p.next.unsettled[i].child.nameAndNode() + " to be ready" + p.startupAdvice()}
 	}
 	return &Wait{Reason: status.ReasonStarting, Message: "waiting for the replicas to be ready"}
 }
 
-func waitForPlugin(work *workList) *Wait {
-	for i, role := range work.roles {
-		if wait := waitFor(work.wirings, role.Name); wait != nil && work.ledger.Roles()[i].Started() && role.Replicas > 0 {
+// first returns the lifecycle's first wait of a kind.
+func (p planner) first(what lifecycle.Awaited) (lifecycle.Wait, bool) {
+	for _, wait := range p.next.out.Waits {
+		if wait.For == what {
+			return wait, true
+		}
+	}
+	return lifecycle.Wait{}, false
+}
+
+func (p planner) waitForPlugin() *Wait {
+	for _, role := range p.next.roles {
+		if wait := waitFor(p.wired.all, role.Name); wait != nil && p.next.out.State.Roles[role.Name].Started && role.Replicas > 0 {
 			return wait
 		}
 	}
@@ -49,14 +60,14 @@ func waitForPlugin(work *workList) *Wait {
 }
 
 // waitForObject names a supporting object that is terminating, and so cannot be made again yet.
-func waitForObject(work *workList) *Wait {
-	for _, object := range work.seen.snapshot.Objects {
-		if object.GetDeletionTimestamp() == nil || !work.seen.job.Owner.Controls(object) {
+func (p planner) waitForObject() *Wait {
+	for _, object := range p.seen.snapshot.Objects {
+		if object.GetDeletionTimestamp() == nil || !p.seen.job.Owner.Controls(object) {
 			continue
 		}
-		role, index, named := work.job.ParseChildName(object.GetName())
-		replicas := named && kindOf(object) == serviceKind && work.desires(role, index)
-		if replicas || slices.Contains(work.resources.terminating, refOf(object)) {
+		role, index, named := p.seen.job.ParseChildName(object.GetName())
+		replicas := named && kindOf(object) == serviceKind && p.next.out.Wants(role, index)
+		if replicas || slices.Contains(p.work.resources.terminating, refOf(object)) {
 			message := fmt.Sprintf("waiting for %s %s to go: %s", kindOf(object).Kind, object.GetName(), pods.Terminating(object))
 			return &Wait{Reason: status.ReasonTerminating, Message: message}
 		}
@@ -64,40 +75,24 @@ func waitForObject(work *workList) *Wait {
 	return nil
 }
 
-func waitForBlockedChild(work *workList) *Wait {
-	if why := work.firstWaitingChild(); why != "" {
-		return &Wait{Reason: status.ReasonChildWaiting, Message: why + startupAdvice(work)}
+func (p planner) waitForBlockedChild() *Wait {
+	if why := p.next.firstWaitingChild(p.seen.snapshot.Events); why != "" {
+		return &Wait{Reason: status.ReasonChildWaiting, Message: why + p.startupAdvice()}
 	}
 	return nil
 }
 
 // startupAdvice names the setting that bounds a job's start, if it applies and is not set.
-func startupAdvice(work *workList) string {
-	if work.job.Policy.StartupDeadlineSeconds != nil || work.job.Status.RunningTime != nil {
+func (p planner) startupAdvice() string {
+	if job := p.next.job; job.Policy.StartupDeadlineSeconds != nil || job.Status.RunningTime != nil || job.Dialect.NoRunPolicy {
 		return ""
 	}
-	return advice(work, "startupDeadlineSeconds would limit this wait")
-}
-
-// advice is left out for a kind such as JobSet, whose manifests have no run policy to set.
-func advice(work *workList, words string) string {
-	if work.job.PolicyPath != nil && work.seen.kind.Kind != podKind {
-		return ""
-	}
-	return "; " + words
-}
-
-func waitForSuspension(work *workList) *Wait {
-	return cmp.Or(waitForOldAttempt(work), waitForStopping(work))
+	return "; startupDeadlineSeconds would limit this wait"
 }
 
 // waitForOldAttempt names a child that a new one waits for. One that a finalizer holds comes first.
-func waitForOldAttempt(work *workList) *Wait {
-	wait := cmp.Or(waitForOldChild(work, hasFinalizer), waitForOldChild(work, func(*Child) bool { return true }))
-	if wait == nil && firstStillStopping(&work.nextState) != nil {
-		return waitForStopping(work)
-	}
-	return wait
+func (p planner) waitForOldAttempt() *Wait {
+	return cmp.Or(p.waitForOldChild(hasFinalizer), p.waitForOldChild(func(*Child) bool { return true }), p.waitForStopping())
 }
 
 // hasFinalizer leaves out the one by which a child waits for its own pods.
@@ -106,32 +101,27 @@ func hasFinalizer(child *Child) bool {
 	return child.Deleting && child.Object != nil && slices.ContainsFunc(child.Object.GetFinalizers(), holds)
 }
 
-// unnamedWait is the message that format 1 stores for this wait.
-const unnamedWait = "waiting for the old attempt to go"
-
-func waitForOldChild(work *workList, matches func(*Child) bool) *Wait {
-	for at, slot := range work.slotsWhere((*ledger.Slot).HasRetiredChild) {
-		child := work.child(slot)
-		draining := work.ledger.Roles()[at.role].Draining()
-		// A replacement that backs off does not wait for its predecessor yet.
-		awaited := draining || (slot.Desired() && (!isDelayed(slot) || hasFinalizer(child)))
-		if child.Gone || child.Object == nil || !awaited || !matches(child) {
+func (p planner) waitForOldChild(matches func(*Child) bool) *Wait {
+	for _, wait := range p.next.out.Waits {
+		if wait.For != lifecycle.OldAttempt && wait.For != lifecycle.Predecessor && wait.For != lifecycle.Processes {
 			continue
 		}
-		if work.kept.Has(at) {
-			if !draining || work.hasStopped(at) {
-				continue
-			}
+		child := &p.next.children[wait.Position]
+		// A replacement that backs off does not wait for its predecessor yet.
+		backsOff := wait.For == lifecycle.Predecessor && !wait.Until.IsZero() && !hasFinalizer(child)
+		if child.Gone || child.Object == nil || backsOff || !matches(child) {
+			continue
+		}
+		if wait.For == lifecycle.Processes {
 			return &Wait{Reason: status.ReasonDraining, Message: "waiting for the processes in " + child.nameAndNode() + " to stop"}
 		}
 		message := "waiting for " + child.nameAndNode() + " to go"
 		if child.Deleting {
-			message += ": " + cmp.Or(work.whyWaiting(child), pods.Terminating(child.Object))
+			message += ": " + cmp.Or(whyWaiting(p.seen.job.Policy, child), pods.Terminating(child.Object))
 		}
-		// An upgrade writes nothing for a job whose pods are leaving on time. Format 2 added advice to the message.
-		onTime := child.Deleting && !hasFinalizer(child) && child.Object.GetDeletionTimestamp().Add(removalTime).After(work.now)
-		if stored := work.seen.job.Status.Condition(status.Reconciling).Message; onTime && (stored == unnamedWait || strings.HasPrefix(stored, message+"; ")) {
-			message = stored
+		// An upgrade writes nothing for a job whose pods are leaving on time.
+		if child.Deleting && !hasFinalizer(child) && child.Object.GetDeletionTimestamp().Add(removalTime).After(p.next.now) {
+			message = stored.DrainMessage(p.seen.job.Status, message)
 		}
 		return &Wait{Reason: status.ReasonDraining, Message: message}
 	}
@@ -139,35 +129,36 @@ func waitForOldChild(work *workList, matches func(*Child) bool) *Wait {
 }
 
 // waitForStopping names a child that is suspended in place and still has pods.
-func waitForStopping(work *workList) *Wait {
-	for _, slot := range work.slotsWhere(isStopping) {
-		child := work.child(slot)
-		message := "waiting for the pods of " + child.name() + " to go"
-		if child.Waiting != "" {
-			message += ": " + child.Waiting
-		}
-		return &Wait{Reason: status.ReasonDraining, Message: message}
+func (p planner) waitForStopping() *Wait {
+	wait, found := p.first(lifecycle.Suspension)
+	if !found {
+		return nil
 	}
-	return nil
+	child := &p.next.children[wait.Position]
+	message := "waiting for the pods of " + child.name() + " to go"
+	if child.Waiting != "" {
+		message += ": " + child.Waiting
+	}
+	return &Wait{Reason: status.ReasonDraining, Message: message}
 }
 
-func waitForBackoff(work *workList) *Wait {
-	for at, slot := range work.slotsWhere(func(slot *ledger.Slot) bool { return slot.Desired() && isDelayed(slot) }) {
-		until, _ := slot.NotBefore()
-		return &Wait{Reason: status.ReasonBackingOff, Message: fmt.Sprintf("%s is replaced at %s", work.childName(at), until.UTC().Format(time.RFC3339))}
+func (p planner) waitForBackoff() *Wait {
+	wait, found := p.first(lifecycle.Backoff)
+	if !found {
+		return nil
 	}
-	return nil
+	message := fmt.Sprintf("%s is replaced at %s", p.seen.job.ChildName(wait.Role, wait.Index), wait.Until.UTC().Format(time.RFC3339))
+	return &Wait{Reason: status.ReasonBackingOff, Message: message}
 }
 
-func waitForTurn(work *workList) *Wait {
-	for i, role := range work.roles {
-		if work.ledger.Roles()[i].Started() || role.Replicas == 0 {
-			continue
-		}
-		if dependency := work.awaited(i); dependency != nil {
-			message := fmt.Sprintf("%s waits until %s is %s", role.Name, dependency.After, cmp.Or(dependency.Until, Ready))
-			return &Wait{Reason: status.ReasonStartOrder, Message: message}
-		}
+func (p planner) waitForTurn() *Wait {
+	wait, found := p.first(lifecycle.Turn)
+	if !found {
+		return nil
 	}
-	return nil
+	milestone := Ready
+	if wait.Dependency.UntilComplete {
+		milestone = Complete
+	}
+	return &Wait{Reason: status.ReasonStartOrder, Message: fmt.Sprintf("%s waits until %s is %s", wait.Role, wait.Dependency.After, milestone)}
 }

@@ -8,8 +8,10 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/jobkit/jobkit/internal/guard"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
 )
 
 const (
@@ -40,12 +42,12 @@ func afford[T any](b *budget, items []T) []T {
 
 // writesWithinBudget turns the work into writes, in the plan's order, until the budget
 // runs out. So no child is made while a supporting object is left for later.
-func writesWithinBudget(work *workList, job Job) (Plan, error) {
-	kind := work.seen.kind
+func (p planner) writesWithinBudget(job Job) (Plan, error) {
+	work := p.work
 	writes := &budget{left: maxWrites - reservedWrites}
 	var plan Plan
 	for _, child := range afford(writes, work.deleteChildren) {
-		plan.Delete = append(plan.Delete, kind.deletionOf(child))
+		plan.Delete = append(plan.Delete, job.deletionOf(child))
 	}
 	plan.Delete = append(plan.Delete, afford(writes, work.forced)...)
 	for _, object := range afford(writes, work.deleteAgain) {
@@ -55,14 +57,14 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 	for _, object := range afford(writes, work.deleteObjects) {
 		plan.Delete = append(plan.Delete, Deletion{Ref: refOf(object), UID: object.GetUID()})
 	}
-	for _, at := range afford(writes, work.ensureServices) {
-		plan.Ensure = append(plan.Ensure, replicaService(job, work.roles[at.role].Name, at.index))
+	for _, m := range afford(writes, work.ensureServices) {
+		plan.Ensure = append(plan.Ensure, replicaService(job, m.Role, m.Index))
 	}
 	plan.Ensure = append(plan.Ensure, afford(writes, work.resources.ensure)...)
-	declarePorts(work, plan.Ensure)
+	declarePorts(job, p.wired.all, plan.Ensure)
 	var suspendErr error
 	for _, child := range afford(writes, work.suspendInPlace) {
-		suspendErr = cmp.Or(suspendErr, guard.Do(func() { plan.Update = append(plan.Update, kind.Suspend(child.Object)) }))
+		suspendErr = cmp.Or(suspendErr, guard.Do(func() { plan.Update = append(plan.Update, job.KindOf(child.Role).Suspend(child.Object)) }))
 	}
 	for _, update := range afford(writes, work.markings) {
 		// Its other write would meet a conflict, or leave nothing to mark.
@@ -72,28 +74,28 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 		}
 	}
 	plan.Update = append(plan.Update, afford(writes, work.resources.update)...)
-	if !work.suspended {
-		plan.Update = append(plan.Update, afford(writes, work.annotations)...)
+	if !p.next.suspended {
+		plan.Update = append(plan.Update, afford(writes, p.wired.annotations)...)
 	}
 
 	built := 0
-	for _, at := range work.launch {
+	for _, m := range work.launch {
 		if writes.left == 0 || built >= maxPassBytes {
 			writes.exceeded = true
 			break
 		}
-		object, err := buildChild(work, job, at)
+		object, err := p.buildChild(job, m)
 		if err != nil {
 			return plan, err
 		}
-		if slot := work.slot(at); !slot.HasChild() {
+		if m.Standing == lifecycle.Absent {
 			plan.Create = append(plan.Create, object)
-			built += work.roles[at.role].Template.Size()
+			built += findRole(job.Roles, m.Role).Template.Size()
 			writes.left--
-		} else if work.kept.Has(at) {
-			plan.Update = append(plan.Update, relabel(work.child(slot).Object, object))
+		} else if m.Standing == lifecycle.Kept {
+			plan.Update = append(plan.Update, relabel(p.next.children[m.Position].Object, object))
 			writes.left--
-		} else if update, ready := kind.Resume(work.child(slot).Object, object); ready {
+		} else if update, ready := job.KindOf(m.Role).Resume(p.next.children[m.Position].Object, object); ready {
 			plan.Update = append(plan.Update, update)
 			writes.left--
 		}
@@ -102,7 +104,8 @@ func writesWithinBudget(work *workList, job Job) (Plan, error) {
 	return plan, suspendErr
 }
 
-func (k ChildKind) deletionOf(child *Child) Deletion {
+func (j Job) deletionOf(child *Child) Deletion {
+	k := j.KindOf(child.Role)
 	deletion := Deletion{Ref: Ref{Kind: k.Kind, Name: child.Object.GetName()}, UID: child.Object.GetUID(), Propagation: k.Propagation}
 	if own := kindOf(child.Object); !own.Empty() && own != k.Kind {
 		// It is a stand-in, and has gone only once its pods have.
@@ -113,13 +116,13 @@ func (k ChildKind) deletionOf(child *Child) Deletion {
 }
 
 // buildChild makes the child that an index should have now.
-func buildChild(work *workList, job Job, at place) (Object, error) {
-	kind, role, name := work.seen.kind, &work.roles[at.role], work.childName(at)
-	replica := Replica{Role: role.Name, Index: at.index, Attempt: work.slot(at).Attempt(), Suspended: work.suspended}
+func (p planner) buildChild(job Job, m lifecycle.Member) (Object, error) {
+	kind, role, name := job.KindOf(m.Role), findRole(job.Roles, m.Role), job.ChildName(m.Role, m.Index)
+	replica := Replica{Role: role.Name, Index: m.Index, Attempt: m.Attempt, Suspended: p.next.suspended}
 	var object Object
 	err := guard.Call(func() (err error) {
 		object, err = kind.Build(job, replica, func(pod *corev1.Pod) {
-			applyEdits(job, work.wirings, Draft{Replica: replica, Pod: pod, MainContainer: role.mainName()})
+			applyEdits(job, p.wired.all, Draft{Replica: replica, Pod: pod, MainContainer: role.mainName()})
 		})
 		return err
 	})
@@ -168,4 +171,12 @@ func (j Job) annotateAttempt(pod *corev1.Pod, attempt int32) {
 	} else if len(pod.Annotations) > 0 {
 		delete(pod.Annotations, j.label(labelAttempt))
 	}
+}
+
+// relabel is the update that makes a kept child the one that would be built now. It carries the order to start.
+func relabel(have, want Object) Update {
+	relabelled := copyOf(have)
+	relabelled.SetLabels(labels.Merge(have.GetLabels(), want.GetLabels()))
+	relabelled.SetAnnotations(labels.Merge(have.GetAnnotations(), want.GetAnnotations()))
+	return Update{Old: have, New: relabelled}
 }

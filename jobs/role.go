@@ -33,6 +33,9 @@ type Role struct {
 	// MainContainer names the container whose exit decides a replica. If the
 	// template has none of that name, it is the first.
 	MainContainer string
+	// RunAs is the kind of the role's children, if that is not the job's. Of a [ChildKind], its labels
+	// and MakeAllSuspended are not read here. It must not change while the role has children.
+	RunAs *ChildKind
 	// Leader marks index 0 as the replica that the others gather round.
 	Leader bool
 	// Optional replicas are not needed for the job to be Running or to succeed. Unless a
@@ -164,7 +167,8 @@ func (r Role) path() *field.Path {
 	return cmp.Or(r.Path, field.NewPath("spec", "replicaSpecs").Key(r.Name))
 }
 
-func (r Role) templatePath() *field.Path { return cmp.Or(r.TemplatePath, r.path().Child("template")) }
+// TemplateField is TemplatePath, or its default.
+func (r Role) TemplateField() *field.Path { return cmp.Or(r.TemplatePath, r.path().Child("template")) }
 
 func roleNames(roles []Role) []string {
 	names := make([]string, len(roles))
@@ -173,3 +177,6 @@ func roleNames(roles []Role) []string {
 	}
 	return names
 }
+
+// isHelper is true of a role that the job's success and progress do not depend on.
+func (r Role) isHelper() bool { return r.Optional || r.LongRunning }

@@ -25,7 +25,7 @@ func SamplePods(job Job) map[string]*corev1.Pod {
 		}
 		replica := Replica{Role: role.Name}
 		_ = guard.Call(func() error { // the job's own pass reports the same fault
-			_, err := job.ChildKind().Build(job, replica, func(pod *corev1.Pod) {
+			_, err := job.KindOf(role.Name).Build(job, replica, func(pod *corev1.Pod) {
 				applyEdits(job, wirings, Draft{Replica: replica, Pod: pod, MainContainer: role.mainName()})
 				samples[role.Name] = pod
 			})

@@ -15,15 +15,15 @@ import (
 // declarePorts gives each of the job's own Services that is about to be made the ports of its
 // pods' main containers. A mesh routes, and secures, only the ports that a Service declares.
 // One that exists is left alone, so that an edit or an upgrade changes nothing under running pods.
-func declarePorts(work *workList, ensure []Resource) {
-	subdomain, _ := work.job.addressing()
+func declarePorts(job Job, wirings []Wiring, ensure []Resource) {
+	subdomain, _ := job.addressing()
 	byRole := map[string][]corev1.ContainerPort{}
 	portsOf := func(role Role) []corev1.ContainerPort {
 		if _, known := byRole[role.Name]; !known && role.Span() > 0 {
 			byRole[role.Name] = nil
 			// The plugin's fault is reported when the pods are built.
 			_ = guard.Do(func() {
-				byRole[role.Name] = pods.Main(&samplePod(work.job, work.wirings, role).Spec, role.mainName()).Ports
+				byRole[role.Name] = pods.Main(&samplePod(job, wirings, role).Spec, role.mainName()).Ports
 			})
 		}
 		return byRole[role.Name]
@@ -33,8 +33,8 @@ func declarePorts(work *workList, ensure []Resource) {
 		if !isService || len(service.Spec.Ports) > 0 {
 			continue
 		}
-		for _, role := range work.job.Roles {
-			own := resource.Replica != nil && resource.Replica.Role == role.Name && service.Name == work.job.ChildName(role.Name, resource.Replica.Index)
+		for _, role := range job.Roles {
+			own := resource.Replica != nil && resource.Replica.Role == role.Name && service.Name == job.ChildName(role.Name, resource.Replica.Index)
 			if own || service.Name == subdomain {
 				service.Spec.Ports = withPorts(service.Spec.Ports, portsOf(role))
 			}

@@ -133,3 +133,23 @@ type SchedulingPolicy struct {
 	// ScheduleTimeoutSeconds is how long placed pods wait for the rest of the group.
 	ScheduleTimeoutSeconds *int32 `json:"scheduleTimeoutSeconds,omitempty"`
 }
+
+// Dependency makes one role wait for another.
+type Dependency struct {
+	// Role is the role that waits.
+	Role string `json:"role"`
+	// After is the role that it waits for.
+	After string `json:"after"`
+	// Until is Ready if unset.
+	Until Milestone `json:"until,omitempty"`
+}
+
+// Milestone is a point in a role's life that others can wait for.
+type Milestone string
+
+const (
+	// Ready is reached when the role's required replicas are ready or done.
+	Ready Milestone = "Ready"
+	// Complete is reached when all of its replicas have succeeded.
+	Complete Milestone = "Complete"
+)

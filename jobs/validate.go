@@ -62,7 +62,7 @@ func validateChildBytes(job Job) field.ErrorList {
 	for _, role := range job.Roles {
 		total += int64(role.Span()) * int64(role.Template.Size())
 		if total > maxChildBytes {
-			return field.ErrorList{field.Forbidden(role.templatePath(), fmt.Sprintf(
+			return field.ErrorList{field.Forbidden(role.TemplateField(), fmt.Sprintf(
 				"takes the job's children to %d MiB, and they may take %d: use fewer replicas, or move long text to a ConfigMap", total>>20, maxChildBytes>>20))}
 		}
 	}
@@ -118,7 +118,7 @@ func validateRole(role Role, earlier []Role) field.ErrorList {
 		return append(errs, field.Required(path.Child("template"), ""))
 	}
 	if role.Span() > 0 {
-		errs = append(errs, validateTemplate(role.templatePath(), role.Template)...)
+		errs = append(errs, validateTemplate(role.TemplateField(), role.Template)...)
 	}
 	return errs
 }
@@ -149,7 +149,7 @@ func validateNames(job Job) field.ErrorList {
 }
 
 func validateSubdomain(job Job, nameIsFine bool) field.ErrorList {
-	path := job.policyPath().Child("subdomain")
+	path := job.PolicyField().Child("subdomain")
 	if own := job.Policy.Subdomain; own != "" {
 		if job.Policy.ServicePerReplica || slices.ContainsFunc(job.Roles, Role.namesItsHost) {
 			return field.ErrorList{field.Forbidden(path, "cannot go with servicePerReplica, or with a template that sets hostname or subdomain")}
@@ -171,11 +171,11 @@ func validateSubdomain(job Job, nameIsFine bool) field.ErrorList {
 	for _, role := range job.Roles {
 		const longestHostName = 64 // Linux's
 		if full := job.ChildName(role.Name, role.Span()-1) + "." + search; ptr.Deref(role.Template.Spec.SetHostnameAsFQDN, false) && role.Span() > 0 && len(full) > longestHostName {
-			errs = append(errs, field.Invalid(role.templatePath().Child("spec", "setHostnameAsFQDN"), true,
+			errs = append(errs, field.Invalid(role.TemplateField().Child("spec", "setHostnameAsFQDN"), true,
 				fmt.Sprintf("gives the host name %q, which must have at most %d characters: remove this, or shorten the job's name", full, longestHostName)))
 		}
 		if dns := role.Template.Spec.DNSConfig; dns != nil && !slices.Contains(dns.Searches, search) && !searchesFit(append(slices.Clip(dns.Searches), search)) {
-			errs = append(errs, field.Forbidden(role.templatePath().Child("spec", "dnsConfig", "searches"),
+			errs = append(errs, field.Forbidden(role.TemplateField().Child("spec", "dnsConfig", "searches"),
 				fmt.Sprintf("leaves no room for the job's own %q: %s", search, searchLimits)))
 		}
 	}
@@ -188,4 +188,11 @@ func brief(problem string) string {
 		return problem
 	}
 	return "may have only lower-case letters, digits and '-', and must start with a letter"
+}
+
+func validateNeededRoles(job Job) field.ErrorList {
+	if len(job.Roles) == 0 || slices.ContainsFunc(job.Roles, func(role Role) bool { return role.Required() > 0 }) {
+		return nil
+	}
+	return field.ErrorList{field.Required(job.Roles[0].path().Child("replicas"), "a job needs at least one replica that is not optional")}
 }

@@ -18,12 +18,13 @@ import (
 // maxRules bounds each list of rules, which a pass walks for every role.
 const maxRules = maxRoles * maxRoles
 
-func (j Job) policyPath() *field.Path { return cmp.Or(j.PolicyPath, defaultPolicyPath) }
+// PolicyField is PolicyPath, or its default.
+func (j Job) PolicyField() *field.Path { return cmp.Or(j.PolicyPath, defaultPolicyPath) }
 
 var defaultPolicyPath = field.NewPath("spec", "runPolicy")
 
 func validatePolicy(job Job) field.ErrorList {
-	policy, path := job.Policy, job.policyPath()
+	policy, path := job.Policy, job.PolicyField()
 	if n := max(len(policy.FailureRules), len(policy.SuccessRules), len(policy.StartOrder)); n > maxRules {
 		return field.ErrorList{field.TooMany(path, n, maxRules)}
 	}

@@ -115,7 +115,7 @@ func validateMounts(role Role, volumes []corev1.Volume) field.ErrorList {
 		for i := range containers {
 			for j, mount := range containers[i].VolumeMounts {
 				if !slices.ContainsFunc(volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name }) {
-					path := role.templatePath().Child("spec", list).Index(i).Child("volumeMounts").Index(j).Child("name")
+					path := role.TemplateField().Child("spec", list).Index(i).Child("volumeMounts").Index(j).Child("name")
 					errs = append(errs, field.Invalid(path, mount.Name, "must name one of the template's volumes, or one that the job adds"))
 				}
 			}

@@ -15,7 +15,7 @@ import (
 func ValidateUpdate(old, updated Job) field.ErrorList {
 	errs := newMistakes(old, updated)
 	if old.Policy.ManagedBy != updated.Policy.ManagedBy {
-		errs = append(errs, field.Invalid(updated.policyPath().Child("managedBy"), updated.Policy.ManagedBy, "cannot change: make a new job"))
+		errs = append(errs, field.Invalid(updated.PolicyField().Child("managedBy"), updated.Policy.ManagedBy, "cannot change: make a new job"))
 	}
 	if old.Policy.Suspend || updated.Policy.Suspend {
 		return errs
@@ -26,9 +26,9 @@ func ValidateUpdate(old, updated Job) field.ErrorList {
 		}
 	}
 	same := equality.Semantic.DeepEqual
-	frozen(updated.policyPath().Child("schedulingPolicy", "queue"), old.Policy.queue() == updated.Policy.queue())
+	frozen(updated.PolicyField().Child("schedulingPolicy", "queue"), old.Policy.queue() == updated.Policy.queue())
 	for _, role := range updated.Roles {
-		was, is, path := old.Role(role.Name).Template, role.Template, role.templatePath()
+		was, is, path := old.Role(role.Name).Template, role.Template, role.TemplateField()
 		if was == nil || is == nil {
 			continue
 		}

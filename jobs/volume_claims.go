@@ -140,7 +140,7 @@ func (c VolumeClaim) Validate(roles []Role, metadata, path *field.Path) field.Er
 		}
 		used = used || c.isUsedBy(&role.Template.Spec)
 		if i := slices.IndexFunc(role.Template.Spec.Volumes, func(v corev1.Volume) bool { return v.Name == c.Name }); i >= 0 {
-			errs = append(errs, field.Invalid(role.templatePath().Child("spec", "volumes").Index(i).Child("name"), c.Name, "is the name of one of the job's volume claims: remove this volume"))
+			errs = append(errs, field.Invalid(role.TemplateField().Child("spec", "volumes").Index(i).Child("name"), c.Name, "is the name of one of the job's volume claims: remove this volume"))
 		}
 	}
 	if !used {
@@ -151,7 +151,7 @@ func (c VolumeClaim) Validate(roles []Role, metadata, path *field.Path) field.Er
 
 // listRetentions takes the owner off the claims that an edit has made retained. That must
 // work in any mode, because people decide to keep data when a job has stopped.
-func listRetentions(seen *observation) []Update {
+func listRetentions(seen *reading) []Update {
 	var updates []Update
 	for _, object := range seen.snapshot.Objects {
 		if kindOf(object) != claimKind || !seen.job.Owner.Controls(object) || object.GetDeletionTimestamp() != nil {

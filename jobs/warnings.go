@@ -27,14 +27,14 @@ var replicaServiceName = regexp.MustCompile(`[\w$(){}-]+-(master|worker|chief|ps
 
 // addressWarnings tells of a template that counts on a Service for each replica, which the job does not have.
 func (j Job) addressWarnings() []string {
-	if _, perReplica := j.addressing(); perReplica || j.ChildKind().JobLabel != "" {
+	if _, perReplica := j.addressing(); perReplica || j.Dialect.NoRunPolicy {
 		return nil
 	}
 	for _, role := range j.Roles {
 		for _, containers := range [...][]corev1.Container{role.Template.Spec.InitContainers, role.Template.Spec.Containers} {
 			for i := range containers {
 				if address := replicaServiceIn(&containers[i]); address != "" {
-					return []string{fmt.Sprintf("%s: %s resolves only if its job sets servicePerReplica: set that, or write POD.JOB.NAMESPACE.svc", role.templatePath(), address)}
+					return []string{fmt.Sprintf("%s: %s resolves only if its job sets servicePerReplica: set that, or write POD.JOB.NAMESPACE.svc", role.TemplateField(), address)}
 				}
 			}
 		}

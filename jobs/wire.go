@@ -3,7 +3,6 @@ package jobs
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
@@ -11,59 +10,45 @@ import (
 
 	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/internal/names"
-	"github.com/jobkit/jobkit/jobs/policy"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
 )
 
-// A wiredState is the fourth stage's result: the next state, with what the plugins ask for.
-type wiredState struct {
-	nextState
-	wirings []Wiring
-	// mistakes are the user's, found by a plugin. They void the stages before this one.
+// wirings are what the plugins ask for.
+type wirings struct {
+	all []Wiring
+	// mistakes are the user's, found by a plugin.
 	mistakes field.ErrorList
-	// pluginErr is any other error of a plugin's.
-	pluginErr error
-	// outdated names the children that have been retired at a plugin's request.
-	outdated []string
+	// err is any other error of a plugin's.
+	err error
 	// annotations are the updates that Annotate calls for.
 	annotations []Update
 }
 
-// wire runs the plugins, stores what they have to say, and retires the children that they call outdated.
-func wire(next nextState) wiredState {
-	wired := wiredState{nextState: next}
-	seen := next.seen
-	switch {
-	case seen.readsFailed():
-	case next.mode.may().followSpec:
-		wired.wirings, wired.mistakes, wired.pluginErr = runPlugins(topologyOf(&next.jobState, seen.snapshot, next.causes))
-		if err := guard.Call(wired.follow); err != nil {
-			wired = wiredState{nextState: next, mistakes: wired.mistakes, pluginErr: err}
-		}
-	case seen.mode.may().followSpec:
-		// The job has just finished. That outcome stands only if the plugins accept the spec.
-		var wirings []Wiring
-		wirings, wired.mistakes, _ = runPlugins(topologyOf(&seen.jobState, seen.snapshot, next.causes))
-		if s, err := withPluginStatus(next.job.Status, wirings, next.now); err == nil {
-			wired.job.Status = s
-		}
+// wire runs the plugins on the result of a step.
+func wire(seen *reading, next *stepped) (wired wirings) {
+	if !seen.followsSpec() || seen.readsFailed() || next.damage != nil {
+		return wired
 	}
+	if next.followsSpec {
+		wired.all, wired.mistakes, wired.err = runPlugins(topologyOf(seen, next))
+		return wired
+	}
+	// The job has just finished. That outcome stands only if the plugins accept the spec.
+	before := survey(seen)
+	before.out.Incidents = next.out.Incidents
+	wired.all, wired.mistakes, _ = runPlugins(topologyOf(seen, before))
 	return wired
 }
 
-// follow does what the wirings ask of the status, and lists the annotations that children lack.
-func (w *wiredState) follow() (err error) {
-	w.job.Status, err = withPluginStatus(w.job.Status, w.wirings, w.now)
-	if err != nil {
-		return err
+// hold returns the first of the plugins' holds that is in force, or nil.
+func (w wirings) hold(next *stepped) *Hold {
+	since := next.out.State.HoldTime
+	for _, wiring := range w.all {
+		if since != nil && wiring.Hold != nil && since.Add(wiring.Hold.Limit).After(next.now) {
+			return wiring.Hold
+		}
 	}
-	w.retireOutdated()
-	w.annotations, err = listAnnotations(&w.jobState, w.wirings)
-	return err
-}
-
-// readsFailed reports whether plugins would take an object that they must see for missing.
-func (o *observation) readsFailed() bool {
-	return slices.ContainsFunc(o.job.Reads, func(ref Ref) bool { return o.snapshot.Unreadable[ref.Kind] != nil })
+	return nil
 }
 
 // allPlugins are the job's own, between those that its policy calls for. The supervisor's is
@@ -76,8 +61,8 @@ func (j Job) allPlugins() []Plugin {
 	if j.Policy.AvoidNodes != nil {
 		plugins = append(plugins, PluginFunc(wireBadNodes))
 	}
-	if j.usesSupervisor() {
-		plugins = append(plugins, PluginFunc(wireSupervisor))
+	if slices.ContainsFunc(j.Roles, j.supervises) {
+		plugins = append(plugins, PluginFunc(wireSupervision))
 	}
 	return plugins
 }
@@ -141,29 +126,37 @@ func splitErrors(err error) (mistakes field.ErrorList, others []error) {
 	return mistakes, others
 }
 
-// topologyOf is what plugins see of a state.
-func topologyOf(state *jobState, snapshot Snapshot, incidents []policy.Incident) Topology {
-	t := Topology{Job: state.job, Children: state.children, Objects: snapshot.Objects, Priorities: snapshot.Priorities, Now: state.now, Incidents: incidents}
-	if len(t.Job.allPlugins())+len(t.Job.Monitors) == 0 {
+// topologyOf is what plugins and monitors see.
+func topologyOf(seen *reading, next *stepped) Topology {
+	snapshot := seen.snapshot
+	t := Topology{
+		Job: next.job, Children: next.children, Incidents: next.out.Incidents, Now: next.now,
+		Objects: snapshot.Objects, Priorities: snapshot.Priorities, Nodes: snapshot.Nodes, DeadNodes: snapshot.DeadNodes,
+	}
+	t.Job.Roles = next.roles
+	// Usually every child is in play, and the list needs no copy.
+	if next.inPlay == len(next.children) {
 		return t
 	}
-	t.Job.Roles = slices.Clone(state.roles[:len(state.job.Roles)])
-	current := 0
-	for range state.slotsWhere(hasWantedChild) {
-		current++
+	t.Children = make([]Child, 0, next.inPlay)
+	for m := range next.members() {
+		t.Children = append(t.Children, *m.child)
 	}
-	// Usually every child is current, and the list needs no copy.
-	if current < len(state.children) {
-		t.Children = make([]Child, 0, current)
-		for _, slot := range state.slotsWhere(hasWantedChild) {
-			t.Children = append(t.Children, *state.child(slot))
-		}
-		for _, at := range slices.SortedFunc(maps.Keys(state.kept), comparePlaces) {
-			slot := state.slot(at)
-			t.Children = append(t.Children, asNextAttempt(*state.child(slot), slot.Attempt()))
+	for _, m := range next.unsettled {
+		if m.Standing == lifecycle.Kept {
+			t.Children = append(t.Children, asNextAttempt(*m.child, m.Attempt))
 		}
 	}
 	return t
+}
+
+// asNextAttempt is a kept child as plugins see it: a peer of the new pods, that is not ready yet.
+func asNextAttempt(child Child, attempt int32) Child {
+	child.Attempt = attempt
+	child.Result = nil
+	child.Ready = false
+	child.Ended = false
+	return child
 }
 
 // waitFor returns the first of the plugins' waits that holds a role back, or nil.

@@ -40,14 +40,14 @@ type resourceWork struct {
 
 // wantedResources are the job's Service and what its plugins ask for. A suspended job wants
 // only those that stay, and only if it keeps its children.
-func wantedResources(wired *wiredState) []Resource {
+func wantedResources(next *stepped, wirings []Wiring) []Resource {
 	var wanted []Resource
-	if subdomain, _ := wired.job.addressing(); subdomain != "" && !wired.job.Status.ServicePerReplica && !wired.suspended {
-		wanted = append(wanted, serviceResource(wired.job))
+	if subdomain, _ := next.job.addressing(); subdomain != "" && !next.job.Status.ServicePerReplica && !next.suspended {
+		wanted = append(wanted, serviceResource(next.job))
 	}
-	for _, wiring := range wired.wirings {
+	for _, wiring := range wirings {
 		for _, resource := range wiring.Resources {
-			if !wired.suspended || (!resource.Transient && wired.seen.kind.Suspend != nil) {
+			if !next.suspended || (!resource.Transient && next.job.ChildKind().Suspend != nil) {
 				wanted = append(wanted, resource)
 			}
 		}
@@ -56,15 +56,15 @@ func wantedResources(wired *wiredState) []Resource {
 }
 
 // listResourceWork compares the wanted objects with those that the job has.
-func listResourceWork(wired *wiredState, wanted []Resource) resourceWork {
-	job, seen := wired.job, wired.seen
+func listResourceWork(seen *reading, next *stepped, wanted []Resource) resourceWork {
+	job := next.job
 	owned := ownedObjects(seen)
 	all := make(map[Ref]Object, len(seen.snapshot.Objects))
 	for _, object := range seen.snapshot.Objects {
 		all[refOf(object)] = object
 	}
 	recorded := sets.New(job.Status.MadeOnce...)
-	work := resourceWork{heldChildren: sets.New[string](), madeOnce: stillOnRecord(wired, recorded)}
+	work := resourceWork{heldChildren: sets.New[string](), madeOnce: stillOnRecord(seen, next, recorded)}
 
 	for _, resource := range wanted {
 		ref := refOf(resource.Object)
@@ -83,7 +83,7 @@ func listResourceWork(wired *wiredState, wanted []Resource) resourceWork {
 		case seen.snapshot.Unreadable[ref.Kind] != nil:
 		case stored != nil && stored.GetDeletionTimestamp() != nil:
 			work.terminating = append(work.terminating, ref)
-		case stored == nil && listed && cannotBeMadeAgain(wired, resource, recorded.Has(nameOf(ref))):
+		case stored == nil && listed && cannotBeMadeAgain(next, resource, recorded.Has(nameOf(ref))):
 			had = true
 			work.lose(job, resource)
 		default:
@@ -105,12 +105,12 @@ func listResourceWork(wired *wiredState, wanted []Resource) resourceWork {
 
 // stillOnRecord leaves out of the record the objects that have gone, unless the pass cannot
 // tell that they have, or whether they are wanted.
-func stillOnRecord(wired *wiredState, recorded sets.Set[string]) sets.Set[string] {
-	if wired.suspended || len(wired.seen.snapshot.Unreadable) > 0 {
+func stillOnRecord(seen *reading, next *stepped, recorded sets.Set[string]) sets.Set[string] {
+	if next.suspended || len(seen.snapshot.Unreadable) > 0 {
 		return recorded.Clone()
 	}
 	kept := sets.New[string]()
-	for _, object := range wired.seen.snapshot.Objects {
+	for _, object := range seen.snapshot.Objects {
 		if name := nameOf(refOf(object)); recorded.Has(name) && object.GetDeletionTimestamp() == nil {
 			kept.Insert(name)
 		}
@@ -121,15 +121,15 @@ func stillOnRecord(wired *wiredState, recorded sets.Set[string]) sets.Set[string
 // cannotBeMadeAgain reports whether a missing object held something that a new one would not.
 // Random content matters only while children may hold it. If status has not recorded the
 // object, a pod that names it tells of that.
-func cannotBeMadeAgain(wired *wiredState, resource Resource, recorded bool) bool {
+func cannotBeMadeAgain(next *stepped, resource Resource, recorded bool) bool {
 	if resource.Policy == MakeOnce {
 		return recorded
 	}
-	if resource.Generate == nil || wired.job.Status.Total().Active == 0 {
+	if resource.Generate == nil || next.job.Status.Total().Active == 0 {
 		return false
 	}
 	ref := refOf(resource.Object)
-	return recorded || slices.ContainsFunc(wired.children, func(child Child) bool {
+	return recorded || slices.ContainsFunc(next.children, func(child Child) bool {
 		return child.Active && child.Pod != nil && containers.Refers(&child.Pod.Spec, ref.Kind.Kind, ref.Name)
 	})
 }
@@ -177,7 +177,7 @@ func (w *resourceWork) keep(job Job, resource Resource, stored Object) (availabl
 func nameOf(ref Ref) string { return ref.Kind.Kind + "/" + ref.Name }
 
 // ownedObjects are the snapshot's objects that the job controls, or adopts if it wants their name.
-func ownedObjects(seen *observation) map[Ref]Object {
+func ownedObjects(seen *reading) map[Ref]Object {
 	owned := make(map[Ref]Object, len(seen.snapshot.Objects))
 	selector := seen.job.Selector()
 	for _, object := range seen.snapshot.Objects {
@@ -189,7 +189,7 @@ func ownedObjects(seen *observation) map[Ref]Object {
 }
 
 // transientObjects are the snapshot's transient objects, except those that are wanted.
-func transientObjects(seen *observation, wanted []Resource) []Object {
+func transientObjects(seen *reading, wanted []Resource) []Object {
 	keep := refsOf(wanted)
 	key := seen.job.label(annotationTransient)
 	var objects []Object
@@ -207,13 +207,13 @@ func transientObjects(seen *observation, wanted []Resource) []Object {
 
 // objectsOutOfReach are the unwanted objects of replicas that their role can no longer have. A
 // volume claim is never among them: it holds data, and a later scale-up finds that again.
-func objectsOutOfReach(wired *wiredState, wanted []Resource) []Object {
+func objectsOutOfReach(seen *reading, next *stepped, wanted []Resource) []Object {
 	keep := refsOf(wanted)
-	key := wired.job.label(annotationReplica)
+	key := next.job.label(annotationReplica)
 	var objects []Object
-	for _, object := range wired.seen.snapshot.Objects {
-		role, index, named := wired.job.ParseChildName(object.GetAnnotations()[key])
-		if named && index >= findRole(wired.roles, role).Span() && !keep.Has(refOf(object)) && kindOf(object) != claimKind {
+	for _, object := range seen.snapshot.Objects {
+		role, index, named := next.job.ParseChildName(object.GetAnnotations()[key])
+		if named && index >= findRole(next.roles, role).Span() && !keep.Has(refOf(object)) && kindOf(object) != claimKind {
 			objects = append(objects, object)
 		}
 	}

@@ -35,8 +35,7 @@ func (s *Spec) warnOfUncountedWorkers(jobs.Topology) (jobs.Wiring, error) {
 
 // asMPIOperator returns the job with mpi-operator's labels, and able to carry on with its launcher.
 func (s *Spec) asMPIOperator(job jobs.Job) jobs.Job {
-	job.OperatorName = "mpi-operator"
-	job.StandIn = readLauncherJob
+	job.Dialect = jobs.Dialect{OperatorName: "mpi-operator", StandIn: readLauncherJob, OneServiceOnly: true}
 	for i := range job.Roles {
 		if job.Roles[i].Name == Worker && s.RunLauncherAsWorker {
 			job.Roles[i].FirstIndexLabel = 1
@@ -70,17 +69,17 @@ func readLauncherJob(job jobs.Job, object jobs.Object) (jobs.Child, bool) {
 		switch {
 		case c.Status != corev1.ConditionTrue:
 		case c.Type == batchv1.JobComplete:
-			child.Result = &jobs.Result{Outcome: jobs.Success, Time: c.LastTransitionTime.Time}
+			child.Result = &pods.Result{Outcome: pods.Success, Time: c.LastTransitionTime.Time}
 		case c.Type == batchv1.JobFailed:
 			// The Job has used up its retries, so no other launcher is to be tried.
-			child.Result = &jobs.Result{Outcome: jobs.Failure, Time: c.LastTransitionTime.Time, Reason: c.Reason, Message: c.Message, CannotStart: true}
+			child.Result = &pods.Result{Outcome: pods.Failure, Time: c.LastTransitionTime.Time, Reason: c.Reason, Message: c.Message, CannotStart: true}
 		}
 	}
 	child.Ended = child.Result != nil
 	child.Active = !child.Ended
 	// Nobody is left to resume one that mpi-operator has suspended.
 	if child.Result == nil && (child.Deleting || ptr.Deref(batch.Spec.Suspend, false)) {
-		child.Result = &jobs.Result{Outcome: jobs.Disruption, Reason: pods.ReasonDeleted}
+		child.Result = &pods.Result{Outcome: pods.Disruption, Reason: pods.ReasonDeleted}
 	}
 	child.Ready = child.Result == nil && ptr.Deref(batch.Status.Ready, 0) > 0
 	return child, true

@@ -15,9 +15,9 @@ const (
 	// ReasonNoProgress is a hang that the restart policy does not retry.
 	ReasonNoProgress = reasons.NoProgress
 	// ReasonDeadlineExceeded is a job that was active for too long.
-	ReasonDeadlineExceeded = "DeadlineExceeded"
+	ReasonDeadlineExceeded = reasons.DeadlineExceeded
 	// ReasonStartupDeadlineExceeded is a job that did not become Running in time.
-	ReasonStartupDeadlineExceeded = "StartupDeadlineExceeded"
+	ReasonStartupDeadlineExceeded = reasons.StartupDeadlineExceeded
 )
 
 // The reasons of a Reconciling condition. Plugins add their own.
@@ -44,10 +44,12 @@ const (
 // The reasons of a Stalled condition. Plugins add their own.
 const (
 	// ReasonInvalidSpec is a spec with errors, which the message lists.
-	ReasonInvalidSpec = "InvalidSpec"
+	ReasonInvalidSpec = reasons.InvalidSpec
 	// ReasonPluginFailed is an error or a panic of a plugin's, an override's or the kind of
 	// child's. The fault is the operator's, and not in the spec.
 	ReasonPluginFailed = "PluginFailed"
+	// ReasonGenerateFailed is an error or a panic of a supporting object's Generate function.
+	ReasonGenerateFailed = "GenerateFailed"
 	// ReasonUnresolved is a job that refers to something that cannot be had, such as a shared template.
 	ReasonUnresolved = "Unresolved"
 	// ReasonUnreadable is a kind of object that the controller cannot read, as for want of a permission.

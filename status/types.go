@@ -28,6 +28,8 @@ type Job struct {
 	Restarts int32 `json:"restarts,omitempty"`
 	// Recoveries counts the incidents that led to a restart of any kind, charged or not.
 	Recoveries int32 `json:"recoveries,omitempty"`
+	// RestartRule names the failure rule behind the latest restart, or is empty if none matched.
+	RestartRule string `json:"restartRule,omitempty"`
 	// Outdated counts the children that were replaced because a plugin asked for that.
 	Outdated int32 `json:"outdated,omitempty"`
 	// Streak is the latest run of incidents, of any role.
@@ -117,6 +119,8 @@ type Replicas struct {
 	// Selector selects the role's pods, for the scale subresource.
 	Selector string `json:"selector,omitempty"`
 
+	// ChildKind is what the role's replicas run as, if that is not the job's kind of child.
+	ChildKind string `json:"childKind,omitempty"`
 	// Started is set once the role's place in the start order has come.
 	Started bool `json:"started,omitempty"`
 	// Draining is set while a restarted role waits for the old attempt to go.

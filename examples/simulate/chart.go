@@ -40,8 +40,7 @@ func (s *simulation) sample() sample {
 
 // requestsOf is what one replica of a role holds, which is what a gang of one would need.
 func requestsOf(job jobs.Job, role jobs.Role) (cpus, gpus float64) {
-	role.Replicas = 1
-	needs := gang.Groups(jobs.Job{Roles: []jobs.Role{role}}, nil)[0].MinResources
+	needs := gang.Size(gang.Member{Pod: &role.Template.Spec, Count: max(role.PodsPerReplica, 1)}).MinResources
 	cpus, gpus = needs.Cpu().AsApproximateFloat64(), needs.Name(gpu, "").AsApproximateFloat64()
 	if job.ChildKind().Kind.Kind == "SharePod" {
 		share, _ := strconv.ParseFloat(role.Template.Annotations["kubeshare/gpu_request"], 64) // 0 if it has none

@@ -51,7 +51,7 @@ func (p *player) outcome() string {
 		return "never runs: " + wait
 	case s.Is(status.Failed):
 		reason := s.Condition(status.Failed).Reason
-		state += " (" + cmp.Or(p.job.EventReasons[reason], reason) + ")"
+		state += " (" + cmp.Or(p.job.Dialect.EventReasons[reason], reason) + ")"
 	}
 	outcome := fmt.Sprintf("%s after %s", state, s.CompletionTime.Sub(jobstest.Epoch())-p.arrives)
 	if s.Failures+s.Disruptions > 0 {

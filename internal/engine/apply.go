@@ -35,18 +35,18 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 	memo.pace = pace
 	e.mu.Unlock()
 
-	if stalled := plan.Status.Condition(status.Stalled); stalled.Reason == status.ReasonPluginFailed || stalled.Reason == status.ReasonUnresolved {
-		store.Fault(ctx, stalled.Reason, errors.New(stalled.Message))
+	if job.Unresolved != nil && !plan.Status.Finished() {
+		store.Fault(ctx, status.ReasonUnresolved, job.Unresolved)
 	}
 	plan.Status = withRefusalWarning(plan.Status, job.Status, hasWrites(plan))
 	plan = memo.withoutUpdated(withoutInFlight(plan, memo.inFlight))
 	untilInquiry := memo.inquiry.wait(e.opts.Clock.Now())
 	if hold, wait := e.mayHoldBack(memo, job, plan); hold && !store.HasOwnChanges() {
-		return soonest(plan.RequeueAfter, wait, untilInquiry), nil
+		return soonest(untilNextPass(plan), wait, untilInquiry), nil
 	}
 
 	if err := e.writeStatus(ctx, store, job, plan.Status); apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
-		return soonest(timerOf(plan), retryRace), nil
+		return soonest(plan.RequeueAfter, retryRace), nil
 	} else if err != nil {
 		reportUnwritableStatus(ctx, store, memo, err)
 		return 0, err
@@ -63,13 +63,13 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 	failures, raced := writer{e, memo, store, job}.act(ctx, plan)
 	if len(failures) > 0 {
 		wait, err := e.reportRefusals(ctx, store, job, plan.Status, failures)
-		return soonest(wait, timerOf(plan), untilInquiry), err
+		return soonest(wait, plan.RequeueAfter, untilInquiry), err
 	}
 	memo.refusals = 0
 	if raced || (memo.unwatched && len(plan.Ensure)+len(plan.Create) > 0) {
-		return soonest(plan.RequeueAfter, retryRace), nil
+		return soonest(untilNextPass(plan), retryRace), nil
 	}
-	return soonest(plan.RequeueAfter, untilInquiry), nil
+	return soonest(untilNextPass(plan), untilInquiry), nil
 }
 
 func hasWrites(plan jobs.Plan) bool {
@@ -85,10 +85,10 @@ func soonest(waits ...time.Duration) time.Duration {
 	return first
 }
 
-// timerOf is the time to a plan's next deadline, retry or expiry, without its call to go on at once.
-func timerOf(plan jobs.Plan) time.Duration {
+// untilNextPass is the wait after a plan that has been carried out.
+func untilNextPass(plan jobs.Plan) time.Duration {
 	if plan.More {
-		return plan.NextTimer
+		return time.Millisecond // zero would mean never
 	}
 	return plan.RequeueAfter
 }
@@ -108,7 +108,8 @@ func withoutInFlight(plan jobs.Plan, inFlight expectations.Writes) jobs.Plan {
 	plan.Create = slices.DeleteFunc(slices.Clone(plan.Create), func(o jobs.Object) bool { return made(creationOf(o)) })
 	if expiry > 0 && plan.More {
 		// The events of those writes bring the next pass, so none is needed at once.
-		plan.RequeueAfter = soonest(plan.NextTimer, retryRace)
+		plan.More = false
+		plan.RequeueAfter = soonest(plan.RequeueAfter, retryRace)
 	}
 	plan.RequeueAfter = soonest(plan.RequeueAfter, expiry)
 	return plan
@@ -129,7 +130,8 @@ func (m *memo) withoutUpdated(plan jobs.Plan) jobs.Plan {
 		return updated && version == update.Old.GetResourceVersion()
 	})
 	if len(plan.Update) < planned {
-		plan.RequeueAfter = soonest(timerOf(plan), retryRace)
+		plan.More = false
+		plan.RequeueAfter = soonest(plan.RequeueAfter, retryRace)
 	}
 	return plan
 }

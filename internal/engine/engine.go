@@ -151,10 +151,9 @@ func (e *Engine) Reconcile(ctx context.Context, store Store, job jobs.Job) (time
 		if err != nil {
 			return 0, err
 		}
-		// A plugin's error is in the plan's status, and the plan has a timer to try again.
-		plan, err = jobs.Decide(job, snapshot)
-		if err != nil && plan.Status.Condition(status.Stalled).Reason != status.ReasonPluginFailed {
-			return 0, err
+		// The plan that comes with an error is safe, shows that error and has a timer to try again.
+		if plan, err = jobs.Decide(job, snapshot); err != nil {
+			store.Fault(ctx, status.ReasonPluginFailed, err)
 		}
 	}
 	decided := job
@@ -209,7 +208,7 @@ func (e *Engine) Forget(owner types.UID) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if memo := e.memos[owner]; memo != nil && memo.supervised != nil {
-		jobs.Supervise(e.opts.Hub, jobs.Job{Owner: *memo.supervised}, jobs.Snapshot{}, nil)
+		e.opts.Hub.Supervise(jobs.Job{Owner: *memo.supervised}, jobs.Snapshot{}, nil)
 	}
 	delete(e.memos, owner)
 }

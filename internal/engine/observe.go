@@ -116,7 +116,7 @@ func (o *observer) supervise() {
 	}
 	owner, wake := o.job.Owner, o.opts.Wake
 	o.memo.supervised = &owner
-	o.snapshot.Children = jobs.Supervise(o.opts.Hub, o.job, o.snapshot, func() { wake(owner) })
+	o.snapshot.Children = o.opts.Hub.Supervise(o.job, o.snapshot, func() { wake(owner) })
 }
 
 // eventsFreshness is how long events that only explain a slow start are used again. A large
@@ -164,7 +164,7 @@ func (o *observer) readSupportingObjects(ctx context.Context) {
 
 	for _, ref := range job.Reads {
 		// A stand-in must be seen for as long as it may have to be stopped.
-		standsIn := job.StandIn != nil && job.Status.Total().Active > 0
+		standsIn := job.Dialect.StandIn != nil && job.Status.Total().Active > 0
 		if ((job.Status.Finished() || len(job.Errors) > 0) && !standsIn) || (jobs.Topology{Objects: all}).Object(ref.Kind, ref.Name) != nil {
 			continue
 		}

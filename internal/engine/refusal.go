@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -11,7 +12,9 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/jobkit/jobkit/internal/stored"
 	"github.com/jobkit/jobkit/internal/summary"
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs"
@@ -26,16 +29,38 @@ const (
 	invalidRetry = 10 * time.Minute
 	// patientWrites is how many passes in a row may meet an outage before status tells of it.
 	patientWrites = 2
-	// warningPrefix begins the warning that tells of a refusal when the conditions cannot.
-	warningPrefix = "a write was refused: "
 	longestEvent  = 1024
 )
 
 var (
 	errNameTaken   = errors.New("exists and is not this job's")
 	errTerminating = errors.New("waiting for")
-	errGenerating  = errors.New("generating")
 )
+
+// A verb is what a call does to an object.
+type verb string
+
+const (
+	creating   verb = "creating"
+	deleting   verb = "deleting"
+	generating verb = "generating"
+	reading    verb = "reading"
+	updating   verb = "updating"
+)
+
+// A callError says what was attempted on what.
+type callError struct {
+	verb   verb
+	kind   string
+	object types.NamespacedName
+	cause  error
+}
+
+func (e *callError) Error() string {
+	return fmt.Sprintf("%s %s %s: %v", e.verb, e.kind, e.object, e.cause)
+}
+
+func (e *callError) Unwrap() error { return e.cause }
 
 // A refusal is how a failed call shows in status.
 type refusal struct {
@@ -43,14 +68,19 @@ type refusal struct {
 	reason, message string
 	// lasts is set if only an edit is likely to end it.
 	lasts bool
+	// call is the zero value if the error is of no one call.
+	call callError
 }
 
 // refusalOf also reports whether the error is an answer. If not, it is an outage, such as a timeout.
 func refusalOf(err error) (r refusal, answered bool) {
 	r = refusal{state: status.Stalled, reason: status.ReasonRefused, message: err.Error()}
+	if call, found := errors.AsType[*callError](err); found {
+		r.call = *call
+	}
 	switch {
-	case errors.Is(err, errGenerating):
-		r.reason = status.ReasonPluginFailed
+	case r.call.verb == generating:
+		r.reason = status.ReasonGenerateFailed
 	case errors.Is(err, errNameTaken):
 		r.reason = status.ReasonNameTaken
 	case errors.Is(err, errTerminating):
@@ -60,7 +90,7 @@ func refusalOf(err error) (r refusal, answered bool) {
 		r.message += ": install its CRD"
 	case apierrors.IsInvalid(err), apierrors.IsRequestEntityTooLargeError(err):
 		r.lasts = true
-		if strings.HasPrefix(r.message, "updating") && strings.Contains(r.message, "immutable") {
+		if r.call.verb == updating && strings.Contains(r.message, "immutable") {
 			r.message += ": the operator must give it the policy Recreate or MakeOnce"
 		}
 	case apierrors.IsNotFound(err), apierrors.IsMethodNotSupported(err):
@@ -123,8 +153,8 @@ func (e *Engine) reportRefusals(ctx context.Context, store Store, job jobs.Job, 
 	}
 	if news {
 		reason := first.reason
-		if strings.HasPrefix(first.message, "creating "+job.ChildKind().Kind.Kind+" ") {
-			reason = text.Reason(cmp.Or(job.EventReasons["CreateRefused"], reason))
+		if first.call.verb == creating && first.call.kind == job.ChildKind().Kind.Kind {
+			reason = text.Reason(cmp.Or(job.Dialect.EventReasons["CreateRefused"], reason))
 		}
 		store.Emit(jobs.Event{Warning: true, Reason: reason, Message: text.Clip(first.message, longestEvent)})
 	}
@@ -135,28 +165,25 @@ func (e *Engine) reportRefusals(ctx context.Context, store Store, job jobs.Job, 
 // or is stalled for another reason, the refusal is a warning instead.
 func withRefusal(s status.Job, r refusal, now time.Time) (reported status.Job, news bool) {
 	stalled := s.Condition(status.Stalled)
-	generating := stalled.Reason == status.ReasonPluginFailed && strings.HasPrefix(stalled.Message, errGenerating.Error())
-	ours := stalled.Reason == "" || stalled.Reason == status.ReasonRefused || stalled.Reason == status.ReasonNameTaken || generating
+	ours := slices.Contains([]string{"", status.ReasonRefused, status.ReasonNameTaken, status.ReasonGenerateFailed}, stalled.Reason)
 	if ours && !s.Finished() {
 		return summary.Explain(s.Enter(r.state, r.reason, r.message, now)), s.Condition(r.state).Reason != r.reason
 	}
-	news = !slices.ContainsFunc(s.Warnings, isRefusalWarning)
-	s.Warnings = append(slices.DeleteFunc(slices.Clone(s.Warnings), isRefusalWarning), text.Clip(warningPrefix+r.message, longestEvent))
+	news = !slices.ContainsFunc(s.Warnings, stored.IsRefusal)
+	s.Warnings = append(slices.DeleteFunc(slices.Clone(s.Warnings), stored.IsRefusal), text.Clip(stored.RefusalTag+r.message, longestEvent))
 	return s, news
 }
 
-func isRefusalWarning(warning string) bool { return strings.HasPrefix(warning, warningPrefix) }
-
 // withRefusalWarning returns the planned status with the stored warning of a refusal, for as
 // long as there is something to try again.
-func withRefusalWarning(planned, stored status.Job, tryingAgain bool) status.Job {
-	position := slices.IndexFunc(stored.Warnings, isRefusalWarning)
+func withRefusalWarning(planned, before status.Job, tryingAgain bool) status.Job {
+	position := slices.IndexFunc(before.Warnings, stored.IsRefusal)
 	if position < 0 {
 		return planned
 	}
-	planned.Warnings = slices.DeleteFunc(slices.Clone(planned.Warnings), isRefusalWarning)
+	planned.Warnings = slices.DeleteFunc(slices.Clone(planned.Warnings), stored.IsRefusal)
 	if tryingAgain {
-		planned.Warnings = append(planned.Warnings, stored.Warnings[position])
+		planned.Warnings = append(planned.Warnings, before.Warnings[position])
 	}
 	return planned
 }

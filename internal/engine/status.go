@@ -4,11 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"reflect"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
+	"github.com/jobkit/jobkit/internal/stored"
 	"github.com/jobkit/jobkit/internal/summary"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
@@ -22,11 +22,11 @@ var errDropped = errors.New("the API server dropped status fields that the contr
 // rests on that, so nothing else may be done for a job whose CRD drops fields.
 func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s status.Job) error {
 	write := func(s status.Job) error {
-		stored, err := store.WriteStatus(ctx, s)
+		written, err := store.WriteStatus(ctx, s)
 		if err != nil {
 			return fmt.Errorf("writing the status of %s/%s: %w", job.Owner.Namespace, job.Owner.Name, err)
 		}
-		if !sameStatus(essentials(stored), essentials(s)) {
+		if !sameStatus(stored.Essentials(written), stored.Essentials(s)) {
 			return errDropped
 		}
 		return nil
@@ -51,29 +51,6 @@ func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s s
 		}
 	}
 	return err
-}
-
-// essentials clears the fields whose loss does no harm. A CRD from an earlier release lacks
-// some of them, and its jobs must carry on.
-func essentials(s status.Job) status.Job {
-	s.Conditions = nil
-	s.LastFailure = nil
-	s.PeerLostTime = nil
-	s.MadeOnce = nil
-	s.Outdated = 0
-	s.Recoveries = 0
-	s.Summary = nil
-	if s.InPlace != nil {
-		s.InPlace = new(*s.InPlace)
-		s.InPlace.Step = 0
-	}
-	s.ReplicaStatuses = maps.Clone(s.ReplicaStatuses)
-	for name, role := range s.ReplicaStatuses {
-		role.Streak = nil
-		role.PriorRestarts = nil
-		s.ReplicaStatuses[name] = role
-	}
-	return s
 }
 
 // sameStatus tries the strict comparison first, which is much faster.

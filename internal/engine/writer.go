@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/expectations"
@@ -52,7 +53,7 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, race
 		errs = append(errs, w.createAll(ctx, slices.DeleteFunc(slices.Clone(plan.Create), isHeld))...)
 	}
 	if plan.DeleteJob {
-		errs = append(errs, w.failed("deleting", w.job.Owner.Kind.Kind, w.job.Owner.Name, w.store.DeleteJob(ctx)))
+		errs = append(errs, w.failed(deleting, w.job.Owner.Kind.Kind, w.job.Owner.Name, w.store.DeleteJob(ctx)))
 	}
 
 	raced = slices.Contains(errs, errRace)
@@ -121,7 +122,7 @@ func (w writer) delete(ctx context.Context, deletion jobs.Deletion) error {
 	if apierrors.IsNotFound(err) || apierrors.IsConflict(err) {
 		return nil // it has gone, or has a successor
 	}
-	return w.failed("deleting", deletion.Kind.Kind, deletion.Name, err)
+	return w.failed(deleting, deletion.Kind.Kind, deletion.Name, err)
 }
 
 func (w writer) ensure(ctx context.Context, resource jobs.Resource) error {
@@ -129,7 +130,7 @@ func (w writer) ensure(ctx context.Context, resource jobs.Resource) error {
 	if resource.Generate != nil {
 		object = object.DeepCopyObject().(jobs.Object)
 		if err := guard.Call(func() error { return resource.Generate(object, w.opts.Random) }); err != nil {
-			return fmt.Errorf("%w %s %s/%s: %w", errGenerating, refOf(resource.Object).Kind.Kind, w.job.Owner.Namespace, resource.Object.GetName(), err)
+			return w.errorOf(generating, refOf(object).Kind.Kind, object.GetName(), err)
 		}
 	}
 	return w.create(ctx, object)
@@ -137,7 +138,7 @@ func (w writer) ensure(ctx context.Context, resource jobs.Resource) error {
 
 func (w writer) update(ctx context.Context, update jobs.Update) error {
 	ref := refOf(update.Old)
-	return w.failed("updating", ref.Kind.Kind, ref.Name, w.store.Update(ctx, update))
+	return w.failed(updating, ref.Kind.Kind, ref.Name, w.store.Update(ctx, update))
 }
 
 func (w writer) create(ctx context.Context, object jobs.Object) error {
@@ -151,7 +152,7 @@ func (w writer) create(ctx context.Context, object jobs.Object) error {
 		return w.meet(ctx, ref, len(object.GetOwnerReferences()) == 0)
 	}
 	if err != nil {
-		return fmt.Errorf("creating %s %s/%s: %w", ref.Kind.Kind, w.job.Owner.Namespace, ref.Name, err)
+		return w.errorOf(creating, ref.Kind.Kind, ref.Name, err)
 	}
 	return nil
 }
@@ -162,7 +163,7 @@ func (w writer) create(ctx context.Context, object jobs.Object) error {
 func (w writer) meet(ctx context.Context, ref jobs.Ref, retained bool) error {
 	existing, err := w.store.Get(ctx, ref)
 	if err != nil {
-		return w.failed("reading", ref.Kind.Kind, ref.Name, err)
+		return w.failed(reading, ref.Kind.Kind, ref.Name, err)
 	}
 	owner, selector := w.job.Owner, w.job.Selector()
 	isChild := ref.Kind == w.job.ChildKind().Kind
@@ -200,14 +201,18 @@ func nameTakenAdvice(existing jobs.Object, selector map[string]string) string {
 }
 
 // failed says what was attempted on what, if there is an error.
-func (w writer) failed(doing, kind, name string, err error) error {
+func (w writer) failed(doing verb, kind, name string, err error) error {
 	switch {
 	case err == nil:
 		return nil
 	case apierrors.IsConflict(err) || apierrors.IsNotFound(err):
 		return errRace
 	}
-	return fmt.Errorf("%s %s %s/%s: %w", doing, kind, w.job.Owner.Namespace, name, err)
+	return w.errorOf(doing, kind, name, err)
+}
+
+func (w writer) errorOf(doing verb, kind, name string, cause error) error {
+	return &callError{verb: doing, kind: kind, object: types.NamespacedName{Namespace: w.job.Owner.Namespace, Name: name}, cause: cause}
 }
 
 func refOf(object jobs.Object) jobs.Ref {

@@ -2,11 +2,14 @@
 // Neither of those may import the other.
 package reasons
 
-// The reasons for which an incident fails a job.
+// The reasons for which a job fails.
 const (
 	ReplicaFailed           = "ReplicaFailed"
 	FailureRuleMatched      = "FailureRuleMatched"
 	BackoffLimitExceeded    = "BackoffLimitExceeded"
 	DisruptionLimitExceeded = "DisruptionLimitExceeded"
 	NoProgress              = "NoProgress"
+	DeadlineExceeded        = "DeadlineExceeded"
+	StartupDeadlineExceeded = "StartupDeadlineExceeded"
+	InvalidSpec             = "InvalidSpec"
 )

@@ -10,6 +10,7 @@ import (
 
 	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // maxAttempt keeps the sum of the two attempt labels in range.
@@ -31,7 +32,7 @@ func readChild(job jobs.Job, object jobs.Object) jobs.Child {
 		child.Result = nil
 	}
 	if child.Deleting && (child.Result == nil || !child.Result.Time.Before(batch.DeletionTimestamp.Time)) {
-		child.Result = &jobs.Result{Outcome: jobs.Disruption, Reason: "Deleted", Time: batch.DeletionTimestamp.Time}
+		child.Result = &pods.Result{Outcome: pods.Disruption, Reason: "Deleted", Time: batch.DeletionTimestamp.Time}
 	}
 	if child.Result == nil {
 		child.Suspended = !child.Ended && ptr.Deref(batch.Spec.Suspend, false)
@@ -72,7 +73,7 @@ func identify(job jobs.Job, child *jobs.Child, batch *batchv1.Job) {
 
 // resultOf takes FailureTarget for the failure, so as not to wait for the slowest
 // pod. Once a Job has either interim condition, its controller is stopping its pods.
-func resultOf(batch *batchv1.Job) (result *jobs.Result, ended bool) {
+func resultOf(batch *batchv1.Job) (result *pods.Result, ended bool) {
 	for i := range batch.Status.Conditions {
 		c := &batch.Status.Conditions[i]
 		if c.Status != corev1.ConditionTrue {
@@ -81,10 +82,10 @@ func resultOf(batch *batchv1.Job) (result *jobs.Result, ended bool) {
 		switch c.Type {
 		case batchv1.JobFailureTarget, batchv1.JobFailed:
 			if result == nil {
-				result = &jobs.Result{Outcome: jobs.Failure, Time: c.LastTransitionTime.Time, Reason: c.Reason, Message: c.Message}
+				result = &pods.Result{Outcome: pods.Failure, Time: c.LastTransitionTime.Time, Reason: c.Reason, Message: c.Message}
 			}
 		case batchv1.JobComplete:
-			result = &jobs.Result{Outcome: jobs.Success, Time: c.LastTransitionTime.Time}
+			result = &pods.Result{Outcome: pods.Success, Time: c.LastTransitionTime.Time}
 		case batchv1.JobSuccessCriteriaMet:
 			ended = true
 		}

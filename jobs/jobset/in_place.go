@@ -11,6 +11,7 @@ import (
 	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/variables"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 func (s *Spec) inPlace() bool {
@@ -39,7 +40,7 @@ func judgeInPlace(job jobs.Job, child jobs.Child) jobs.Verdict {
 }
 
 // podFailureAction is that of the first rule on exit codes that matches, or empty.
-func podFailureAction(policy *batchv1.PodFailurePolicy, exit jobs.Exit) batchv1.PodFailurePolicyAction {
+func podFailureAction(policy *batchv1.PodFailurePolicy, exit pods.Exit) batchv1.PodFailurePolicyAction {
 	for _, rule := range ptr.Deref(policy, batchv1.PodFailurePolicy{}).Rules {
 		codes := rule.OnExitCodes
 		if codes == nil || ptr.Deref(codes.ContainerName, exit.Container) != exit.Container {

@@ -11,8 +11,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
-	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -34,8 +34,8 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 			Kind: batchv1.SchemeGroupVersion.WithKind("Job"), JobLabel: keySet, RoleLabel: keyReplicated, Propagation: metav1.DeletePropagationForeground,
 			Read: readChild, Build: set.buildChild, Suspend: suspendChild, Resume: resumeChild, MakeAllSuspended: s.inOrder(),
 		},
-		EventReasons: maps.Clone(reasons),
-		Plugins:      []jobs.Plugin{jobs.PluginFunc(wirePeers), jobs.PluginFunc(s.wireSuspended)},
+		Dialect: jobs.Dialect{EventReasons: maps.Clone(reasons), LeavesStoppedUncounted: true, NoRunPolicy: true, OneServiceOnly: true},
+		Plugins: []jobs.Plugin{jobs.PluginFunc(wirePeers), jobs.PluginFunc(s.wireSuspended)},
 	}
 	for i := range s.ReplicatedJobs {
 		replicated, path := &s.ReplicatedJobs[i], specPath.Child("replicatedJobs").Index(i)
@@ -82,7 +82,7 @@ func (s *Spec) policy() jobs.RunPolicy {
 			policy.FailureRules = append(policy.FailureRules, rule)
 		}
 		if s.inPlace() {
-			lost := jobs.FailureRule{Name: "podLost", Disruption: true, Reasons: []string{supervisor.ReasonPodLost, pods.ReasonNodeLost}, Action: jobs.RestartJob, Counted: new(true)}
+			lost := jobs.FailureRule{Name: "podLost", Disruption: true, Reasons: []string{lifecycle.ReasonPodLost, pods.ReasonNodeLost}, Action: jobs.RestartJob, Counted: new(true)}
 			policy.FailureRules = append(policy.FailureRules, lost)
 		}
 		policy.FailureRules = append(policy.FailureRules, jobs.FailureRule{Name: "deleted", Disruption: true, Action: jobs.RestartReplica})

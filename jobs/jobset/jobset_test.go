@@ -9,7 +9,6 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/jobkit/jobkit/internal/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -146,8 +145,8 @@ func TestSomebodyElsesService(t *testing.T) {
 
 func TestValidation(t *testing.T) {
 	for want, edit := range map[string]func(*jobset.Spec){
-		"spec.volumeClaimPolicies[0]": func(s *jobset.Spec) { s.VolumeClaimPolicies = []runtime.RawExtension{{Raw: []byte(`{"template":[]}`)}} },
-		`"Sideways"`:                  func(s *jobset.Spec) { s.FailurePolicy = &jobset.FailurePolicy{RestartStrategy: "Sideways"} },
+		"spec.volumeClaimPolicies[0].templates": func(s *jobset.Spec) { s.VolumeClaimPolicies = []jobset.VolumeClaimPolicy{{}} },
+		`"Sideways"`:                            func(s *jobset.Spec) { s.FailurePolicy = &jobset.FailurePolicy{RestartStrategy: "Sideways"} },
 		"rules[0].action": func(s *jobset.Spec) {
 			s.FailurePolicy = &jobset.FailurePolicy{Rules: []jobset.FailureRule{{Action: "Retry"}}}
 		},

@@ -9,7 +9,6 @@ package jobset
 
 import (
 	batchv1 "k8s.io/api/batch/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/jobkit/jobkit/jobs"
 )
@@ -40,11 +39,9 @@ type Spec struct {
 	ManagedBy string `json:"managedBy,omitempty"`
 	// TTLSecondsAfterFinished deletes the set this long after it finishes.
 	TTLSecondsAfterFinished *int32 `json:"ttlSecondsAfterFinished,omitempty"`
-	// VolumeClaimPolicies are claims that the set's pods share. Each has templates, which are
-	// PersistentVolumeClaims, and a retentionPolicy whose whenDeleted is Delete, the default, or
-	// Retain. A claim is named TEMPLATE-SET, and pods that mount the template's name get it.
+	// VolumeClaimPolicies are claims that the set's pods share.
 	// +listType=atomic
-	VolumeClaimPolicies []runtime.RawExtension `json:"volumeClaimPolicies,omitempty"`
+	VolumeClaimPolicies []VolumeClaimPolicy `json:"volumeClaimPolicies,omitempty"`
 }
 
 // ReplicatedJob is a group of Jobs that share a template.

@@ -2,7 +2,6 @@ package jobset
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -151,17 +150,14 @@ func (s *Status) mirror(lifecycle status.Job) {
 	}
 }
 
-// matchedRule finds a rule's name in the message of a restart.
-var matchedRule = regexp.MustCompile(`; failure rule (\S+) matched$`)
-
 // reportRestart keeps the condition that is true from a restart of the whole set until it runs again.
 func (s *Status) reportRestart(before, lifecycle status.Job) {
 	const restarting = "RestartingJobSet"
 	state := lifecycle.Condition(lifecycle.State())
 	if lifecycle.Restarts > before.Restarts && lifecycle.Is(status.Restarting) {
 		reason := "DefaultFailurePolicy"
-		if match := matchedRule.FindStringSubmatch(state.Message); match != nil {
-			reason = text.Reason("FailurePolicy_" + match[1])
+		if lifecycle.RestartRule != "" {
+			reason = text.Reason("FailurePolicy_" + lifecycle.RestartRule)
 		}
 		s.set(restarting, true, reason, state.Message, state.LastTransitionTime)
 		return

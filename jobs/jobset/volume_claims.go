@@ -5,31 +5,35 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/check"
-	"github.com/jobkit/jobkit/internal/decode"
 	"github.com/jobkit/jobkit/jobs"
 )
 
-// volumeClaimPolicy is the content of an item of Spec.VolumeClaimPolicies.
-// +kubebuilder:object:generate=false
-type volumeClaimPolicy struct {
-	Templates       []corev1.PersistentVolumeClaim `json:"templates"`
-	RetentionPolicy struct {
-		WhenDeleted string `json:"whenDeleted"`
-	} `json:"retentionPolicy"`
+// VolumeClaimPolicy describes claims that all of a set's pods share.
+type VolumeClaimPolicy struct {
+	// Templates are the claims. Each is named TEMPLATE-SET, and pods that mount the template's name get it.
+	// +listType=atomic
+	Templates []corev1.PersistentVolumeClaim `json:"templates,omitempty"`
+	// RetentionPolicy says what becomes of them.
+	RetentionPolicy *RetentionPolicy `json:"retentionPolicy,omitempty"`
+}
+
+// RetentionPolicy says whether claims outlive their set.
+type RetentionPolicy struct {
+	// WhenDeleted is Delete, the default, or Retain.
+	WhenDeleted string `json:"whenDeleted,omitempty"`
 }
 
 // volumeClaims reads the set's policies as the claims of a run policy.
 func (s *Spec) volumeClaims(roles []jobs.Role) (claims []jobs.VolumeClaim, errs field.ErrorList) {
-	for i, raw := range s.VolumeClaimPolicies {
+	for i, policy := range s.VolumeClaimPolicies {
 		path := specPath.Child("volumeClaimPolicies").Index(i)
-		var policy volumeClaimPolicy
-		if err := decode.Strictly(raw.Raw, &policy); err != nil {
-			errs = append(errs, field.Invalid(path, field.OmitValueType{}, "must have templates, and perhaps a retentionPolicy: "+err.Error()))
-			continue
+		if len(policy.Templates) == 0 {
+			errs = append(errs, field.Required(path.Child("templates"), "add at least one claim"))
 		}
-		whenDeleted := policy.RetentionPolicy.WhenDeleted
+		whenDeleted := ptr.Deref(policy.RetentionPolicy, RetentionPolicy{}).WhenDeleted
 		errs = append(errs, check.UnsetOrOneOf(path.Child("retentionPolicy", "whenDeleted"), whenDeleted, "Delete", "Retain")...)
 
 		for j, template := range policy.Templates {

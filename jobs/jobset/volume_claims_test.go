@@ -1,11 +1,11 @@
 package jobset_test
 
 import (
+	"encoding/json"
 	"maps"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/jobkit/jobkit/internal/fixture"
 	"github.com/jobkit/jobkit/jobs/jobset"
@@ -17,8 +17,11 @@ func TestASetsClaimsAreMadeAndMounted(t *testing.T) {
 	for retention, owners := range map[string]int{`{}`: 1, `{"whenDeleted":"Delete"}`: 1, `{"whenDeleted":"Retain"}`: 0} {
 		spec := jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 1)}}
 		spec.ReplicatedJobs[0].Template.Spec.Template.Spec.Containers[0].VolumeMounts = []corev1.VolumeMount{{Name: "cache", MountPath: "/cache"}}
-		spec.VolumeClaimPolicies = []runtime.RawExtension{{Raw: []byte(`{"retentionPolicy":` + retention + `,"templates":[{"metadata":{"name":"cache","labels":{"team":"a"}},
-			"spec":{"accessModes":["ReadWriteMany"],"resources":{"requests":{"storage":"1Gi"}}}}]}`)}}
+		manifest := `[{"retentionPolicy":` + retention + `,"templates":[{"metadata":{"name":"cache","labels":{"team":"a"}},
+			"spec":{"accessModes":["ReadWriteMany"],"resources":{"requests":{"storage":"1Gi"}}}}]}]`
+		if err := json.Unmarshal([]byte(manifest), &spec.VolumeClaimPolicies); err != nil {
+			t.Fatal(err)
+		}
 		run := Play(t, fixture.JobSet(spec), Want(status.Running))
 		claim := fixture.Find[*corev1.PersistentVolumeClaim](run.Objects())
 		wantLabels := map[string]string{"team": "a", "jobset.sigs.k8s.io/jobset-name": "j"}

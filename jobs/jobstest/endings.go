@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -52,7 +51,7 @@ func (c *Cluster) exitContainer(r *record, container string, code int32, reason 
 		return
 	}
 	c.report(r, func(pod *corev1.Pod) { setExiting(pod, container, code, reason, c.clock.now) })
-	r.exitedByItself = !deleted && containers.AllExited(r.pod)
+	r.exitedByItself = !deleted && pods.Read(r.pod, "").AllExited
 	r.run.ending = true
 }
 
@@ -74,7 +73,7 @@ func (c *Cluster) endPod(r *record) (stepped bool) {
 	pod, isPod := r.object.(*corev1.Pod)
 	deleted := r.object.GetDeletionTimestamp() != nil
 	switch {
-	case containers.AllExited(r.pod) && !pods.Terminal(r.pod):
+	case pods.Read(r.pod, "").AllExited && !pods.Terminal(r.pod):
 		c.report(r, setPhase)
 	case !deleted || (r.run.linger && !r.exitedByItself) || c.isOnDeadNode(r):
 		return false

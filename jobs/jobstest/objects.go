@@ -9,7 +9,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -63,7 +62,7 @@ func (r *record) running() bool {
 	return r.pod.Status.Phase == corev1.PodRunning && r.object.GetDeletionTimestamp() == nil && podReady(r.pod)
 }
 
-func (r *record) ended() bool { return pods.Terminal(r.pod) || containers.AllExited(r.pod) }
+func (r *record) ended() bool { return pods.Terminal(r.pod) || pods.Read(r.pod, "").AllExited }
 
 // startable reports whether the kubelet could start the child, or start it again.
 func (r *record) startable() bool {

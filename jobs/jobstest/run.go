@@ -236,7 +236,7 @@ func (r *Run) describe(job jobs.Job) jobs.Job {
 	if r.breakage != nil {
 		job.Plugins = append(slices.Clip(job.Plugins), r.breakage)
 	}
-	job.Supervisor = cmp.Or(job.Supervisor, supervisorOptions)
+	job.Supervisor = cmp.Or[jobs.Supervisor](job.Supervisor, supervisorOptions)
 	job.Monitors = slices.Clone(job.Monitors)
 	for i, monitor := range job.Monitors {
 		job.Monitors[i] = r.witnessed(monitor)

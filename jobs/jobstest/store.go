@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -144,7 +143,7 @@ func (s *store) Counted([]policy.Incident) {}
 
 // Fault fails a Stress run on a panic that it did not cause itself.
 func (s *store) Fault(_ context.Context, _ string, err error) {
-	if s.stressed && strings.Contains(err.Error(), "panic in ") && !strings.Contains(err.Error(), errInjected.Error()) {
+	if panicked, found := errors.AsType[*guard.Panic](err); s.stressed && found && panicked.Value != errInjected.Error() {
 		s.violate("%w", err)
 	}
 }

@@ -236,7 +236,7 @@ func (r *recorder) Fatalf(format string, args ...any) { r.failure = fmt.Sprintf(
 func TestStressFindsEachBrokenRule(t *testing.T) {
 	for i, c := range []struct{ name, want string }{
 		{"deleting before the status write", "deleted before status had retired it"},
-		{"counting and retiring in two writes", "counted twice"},
+		{"counting and retiring in two writes", "incidents were dealt with, and 0 counted"},
 		{"no lock on the status write", "a bad status was written"},
 		{"no write when status is unchanged", "was made as attempt|was made again|was replaced without|finished job"},
 		{"no UID precondition", "deleted before status had retired it|of another owner"},

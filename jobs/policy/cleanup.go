@@ -6,7 +6,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -75,7 +74,7 @@ func (c CleanUp) Pods(all []corev1.Pod, main string, now time.Time) (doomed []*c
 		if ending, ended := pods.Ending(pod, main); ended {
 			result = &ending
 		}
-		over := pods.Terminal(pod) || (result != nil && containers.AllExited(pod))
+		over := pods.Terminal(pod) || (result != nil && pods.Read(pod, "").AllExited)
 		due, untilDue := c.Deletes(over, result, now)
 		if due {
 			doomed = append(doomed, pod)

@@ -123,3 +123,11 @@ func (r *compiledRule) matchesExit(exits []pods.Exit) bool {
 	}
 	return false
 }
+
+// Reason names a restart in a condition: the action, followed by "Uncounted" if it is free.
+func (v Verdict) Reason() string {
+	if !v.Counted {
+		return string(v.Action) + "Uncounted"
+	}
+	return string(v.Action)
+}

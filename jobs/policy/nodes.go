@@ -11,7 +11,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/limits"
-	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // ReasonNodeUnhealthy is the reason of the disruption that moves a replica off a node.
@@ -102,11 +101,10 @@ func (p NodePolicy) Remember(nodes []BadNode, causes []Incident, now time.Time) 
 }
 
 func blamesNode(cause Incident) bool {
-	blameless := []string{corev1.PodReasonPreemptionByScheduler, pods.ReasonDeleted}
-	if !cause.isDisruption() {
-		blameless = append(blameless, ReasonNoProgress)
-	}
-	return cause.Result.Node != "" && !cause.Excused && !cause.Result.CannotStart && !slices.Contains(blameless, cause.Result.Reason)
+	// A hang is a disruption only if its supervisor has fallen silent, and a node can cause that.
+	silent := cause.isDisruption() && cause.Result.Reason == ReasonNoProgress
+	spared := TraitsOf(cause.Result.Reason).SparesNode && !silent
+	return cause.Result.Node != "" && !cause.Excused && !cause.Result.CannotStart && !spared
 }
 
 func (p NodePolicy) isOver(node BadNode, now time.Time) bool {

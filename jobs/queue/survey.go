@@ -3,6 +3,7 @@ package queue
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,8 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
+	"github.com/jobkit/jobkit/status"
 )
 
 // A tenant is a pod or SharePod that holds room, or wants some.
@@ -182,5 +184,7 @@ func (e *entry) deletesUngranted() bool {
 	if e == nil || e.phase == frozen || (e.isBatch && e.phase == running) {
 		return false
 	}
-	return !e.job.Status.Finished() || len(jobs.CleanUp(e.job.Policy, e.job.Status, []jobs.Child{{}})) > 0
+	cleanUp := policy.CleanUp{Policy: e.job.Policy.CleanPodPolicy, Stopped: policy.TraitsOf(e.job.Status.Condition(status.Failed).Reason).StopsPods}
+	deletes, _ := cleanUp.Deletes(false, nil, time.Time{})
+	return deletes || !e.job.Status.Finished()
 }

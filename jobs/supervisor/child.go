@@ -64,7 +64,7 @@ func (h *heard) before(age time.Duration) time.Time {
 
 func (c *child) give(order Order, now time.Time) {
 	next := c.order
-	if order.follows(c.order) {
+	if follows(order, c.order) {
 		next = order
 	}
 	next.Release = c.order.Release || order.Release

@@ -92,7 +92,7 @@ func (h *Hub) Direct(directed Job) []*Process {
 	known.room = earlyPods
 	for i, next := range directed.Children {
 		if c := known.child(next, now); c != nil {
-			c.give(next.Order, now)
+			c.give(orderFor(next), now)
 			listed[next.Object.GetUID()] = true
 			processes[i] = c.process()
 			known.room += min(podsOf(next.Object), int(c.size)) - len(c.pods)

@@ -3,30 +3,34 @@ package supervisor
 import (
 	"encoding/json"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/jobkit/jobkit/internal/protocol"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // Order is what a pod's supervisor is to do. One for an attempt below its own means nothing, so
 // an order that comes late or twice does no harm.
-type Order struct {
-	// Attempt, if it is above the supervisor's own, has it end all of its processes.
-	Attempt int32
-	// Start has it then run the command, once, with Attempt as JOB_ATTEMPT.
-	Start bool
-	// Restarts is the command's JOB_RESTARTS.
-	Restarts int32
-	// Suffix is added to PET_RDZV_ID, if that is set, to give torchrun a fresh rendezvous.
-	Suffix string
-	// Release has it exit as its command does, because no restart will follow.
-	Release bool
-}
+type Order = lifecycle.Order
 
-func (o Order) text() string {
+func textOf(o Order) string {
 	encoded, _ := json.Marshal(protocol.Order(o)) // it has only plain fields
 	return string(encoded)
 }
 
 // follows reports whether an order is later than another.
-func (o Order) follows(other Order) bool {
+func follows(o, other Order) bool {
 	return o.Attempt > other.Attempt || (o.Attempt == other.Attempt && o.Start && !other.Start)
+}
+
+// orderFor is a child's order, unless it is a pod that is being deleted on a node that has stopped
+// reporting. No kubelet will stop that. If only the kubelet has failed, the supervisor still hears this.
+func orderFor(child Child) Order {
+	if pod, isPod := child.Object.(*corev1.Pod); isPod && pod.DeletionTimestamp != nil {
+		if _, unreachable := pods.Unreachable(pod); unreachable {
+			return Order{Attempt: child.Order.Attempt + 1, Release: true}
+		}
+	}
+	return child.Order
 }

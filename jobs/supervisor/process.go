@@ -9,47 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/jobkit/jobkit/internal/protocol"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
-	"github.com/jobkit/jobkit/jobs/policy"
 )
 
 // ReasonPodLost is the reason of a disruption that only the supervisors show, as when a batch Job loses one of its pods.
-const ReasonPodLost = "PodLost"
+const ReasonPodLost = lifecycle.ReasonPodLost
 
 // Process is what a child's supervisors have said of its processes.
-type Process struct {
-	// Attempt is that of the child's latest order, which the rest is about, and Since is when the Hub got that attempt.
-	Attempt int32
-	Since   time.Time
-	// Heard is set once any of its supervisors has reported.
-	Heard bool
-	// LastHeard is the earliest of their latest reports, or Since if there is none. Node is that report's.
-	LastHeard time.Time
-	Node      string
-	// Holds is set if a container stays up after its command has failed. Otherwise the pod's restart policy applies.
-	Holds bool
-	// Grace is the pods' grace period, which stopping their processes may take.
-	Grace time.Duration
-	// NeedsNewPod is set if a restart in place cannot give what a new pod would: see [NeedsNewPod]. Shared
-	// memory that an attempt has left, and that cannot be removed, sets it too.
-	NeedsNewPod bool
-	// Stopped is set if every one has confirmed that nothing of an earlier attempt is left.
-	Stopped bool
-	// Idle is set if the command is known not to run in some pod, which may look ready all the same.
-	Idle bool
-	// Leaving is set if some pod has finished, or a lone pod is stopping, so that it cannot run again.
-	Leaving bool
-	// Result is the command's failure, or the loss of one of a batch Job's pods. It is nil for a
-	// success, which the pod itself shows. After a failure the Hub has the job's other supervisors
-	// report, so one whose Activity.Heard stays before the failure's time may have caused it.
-	Result *pods.Result
-	// Worked is set if the attempt has got further than the one before it in the same pod.
-	Worked bool
-	// Activity is for [policy.Hung].
-	Activity policy.Activity
-	// Step and Total are the program's own numbers, as of Activity.Step. Total is zero if it gave none.
-	Step, Total int64
-}
+type Process = lifecycle.Process
 
 func (c *child) process() *Process {
 	p := &Process{Attempt: c.order.Attempt, Since: c.since, Heard: len(c.pods) > 0, Stopped: len(c.pods) == int(c.size)}
@@ -72,7 +40,7 @@ func (c *child) process() *Process {
 			continue
 		}
 		started++
-		p.addActivity(pod)
+		addActivity(p, pod)
 		if failure := c.failureOf(pod); failure != nil && (p.Result == nil || failure.Time.Before(p.Result.Time)) {
 			p.Result = failure
 		}
@@ -91,7 +59,7 @@ func (c *child) process() *Process {
 	return p
 }
 
-func (p *Process) addActivity(pod *heard) {
+func addActivity(p *Process, pod *heard) {
 	activity := &p.Activity
 	p.Worked = p.Worked || pod.Worked
 	if started := pod.before(pod.StartAge); started.After(activity.Started) {

@@ -48,7 +48,7 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	admit(request.Context())
-	letter.answer(w, []byte(h.await(request.Context(), waiting, report).text()))
+	letter.answer(w, []byte(textOf(h.await(request.Context(), waiting, report))))
 }
 
 // An envelope is a report as it has come. Today's supervisors seal theirs. Those of format 2, which

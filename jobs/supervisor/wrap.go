@@ -83,7 +83,7 @@ func Wrap(pod *corev1.Pod, setup Setup) error {
 	child := "metadata.labels['" + batchv1.ControllerUidLabel + "']"
 	if setup.Order != nil {
 		child = "metadata.uid"
-		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, protocol.OrderAnnotation, setup.Order.text())
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, protocol.OrderAnnotation, textOf(*setup.Order))
 	}
 	deferFreshVariables(main)
 	main.Command = slices.Concat([]string{protocol.Program, "run"}, main.Command)

@@ -96,7 +96,7 @@ func (s *Settings) Apply(job jobs.Job) jobs.Job {
 		job.Supervisor = supervisor.Options{Image: s.SupervisorImage, URL: "http://jobkit-operator.jobkit.svc:8082"}
 	}
 	// mpi-operator has one Service for a job, and its pods' names rest on that.
-	if s.ServicePerReplica && job.Policy.Subdomain == "" && job.OperatorName == "" {
+	if s.ServicePerReplica && job.Policy.Subdomain == "" && !job.Dialect.OneServiceOnly {
 		job.Policy.ServicePerReplica = true
 	}
 	if s.Gang != nil {

@@ -8,8 +8,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobkit/jobkit/internal/text"
-	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/driver"
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -93,7 +93,7 @@ func (j *Jobs) Observe(pass driver.Pass) {
 		reason := text.Reason(incident.Result.Reason)
 		switch {
 		case incident.Excused:
-		case incident.Result.Outcome == jobs.Disruption:
+		case incident.Result.Outcome == pods.Disruption:
 			j.disruptions.WithLabelValues(kind, namespace, reason).Inc()
 		default:
 			j.failures.WithLabelValues(kind, namespace, reason).Inc()

@@ -9,10 +9,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	"github.com/jobkit/jobkit/internal/testcluster"
-	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/driver"
 	"github.com/jobkit/jobkit/jobs/driver/metrics"
 	"github.com/jobkit/jobkit/jobs/jobstest"
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
@@ -52,7 +52,7 @@ func TestJobsFollowsEachPass(t *testing.T) {
 	want(pass(driver.Pass{After: running}), "faults_total/NameTaken=1 jobs/Running=1 time_to_running_seconds/TestJob=7")
 	restarting := running.Enter(status.Restarting, "", "", at(10))
 	pass(driver.Pass{After: restarting, Incidents: []policy.Incident{
-		{Result: jobs.Result{Outcome: jobs.Failure, Reason: "OOMKilled"}}, {Result: jobs.Result{Outcome: jobs.Disruption, Reason: "Evicted"}}, {Excused: true},
+		{Result: pods.Result{Outcome: pods.Failure, Reason: "OOMKilled"}}, {Result: pods.Result{Outcome: pods.Disruption, Reason: "Evicted"}}, {Excused: true},
 	}})
 	pass(driver.Pass{After: restarting.Enter(status.Running, "", "", at(13))})
 	pass(driver.Pass{After: running.Enter(status.Failed, "DeadlineExceeded", "", at(20))})

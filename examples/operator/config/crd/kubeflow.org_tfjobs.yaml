@@ -4862,6 +4862,10 @@ spec:
                         terminating ones included.
                       format: int32
                       type: integer
+                    childKind:
+                      description: ChildKind is what the role's replicas run as, if
+                        that is not the job's kind of child.
+                      type: string
                     createdIndexes:
                       description: CreatedIndexes have had their current child seen,
                         and have not finished.
@@ -5028,6 +5032,10 @@ spec:
                   type: string
                 type: array
                 x-kubernetes-list-type: atomic
+              restartRule:
+                description: RestartRule names the failure rule behind the latest
+                  restart, or is empty if none matched.
+                type: string
               restarts:
                 description: Restarts counts restarts of the whole job. It never falls.
                 format: int32

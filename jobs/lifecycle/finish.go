@@ -1,0 +1,112 @@
+package lifecycle
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
+	"github.com/jobkit/jobkit/status"
+)
+
+// finish records the job's outcome if that is new, keeps its counts current, and ends its waits.
+func (j *job) finish(found assessment) {
+	if found.fatal != nil {
+		j.state.enter(status.Failed, found.fatal.Reason, found.fatal.Message, j.now)
+	} else if found.succeeded {
+		j.state.enter(status.Succeeded, "", "", j.now)
+	}
+	runsOn := j.runningOn(found)
+	j.mode = modeFinished
+	j.state.HoldTime = nil
+	j.state.CompletionTime = cmp.Or(j.state.CompletionTime, wholeSeconds(j.now))
+	for role := range j.roles {
+		j.roles[role].draining = false
+	}
+
+	j.wantStartedIndexes()
+	for at, s := range j.all() {
+		s.record()
+		s.notBefore = 0
+		if !s.isUnfinished() {
+			continue
+		}
+		switch result := j.replica(s).Result; {
+		case result != nil && result.Outcome == pods.Failure:
+			s.stage = failed
+			j.roles[at.role].failures++
+		case result == nil && found.succeeded && j.spec.CountStoppedAsSucceeded:
+			s.stage = succeeded
+		}
+	}
+	for _, at := range runsOn {
+		j.slot(at).retire()
+	}
+}
+
+// runningOn lists, for a job that fails, the replicas that a finding has declared failed. They are
+// retired, because their programs would otherwise run on. After a hang, that is every replica that runs.
+func (j *job) runningOn(found assessment) []place {
+	if found.fatal == nil || !j.seen.findings {
+		return nil
+	}
+	hung := slices.ContainsFunc(found.causes, func(cause policy.Incident) bool { return cause.Result.Reason == policy.ReasonNoProgress })
+	return j.where(func(s *slot) bool {
+		return s.isUnfinished() && (j.replica(s).runsOn || (hung && j.replica(s).Result == nil))
+	})
+}
+
+// listCleanUp lists what to delete from a finished job. Whatever the policy, that includes a retired
+// replica that has not ended, and every such replica if a deadline or a limit has failed the job.
+func (j *job) listCleanUp(out *Output) {
+	if !j.state.Finished() {
+		return
+	}
+	finished := ptr.Deref(j.state.CompletionTime, metav1.Time{}).Time
+	stopped := policy.TraitsOf(j.state.Reason).StopsPods && j.state.Phase == status.Failed
+	consider := func(member Member, retired bool) {
+		r := member.Replica
+		cleanUp := policy.CleanUp{
+			Policy:              j.spec.CleanPodPolicy,
+			Stopped:             retired || stopped || j.keepsCrashing(r, finished),
+			Finished:            finished,
+			SidecarGraceSeconds: j.spec.SidecarGraceSeconds,
+		}
+		over := r.Ended || (r.Result != nil && r.AllExited)
+		due, untilDue := cleanUp.Deletes(over, r.Result, j.now)
+		if due {
+			out.delete(member)
+		} else if !r.Deleting {
+			out.After = limits.Sooner(out.After, untilDue)
+			// A supervisor's report of the exit comes before the pod's own.
+			over = over && (!r.SidecarRuns || r.Gone)
+			out.SidecarGrace = max(out.SidecarGrace, cleanUp.Grace(over, r.Result, j.now))
+		}
+	}
+	for at, s := range j.all() {
+		if s.hasReplica() {
+			consider(j.member(at), s.isRetired())
+		}
+	}
+	for _, stray := range j.strays {
+		consider(stray, false)
+	}
+}
+
+// restartsAfterTheEnd stands in for the limit of a finished job that has none. It is a batch Job's default.
+const restartsAfterTheEnd = 6
+
+// keepsCrashing reports whether a replica of a finished job has crashed again, and has used up the
+// limit on failures. The kubelet would restart it for ever, as it does mpirun in a job that has lost its workers.
+func (j *job) keepsCrashing(r *Replica, finished time.Time) bool {
+	trouble := r.trouble()
+	if trouble.LastCrash == nil || trouble.LastCrash.Time.Before(finished) {
+		return false
+	}
+	return policy.RestartsReachLimit(cmp.Or(j.spec.Limits.Failures, new(int32(restartsAfterTheEnd))), int64(trouble.Restarts))
+}

@@ -1,0 +1,94 @@
+package lifecycle
+
+import (
+	"time"
+
+	"github.com/jobkit/jobkit/jobs/pods"
+)
+
+// rollCallLimit is how long a process's failure waits for its peers' supervisors to be heard.
+const rollCallLimit = 10 * time.Second
+
+// takeProcessResults shows the replicas as their supervisors do. While a roll call lasts, no process has a result.
+func (j *job) takeProcessResults() {
+	for i := range j.replicas {
+		// An exit that the kubelet or the Job controller restarts is no more an incident than with no supervisor.
+		if r := &j.replicas[i]; r.Process != nil && r.Process.Result != nil && !r.Process.Holds && (r.Group || r.Restartable) {
+			r.Process = new(*r.Process)
+			r.Process.Result = nil
+		}
+	}
+	if !j.state.Finished() {
+		j.callRoll()
+	}
+	for i := range j.replicas {
+		r := &j.replicas[i]
+		if r.Process == nil || r.Result != nil {
+			continue
+		}
+		current := r.Process.Attempt == r.Attempt
+		crashed := current && r.Process.Result != nil
+		if crashed && j.rollCallWait > 0 {
+			continue
+		}
+		r.Ready = r.Ready && current && !r.Process.Idle && !crashed
+		// A group's other pods run on, so clean-up must not take it for ended.
+		if crashed && (!r.Group || !j.state.Finished()) {
+			r.Result = r.Process.Result
+			// A pod's supervisor exits when the job finishes, and the pod keeps its log.
+			r.Ended = !r.Group
+			r.podIsSound = true
+			j.seen.soundPods = true
+			j.seen.results = true
+		}
+	}
+}
+
+// callRoll tells a crash from the effect of a dead node. That node's peers crash at once, and
+// Kubernetes notices it only a minute later. So the hub asks every supervisor to report when
+// one has failed, which usually takes milliseconds, and one that does not answer is the cause.
+func (j *job) callRoll() {
+	var firstCrash, called time.Time
+	for i := range j.replicas {
+		r := &j.replicas[i]
+		if !r.hasLiveProcess() || r.Process.Result == nil || r.Process.Result.Outcome != pods.Failure {
+			continue
+		}
+		if at := r.Process.Result.Time; firstCrash.IsZero() || at.Before(firstCrash) {
+			firstCrash = at
+			called = later(at, r.Process.Since)
+		}
+	}
+	if firstCrash.IsZero() {
+		return
+	}
+	for i := range j.replicas {
+		r := &j.replicas[i]
+		if !r.isSilentSince(firstCrash) {
+			continue
+		}
+		if j.rollCallWait = max(called.Add(rollCallLimit).Sub(j.now), 0); j.rollCallWait > 0 {
+			return
+		}
+		r.Ready = false
+		r.Result = &pods.Result{
+			Outcome: pods.Disruption, Time: r.Process.Activity.Heard, Node: r.Node,
+			Reason: ReasonPodLost, Message: "a peer has crashed, and this replica's supervisor no longer answers",
+		}
+		j.seen.results = true
+	}
+}
+
+func (r *Replica) hasLiveProcess() bool {
+	return r.Process != nil && r.Result == nil && r.Process.Attempt == r.Attempt
+}
+
+// isSilentSince is false for a supervisor that this hub has never heard run, which may only have yet to find it.
+func (r *Replica) isSilentSince(t time.Time) bool {
+	if !r.hasLiveProcess() || r.Process.Leaving || r.Process.Activity.Started.IsZero() {
+		return false
+	}
+	// Between a container's exit and the kubelet's restart of it, there is no supervisor to answer.
+	betweenRuns := r.Process.Idle && !r.Process.Holds && !r.nodeFailed()
+	return !betweenRuns && r.Process.Activity.Heard.Before(t)
+}

@@ -1,0 +1,159 @@
+package lifecycle
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jobkit/jobkit/internal/indexset"
+	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/status"
+)
+
+// maxStoredRoles leaves room for the roles that edits have removed from a spec.
+const maxStoredRoles = 256
+
+// ErrDamagedState is the cause of the error for a state that no step can have written.
+var ErrDamagedState = errors.New("the state is damaged")
+
+// A damageError names the part of a state that cannot be read, by the path that it has in a status.
+type damageError struct{ error }
+
+func (damageError) Is(target error) bool { return target == ErrDamagedState }
+
+// loadTable reads a state. No index of the table is wanted yet, and it has no replicas.
+func loadTable(spec *Spec, state *State) (table, error) {
+	t := table{restarts: state.Restarts, roles: make([]roleSlots, len(spec.Roles))}
+	sized := spec.checkSizes() == nil
+	for i, role := range spec.Roles {
+		t.roles[i].Role = role
+		if sized {
+			t.roles[i].slots = make([]slot, 0, role.span())
+		}
+	}
+	if len(state.Roles) > maxStoredRoles {
+		return table{}, damageError{errors.New("status.replicaStatuses: too many roles")}
+	}
+	var errs []error
+	counts := []int32{state.Restarts, state.Failures, state.Disruptions}
+	if slices.Min(counts) < 0 || slices.Max(counts) >= limits.Count {
+		errs = append(errs, errors.New("status: failures, disruptions or restarts is out of range"))
+	}
+	for _, name := range slices.Sorted(maps.Keys(state.Roles)) {
+		if err := t.loadRole(name, state.Roles[name]); err != nil {
+			errs = append(errs, fmt.Errorf("status.replicaStatuses[%s]: %w", name, err))
+		}
+	}
+	if len(errs) > 0 {
+		return table{}, damageError{errors.Join(errs...)}
+	}
+	return t, nil
+}
+
+func (t *table) loadRole(name string, stored status.Replicas) error {
+	position := t.find(name)
+	if position < 0 {
+		position = len(t.roles)
+		t.roles = append(t.roles, roleSlots{Role: Role{Name: name}})
+	}
+	role := &t.roles[position]
+	if role.listed {
+		return errors.New("the role is listed twice")
+	}
+	role.listed = true
+	role.streak = stored.Streak
+	role.prior = priorRestartsOf(stored)
+	role.started = stored.Started
+	role.draining = stored.Draining
+	role.failures = min(max(stored.Failed, 0), limits.Count)
+	role.chosen = slices.Collect(stored.Indexes.All())
+
+	loader := roleLoader{table: t, role: position}
+	loader.mark(stored.Indexes, func(*slot) {})
+	loader.mark(stored.CreatedIndexes, func(s *slot) { s.stage = created })
+	loader.mark(stored.FailedIndexes, func(s *slot) { s.stage = failed })
+	loader.mark(stored.SucceededIndexes, func(s *slot) { s.stage = succeeded })
+	for _, retired := range stored.Retired {
+		loader.mark(retired.Indexes, func(s *slot) {
+			if s.attempt != t.restarts || retired.Count <= 0 || retired.Count >= limits.Count {
+				loader.err = errors.New("retired lists an index twice, or a count that is out of range")
+			}
+			s.attempt = t.restarts + retired.Count
+		})
+	}
+	for _, delayed := range stored.Delayed {
+		loader.mark(delayed.Indexes, func(s *slot) {
+			if s.notBefore != 0 {
+				loader.err = errors.New("delayed lists an index twice")
+			}
+			s.notBefore = max(delayed.Until.Unix(), 1)
+		})
+	}
+	return loader.err
+}
+
+// A roleLoader reads one role's sets of indexes. It does nothing more after its first
+// error, which bounds the work that a hostile state can cause.
+type roleLoader struct {
+	table *table
+	role  int
+	err   error
+}
+
+func (l *roleLoader) mark(set status.Indexes, mark func(*slot)) {
+	for span, err := range indexset.Ranges(string(set)) {
+		l.err = cmp.Or(l.err, err)
+		if l.err != nil {
+			return
+		}
+		l.table.grow(place{l.role, span.Last})
+		slots := l.table.roles[l.role].slots[span.First : span.Last+1]
+		for i := range slots {
+			mark(&slots[i])
+		}
+	}
+}
+
+func priorRestartsOf(stored status.Replicas) map[int32]int32 {
+	if len(stored.PriorRestarts) == 0 {
+		return nil
+	}
+	restarts := map[int32]int32{}
+	for _, group := range stored.PriorRestarts {
+		for index := range group.Indexes.All() {
+			// Stopping at an index that is listed twice bounds the work for a damaged state.
+			if _, listed := restarts[index]; listed {
+				break
+			}
+			restarts[index] = max(group.Count, 0)
+		}
+	}
+	return restarts
+}
+
+// A replicaKey is a role, as the state names it, and an index.
+type replicaKey struct {
+	role  string
+	index int32
+}
+
+// keptIn lists the indexes whose replica a state keeps.
+func keptIn(state *State) sets.Set[replicaKey] {
+	if state.InPlace == nil || len(state.InPlace.Kept) == 0 {
+		return nil
+	}
+	kept := sets.New[replicaKey]()
+	for role, indexes := range state.InPlace.Kept {
+		for index := range indexes.All() {
+			if kept.Len() >= indexset.Limit { // only a damaged state has more
+				return kept
+			}
+			kept.Insert(replicaKey{role, index})
+		}
+	}
+	return kept
+}
