@@ -86,15 +86,15 @@ func viewed(seen *reading, view lifecycle.View) *stepped {
 			next.children[i] = seen.children[i].as(&view.Replicas[i])
 		}
 	}
+	next.inPlay = view.InPlay()
+	if next.inPlay == len(next.children) && !revised && !slices.Contains(seen.calm, false) {
+		return next
+	}
 	for m := range view.Members() {
 		if m.Position < 0 {
 			continue
 		}
-		inPlay := m.InPlay()
-		if inPlay {
-			next.inPlay++
-		}
-		if !inPlay || !seen.calm[m.Position] || (revised && !next.children[m.Position].isCalm()) {
+		if !m.InPlay() || !seen.calm[m.Position] || (revised && !next.children[m.Position].isCalm()) {
 			next.unsettled = append(next.unsettled, member{m, &next.children[m.Position]})
 		}
 	}

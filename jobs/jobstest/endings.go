@@ -51,7 +51,7 @@ func (c *Cluster) exitContainer(r *record, container string, code int32, reason 
 		return
 	}
 	c.report(r, func(pod *corev1.Pod) { setExiting(pod, container, code, reason, c.clock.now) })
-	r.exitedByItself = !deleted && pods.Read(r.pod, "").AllExited
+	r.exitedByItself = !deleted && allExited(r.pod)
 	r.run.ending = true
 }
 
@@ -73,7 +73,7 @@ func (c *Cluster) endPod(r *record) (stepped bool) {
 	pod, isPod := r.object.(*corev1.Pod)
 	deleted := r.object.GetDeletionTimestamp() != nil
 	switch {
-	case pods.Read(r.pod, "").AllExited && !pods.Terminal(r.pod):
+	case allExited(r.pod) && !pods.Terminal(r.pod):
 		c.report(r, setPhase)
 	case !deleted || (r.run.linger && !r.exitedByItself) || c.isOnDeadNode(r):
 		return false

@@ -62,7 +62,7 @@ func (r *record) running() bool {
 	return r.pod.Status.Phase == corev1.PodRunning && r.object.GetDeletionTimestamp() == nil && podReady(r.pod)
 }
 
-func (r *record) ended() bool { return pods.Terminal(r.pod) || pods.Read(r.pod, "").AllExited }
+func (r *record) ended() bool { return pods.Terminal(r.pod) || allExited(r.pod) }
 
 // startable reports whether the kubelet could start the child, or start it again.
 func (r *record) startable() bool {

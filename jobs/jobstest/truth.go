@@ -93,3 +93,9 @@ func countsToward(rule jobs.SuccessRule, replica jobs.Replica) bool {
 	named := slices.ContainsFunc(rule.Roles, func(role string) bool { return strings.EqualFold(role, replica.Role) })
 	return (len(rule.Roles) == 0 || named) && ptr.Deref(rule.Index, replica.Index) == replica.Index
 }
+
+// allExited reports whether every container of a pod has exited.
+func allExited(pod *corev1.Pod) bool {
+	runs := func(container corev1.ContainerStatus) bool { return container.State.Terminated == nil }
+	return len(pod.Status.ContainerStatuses) > 0 && !slices.ContainsFunc(pod.Status.ContainerStatuses, runs) && !slices.ContainsFunc(pod.Status.InitContainerStatuses, runs)
+}

@@ -62,8 +62,11 @@ func (t *table) slot(at place) *slot { return &t.roles[at.role].slots[at.index] 
 // grow returns an index's slot, making room for it.
 func (t *table) grow(at place) *slot {
 	role := &t.roles[at.role]
-	for len(role.slots) <= int(at.index) {
-		role.slots = append(role.slots, slot{attempt: t.restarts})
+	if had := len(role.slots); had <= int(at.index) {
+		role.slots = slices.Grow(role.slots, int(at.index)+1-had)[:at.index+1]
+		for i := had; t.restarts > 0 && i < len(role.slots); i++ {
+			role.slots[i].attempt = t.restarts
+		}
 	}
 	return &role.slots[at.index]
 }

@@ -42,6 +42,19 @@ func (v View) Members() iter.Seq[Member] {
 	}
 }
 
+// InPlay counts the members for which [Member.InPlay] is true.
+func (v View) InPlay() (count int) {
+	if v.table == nil {
+		return 0
+	}
+	for _, s := range v.table.all() {
+		if s.inPlay() {
+			count++
+		}
+	}
+	return count
+}
+
 // Wants reports whether an index should have a replica.
 func (v View) Wants(role string, index int32) bool {
 	if v.table == nil {

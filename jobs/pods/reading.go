@@ -22,7 +22,7 @@ type Reading struct {
 	Deleting bool
 	// Restartable is set if the kubelet may restart its main container after a failure.
 	Restartable bool
-	// AllExited is set if each of its containers has exited, which its phase shows only later.
+	// AllExited is set with a Result if each of its containers has exited, which its phase shows only later.
 	AllExited bool
 	// SidecarRuns is set while a container other than the main one runs.
 	SidecarRuns bool
@@ -48,11 +48,11 @@ func Read(pod *corev1.Pod, main string) Reading {
 		Ended:       terminal,
 		Deleting:    pod.DeletionTimestamp != nil,
 		Restartable: Restartable(&pod.Spec, main),
-		AllExited:   allExited(pod),
-		SidecarRuns: !terminal && runsSidecar(pod, main),
+		SidecarRuns: !terminal && len(pod.Spec.Containers)+len(pod.Spec.InitContainers) > 1 && runsSidecar(pod, main),
 	}
 	if result, ended := Ending(pod, main); ended {
 		reading.Result = new(result)
+		reading.AllExited = allExited(pod)
 		return reading
 	}
 	reading.Ready = Ready(pod)
