@@ -216,7 +216,7 @@ type Grant struct {
 	// AvoidNodes are those on which the scheduler has lately refused its pods.
 	// +listType=atomic
 	AvoidNodes []string `json:"avoidNodes,omitempty"`
-	// PreemptTime is the end of its turn, before which it is not preempted.
+	// PreemptTime is the end of its turn, before which it is not preempted. While it waits, it is when it was preempted.
 	PreemptTime *metav1.Time `json:"preemptTime,omitempty"`
 	// ServiceSeconds is the room that it had had by ChangeTime, as seconds at the size that it asks for.
 	ServiceSeconds int64 `json:"serviceSeconds,omitempty"`

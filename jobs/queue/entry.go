@@ -9,10 +9,12 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -51,6 +53,8 @@ type entry struct {
 	// starves is set if it cannot start and has waited too long, and outranks if it cannot start
 	// and some job has a lower priority. Either asks for a reservation.
 	starves, outranks bool
+	// preempted is set if this decision takes all of its room for another job.
+	preempted bool
 	// refused is set if the API server has refused a sample of its pods.
 	refused bool
 	// bound has the names of a frozen job's pods that have a node.
@@ -62,20 +66,22 @@ type entry struct {
 var batchKind = batchv1.SchemeGroupVersion.WithKind("Job")
 
 // queued reports whether the queue has a say over a job at all.
-func queued(job *jobs.Job) bool { return job.ChildKind().Suspend == nil || isBatch(job) }
+func queued(job *jobs.Job) bool {
+	return len(job.ChildKinds()) == 1 && (job.ChildKind().Suspend == nil || isBatch(job))
+}
 
 func isBatch(job *jobs.Job) bool {
 	return job.RunAs != nil && job.RunAs.Kind == batchKind && job.RunAs.JobLabel != "" && job.RunAs.Suspend != nil
 }
 
-// enter unpacks the jobs' grants, and puts the jobs in order.
-func (p *pass) enter(snapshot Snapshot) {
+// entriesOf unpacks the jobs' grants, and puts the jobs in order.
+func entriesOf(snapshot Snapshot, stamp metav1.Time) (entries []*entry) {
 	for i := range snapshot.Jobs {
 		job := &snapshot.Jobs[i]
 		if !job.Managed() || !queued(job) || job.Owner.Deleting {
 			continue
 		}
-		e := &entry{job: job, phase: phaseOf(job), isBatch: isBatch(job), next: status.Grant{EnqueueTime: p.stamp}}
+		e := &entry{job: job, phase: phaseOf(job), isBatch: isBatch(job), next: status.Grant{EnqueueTime: stamp}}
 		if job.Status.Grant != nil {
 			e.next = *job.Status.Grant
 		}
@@ -90,13 +96,14 @@ func (p *pass) enter(snapshot Snapshot) {
 		if e.phase == running && predatesQueue(job) {
 			e.adopt()
 		}
-		p.entries = append(p.entries, e)
+		entries = append(entries, e)
 	}
-	slices.SortFunc(p.entries, func(a, b *entry) int {
+	slices.SortFunc(entries, func(a, b *entry) int {
 		x, y := &a.job.Owner, &b.job.Owner
 		return cmp.Or(a.next.EnqueueTime.Compare(b.next.EnqueueTime.Time), x.Created.Compare(y.Created),
 			cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(x.UID, y.UID))
 	})
+	return entries
 }
 
 func phaseOf(job *jobs.Job) phase {
@@ -175,7 +182,7 @@ func (e *entry) adopt() {
 	for i := range e.roles {
 		r := &e.roles[i]
 		for index := range r.asked {
-			r.members = append(r.members, member{index: index, spot: nowhere})
+			r.members = append(r.members, member{index: index, Spot: packing.Nowhere})
 		}
 	}
 }
@@ -225,11 +232,11 @@ func (e *entry) anchors() []int32 {
 	var servers, leader []int32
 	for r, m := range e.members() {
 		switch {
-		case m.node < 0:
+		case m.Node < 0:
 		case strings.EqualFold(r.Name, "PS"):
-			servers = append(servers, m.node)
+			servers = append(servers, m.Node)
 		case m.index == 0 && (r.Leader || leader == nil):
-			leader = []int32{m.node}
+			leader = []int32{m.Node}
 		}
 	}
 	if servers != nil {

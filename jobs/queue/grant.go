@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/jobkit/jobkit/internal/indexset"
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -20,51 +21,55 @@ func (e *entry) writeOrder() int {
 func (e *entry) waitingSince() time.Time { return cmp.Or(e.next.ChangeTime, &e.next.EnqueueTime).Time }
 
 // grant packs the entry.
-func (e *entry) grant(p *pass) *status.Grant {
+func (e *entry) grant(c *cluster) *status.Grant {
 	stored, next := e.job.Status.Grant, e.next
 	switch {
 	case e.phase == frozen:
-		return e.withoutIdleRoom(p)
+		return e.withoutIdleRoom(c)
 	case e.phase == out && (stored == nil || !e.job.Status.Finished()):
 		return nil
 	case e.phase == out:
 		next.Reason, next.Message = "", ""
-		next.FinishTime = cmp.Or(next.FinishTime, e.job.Status.CompletionTime, &p.stamp)
+		next.FinishTime = cmp.Or(next.FinishTime, e.job.Status.CompletionTime, &c.stamp)
 	case e.phase == running:
 		if started := e.job.Status.StartTime; next.AdmitTime == nil && started != nil && stored != nil {
-			next.WaitedSeconds += max(int64(p.stamp.Sub(e.waitingSince()).Seconds()), 0)
+			next.WaitedSeconds += max(int64(c.stamp.Sub(e.waitingSince()).Seconds()), 0)
 		}
 		next.Reason, next.Message = "", ""
-		next.AdmitTime = cmp.Or(next.AdmitTime, &p.stamp)
+		next.AdmitTime = cmp.Or(next.AdmitTime, &c.stamp)
 	default:
 		next.AdmitTime = nil
-		next.PreemptTime = nil
+		if e.preempted {
+			next.Reason = ReasonQueued
+			next.Message = preemptedMessage
+			next.PreemptTime = &c.stamp
+		}
 	}
 	if e.released || e.gained {
-		next.ChangeTime = &p.stamp
+		next.ChangeTime = &c.stamp
 		next.ServiceSeconds = int64(e.service)
 		next.Mark = nil
 	}
 	next.Placements = nil
 	for i := range e.roles {
-		next.Placements = append(next.Placements, p.placementsOf(&e.roles[i])...)
+		next.Placements = append(next.Placements, c.placementsOf(&e.roles[i])...)
 	}
 	return &next
 }
 
-func (p *pass) placementsOf(r *role) []status.Placement {
-	var spots []spot
-	sets := map[spot]*indexset.Builder{}
+func (c *capacity) placementsOf(r *role) []status.Placement {
+	var spots []packing.Spot
+	sets := map[packing.Spot]*indexset.Builder{}
 	for _, m := range r.members {
-		if sets[m.spot] == nil {
-			sets[m.spot] = &indexset.Builder{}
-			spots = append(spots, m.spot)
+		if sets[m.Spot] == nil {
+			sets[m.Spot] = &indexset.Builder{}
+			spots = append(spots, m.Spot)
 		}
-		sets[m.spot].Add(m.index)
+		sets[m.Spot].Add(m.index)
 	}
 	placements := make([]status.Placement, len(spots))
 	for i, s := range spots {
-		placements[i] = status.Placement{Role: r.Name, Indexes: status.Indexes(sets[s].String()), Node: p.nodeName(s.node), Device: s.device}
+		placements[i] = status.Placement{Role: r.Name, Indexes: status.Indexes(sets[s].String()), Node: c.NodeName(s.Node), Device: s.Device}
 	}
 	return placements
 }

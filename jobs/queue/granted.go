@@ -105,8 +105,8 @@ func (f follower) Wire(t jobs.Topology) (jobs.Wiring, error) {
 func (f follower) edit(d jobs.Draft) {
 	m := f.member(d.Role, d.Index)
 	pin(&d.Pod.Spec, m.nodeName)
-	if m.device != "" {
-		metav1.SetMetaDataAnnotation(&d.Pod.ObjectMeta, keyDevice, m.device)
+	if m.Device != "" {
+		metav1.SetMetaDataAnnotation(&d.Pod.ObjectMeta, keyDevice, m.Device)
 	}
 }
 
@@ -125,7 +125,7 @@ func (f follower) misplaced(child jobs.Child) bool {
 	if m.nodeName == "" {
 		return child.Node == "" && node != "" // its room has been withdrawn
 	}
-	return (node != m.nodeName || (m.device != "" && child.Object.GetAnnotations()[keyDevice] != m.device))
+	return (node != m.nodeName || (m.Device != "" && child.Object.GetAnnotations()[keyDevice] != m.Device))
 }
 
 // pin narrows every term of a pod's required node affinity to one node.

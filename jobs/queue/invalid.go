@@ -13,15 +13,15 @@ import (
 // withoutIdleRoom is the grant of a frozen job. One whose spec is invalid makes no pods, so it keeps only
 // the room that its pods have. If it has none, it waits again. The stored grant is edited as it
 // stands, because the invalid spec may not even have its roles.
-func (e *entry) withoutIdleRoom(p *pass) *status.Grant {
+func (e *entry) withoutIdleRoom(c *cluster) *status.Grant {
 	stored := e.job.Status.Grant
 	stalled := e.job.Status.Condition(status.Stalled)
 	unwritable := slices.ContainsFunc(e.job.Errors, func(err *field.Error) bool { return err.Type == field.ErrorTypeInternal })
 	if stored == nil || stored.AdmitTime == nil || stalled.Reason != status.ReasonInvalidSpec || unwritable {
 		return stored
 	}
-	if due := stalled.LastTransitionTime.Add(refusalPatience); p.now.Before(due) {
-		p.wakeAt(due)
+	if due := stalled.LastTransitionTime.Add(refusalPatience); c.now.Before(due) {
+		c.wakeAt(due)
 		return stored
 	}
 
@@ -49,13 +49,13 @@ func (e *entry) withoutIdleRoom(p *pass) *status.Grant {
 	if !shrunk {
 		return stored
 	}
-	next.ChangeTime = &p.stamp
+	next.ChangeTime = &c.stamp
 	if len(e.bound) == 0 {
 		next.Placements = nil
 		next.AdmitTime = nil
 		next.PreemptTime = nil
 	}
-	p.wakeAt(p.now.Add(time.Second)) // its room is granted again only once this is stored
+	c.wakeAt(c.now.Add(time.Second)) // its room is granted again only once this is stored
 	return &next
 }
 

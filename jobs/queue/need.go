@@ -4,24 +4,26 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 )
 
 // A need is the replicas that a job lacks: for each role, these indexes.
 type need struct {
-	demands []demand
+	demands []packing.Demand
 	indexes [][]int32
 }
 
 // lacks is what it takes to bring each role up to a size. Indexes that are done, or of a later stage, need no room.
 func (e *entry) lacks(size func(*role) int32) need {
-	n := need{make([]demand, len(e.roles)), make([][]int32, len(e.roles))}
+	n := need{make([]packing.Demand, len(e.roles)), make([][]int32, len(e.roles))}
 	for i := range e.roles {
 		r := &e.roles[i]
-		n.demands[i].shape = r.shape
+		n.demands[i].Shape = r.shape
 		n.indexes[i] = e.vacancies(r, size(r)-r.size())
 		for _, index := range n.indexes[i] {
 			if r.needsRoom(index) {
-				n.demands[i].count++
+				n.demands[i].Count++
 			}
 		}
 	}
@@ -35,25 +37,25 @@ func (n need) isEmpty() bool {
 func least(r *role) int32 { return r.least }
 
 // supply gives a job all that it needs, or nothing.
-func (p *pass) supply(e *entry, n need) bool {
-	if p.pastQuota(e, n.demands) != "" {
+func (c *capacity) supply(e *entry, n need) bool {
+	if c.pastQuota(e, n.demands) != "" {
 		return false
 	}
-	taken, ok := p.free.pack(n.demands)
+	taken, ok := c.free.Pack(n.demands)
 	if !ok {
 		return false
 	}
-	p.useQuota(e, n.demands)
+	c.useQuota(e, n.demands)
 	for i, indexes := range n.indexes {
 		r := &e.roles[i]
 		slices.Sort(indexes)
 		for _, index := range indexes {
 			if !r.needsRoom(index) {
-				r.add(member{index: index, spot: nowhere})
+				r.add(member{index: index, Spot: packing.Nowhere})
 				continue
 			}
-			p.soon.take(taken[i][0], r.shape)
-			r.add(member{index: index, spot: taken[i][0], charged: r.shape})
+			c.soon.Take(taken[i][0], r.shape)
+			r.add(member{index: index, Spot: taken[i][0], charged: r.shape})
 			taken[i] = taken[i][1:]
 			e.gained = true
 		}
@@ -63,7 +65,7 @@ func (p *pass) supply(e *entry, n need) bool {
 
 // largestFit returns the largest sizes up to those wanted for which there is room, each role the
 // same number above where it is or must be. It returns nil if there is none for the job's minimum.
-func (p *pass) largestFit(e *entry, wanted func(*role) int32) func(*role) int32 {
+func (c *capacity) largestFit(e *entry, wanted func(*role) int32) func(*role) int32 {
 	var most int32
 	for i := range e.roles {
 		r := &e.roles[i]
@@ -77,7 +79,7 @@ func (p *pass) largestFit(e *entry, wanted func(*role) int32) func(*role) int32 
 	}
 	fits := func(extra int) bool {
 		demands := e.lacks(with(extra)).demands
-		return p.pastQuota(e, demands) == "" && p.free.fits(demands)
+		return c.pastQuota(e, demands) == "" && c.free.Fits(demands)
 	}
 	switch {
 	case fits(int(most)):
@@ -89,10 +91,10 @@ func (p *pass) largestFit(e *entry, wanted func(*role) int32) func(*role) int32 
 }
 
 // start gives a waiting job its minimum, and as much more of what is wanted as there is room for.
-func (p *pass) start(e *entry, wanted func(*role) int32) bool {
-	if !p.supply(e, e.lacks(func(r *role) int32 { return max(wanted(r), r.least) })) {
-		sizes := p.largestFit(e, wanted)
-		if sizes == nil || !p.supply(e, e.lacks(sizes)) {
+func (c *capacity) start(e *entry, wanted func(*role) int32) bool {
+	if !c.supply(e, e.lacks(func(r *role) int32 { return max(wanted(r), r.least) })) {
+		sizes := c.largestFit(e, wanted)
+		if sizes == nil || !c.supply(e, e.lacks(sizes)) {
 			return false
 		}
 	}
@@ -104,21 +106,22 @@ func (p *pass) start(e *entry, wanted func(*role) int32) bool {
 const preemptedMessage = "it was preempted, and is waiting for room"
 
 // mayStart reports whether a waiting job may be given room at all in this decision. If not, it says why in its grant.
-func (p *pass) mayStart(e *entry) bool {
+func (c *cluster) mayStart(e *entry) bool {
 	stored := e.next.Message
 	e.next.Reason = ReasonQueued
-	if stored != preemptedMessage {
-		e.next.Message = "waiting for room"
+	e.next.Message = "waiting for room"
+	if e.next.PreemptTime != nil {
+		e.next.Message = preemptedMessage
 	}
 	switch {
-	case p.isSetBack(e):
+	case c.isSetBack(e):
 		e.next.Message = stored
-	case p.isTooLarge(e):
+	case c.isTooLarge(e):
 		e.next.Reason = ReasonTooLarge
 		e.next.Message = "its minimum would not fit the nodes that it may use even if they were empty"
 	case e.leaving && e.job.Status.StartTime != nil:
 		// Its new pods must not meet its old ones.
-	case !p.isWithinQuota(e):
+	case !c.isWithinQuota(e):
 	default:
 		return true
 	}
@@ -126,32 +129,32 @@ func (p *pass) mayStart(e *entry) bool {
 }
 
 // isWithinQuota reports whether a waiting job's namespace has quota for its minimum. If not, it says so in its grant.
-func (p *pass) isWithinQuota(e *entry) bool {
-	if len(p.quotas[e.job.Owner.Namespace]) == 0 {
+func (c *capacity) isWithinQuota(e *entry) bool {
+	if len(c.quotas[e.job.Owner.Namespace]) == 0 {
 		return true
 	}
-	why := p.pastQuota(e, e.lacks(least).demands)
+	why := c.pastQuota(e, e.lacks(least).demands)
 	e.next.Message = cmp.Or(why, e.next.Message)
 	return why == ""
 }
 
 // more is the demand for some further pods of one of the job's roles.
-func (e *entry) more(r *role, count int32) []demand {
-	demands := make([]demand, len(e.roles))
+func (e *entry) more(r *role, count int32) []packing.Demand {
+	demands := make([]packing.Demand, len(e.roles))
 	for i := range e.roles {
 		if &e.roles[i] == r {
-			demands[i] = demand{r.shape, count}
+			demands[i] = packing.Demand{Shape: r.shape, Count: count}
 		}
 	}
 	return demands
 }
 
 // isTooLarge looks at the job's present stage, and at each later role alone.
-func (p *pass) isTooLarge(e *entry) bool {
+func (c *capacity) isTooLarge(e *entry) bool {
 	for i := range e.roles {
-		if r := &e.roles[i]; r.later && !p.empty.fits([]demand{{r.shape, r.least}}) {
+		if r := &e.roles[i]; r.later && !c.empty.Fits([]packing.Demand{{Shape: r.shape, Count: r.least}}) {
 			return true
 		}
 	}
-	return !p.empty.fits(e.lacks(least).demands)
+	return !c.empty.Fits(e.lacks(least).demands)
 }

@@ -37,17 +37,8 @@ const (
 	overdueFactor = 4
 )
 
-// weightOf is the part of a node that one pod takes, by the resource of which it takes most.
-func (l *layout) weightOf(s *shape) float64 {
-	weight := float64(s.share.thousandths) / 1000 / float64(max(l.largest[gpuDim], 1))
-	for dim, amount := range s.request {
-		weight = max(weight, float64(amount)/float64(max(l.largest[dim], 1)))
-	}
-	return weight
-}
-
 // lookAtAll fills in each job's outlook from its stored grant, before anything changes its members.
-func (p *pass) lookAtAll() {
+func (p *shortestFirst) lookAtAll() {
 	for _, e := range p.entries {
 		if e.phase == running || e.phase == waiting {
 			p.look(e)
@@ -55,12 +46,12 @@ func (p *pass) lookAtAll() {
 	}
 }
 
-func (p *pass) look(e *entry) {
+func (p *shortestFirst) look(e *entry) {
 	var held float64
 	for i := range e.roles {
 		if r := &e.roles[i]; !r.later {
-			e.weight += p.weightOf(r.shape) * float64(r.asked)
-			held += p.weightOf(r.shape) * float64(r.size())
+			e.weight += p.WeightOf(r.shape) * float64(r.asked)
+			held += p.WeightOf(r.shape) * float64(r.size())
 		}
 	}
 	e.weight = max(e.weight, 1e-9)
@@ -77,7 +68,7 @@ func (p *pass) look(e *entry) {
 	e.curves = make([]curve, len(e.roles))
 	for i := range e.roles {
 		r := &e.roles[i]
-		e.curves[i] = curve{asked: float64(max(r.asked, 1)), perNode: math.Floor(1/max(p.weightOf(r.shape), 1e-6) + 1e-6)}
+		e.curves[i] = curve{asked: float64(max(r.asked, 1)), perNode: math.Floor(1/max(p.WeightOf(r.shape), 1e-6) + 1e-6)}
 		if r == sized {
 			e.curves[i].awaited = e.job.Policy.ProgressDeadlineSeconds != nil && e.service < firstSpeedSeconds
 			e.curves[i].measured = slices.DeleteFunc(slices.Clone(e.next.Speeds), func(s status.Speed) bool { return min(int64(s.Replicas), s.Steps, s.Seconds) <= 0 })
@@ -124,7 +115,7 @@ func (e *entry) soleElasticRole() (sole *role) {
 
 // measure notes the job's speed at its present size, from two of its reports since it got there.
 // It measures again each time that it has been there twice as long, so a job at rest costs few writes.
-func (p *pass) measure(e *entry, r *role) {
+func (p *shortestFirst) measure(e *entry, r *role) {
 	progress, mark := e.job.Status.Progress, e.next.Mark
 	if progress == nil || progress.Time.Sub(e.waitingSince()) < p.opts.ResizeCost {
 		return

@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 )
 
 // checkPriorities gives each job the priority of its scheduling policy, or else the highest of its pods'.
@@ -13,7 +14,7 @@ import (
 // The API server holds pods' classes against quotas, and never sees the policy's. So a class that is higher
 // than the pods' own counts only if the namespace could run the job's pods with it. Running jobs have the
 // first claim on such a quota, and then the others in their order of arrival.
-func (p *pass) checkPriorities(snapshot Snapshot) {
+func (p *shortestFirst) checkPriorities(snapshot Snapshot) {
 	quotas := quotasByNamespace(snapshot.Quotas)
 	for _, phase := range [...]phase{running, waiting} {
 		for _, e := range p.entries {
@@ -46,9 +47,9 @@ func (e *entry) priorityOfPods(classes map[string]int32) int32 {
 
 // borrow charges the quotas of a priority class as if the job's pods had it, and reports whether they have room.
 func (e *entry) borrow(class string, quotas []*quota) bool {
-	demands := make([]demand, len(e.roles))
+	demands := make([]packing.Demand, len(e.roles))
 	for i := range e.roles {
-		demands[i].count = e.roles[i].asked
+		demands[i].Count = e.roles[i].asked
 	}
 	if slices.ContainsFunc(quotas, func(q *quota) bool { return q.lacking(q.chargeFor(e, demands, class)) != "" }) {
 		return false

@@ -15,7 +15,6 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -130,28 +129,11 @@ type Decision struct {
 // all that it needs from earlier decisions is in the jobs' grants. So store each grant that has
 // changed, and decide again: room that one call takes from a job, a later one gives out.
 func Decide(snapshot Snapshot, opts Options) Plan {
-	p := &pass{opts: opts.withDefaults(), reservesAtAnyCost: opts.StarveAfter != 0, now: snapshot.Now, stamp: metav1.NewTime(snapshot.Now.Truncate(time.Second))}
-	p.enter(snapshot)
-	p.survey(snapshot)
+	c := clusterOf(snapshot, opts.withDefaults().UrgentPriority)
 	if opts.Policy == ShortestFirst {
-		p.lookAtAll()
+		return decideShortestFirst(c, snapshot, opts)
 	}
-	p.repair()
-	p.loadQuotas(snapshot)
-	p.serveUrgent()
-	if opts.Policy == ShortestFirst {
-		p.checkPriorities(snapshot)
-		p.shareOut()
-	} else {
-		p.admit()
-		p.grow()
-	}
-	slices.SortStableFunc(p.entries, func(a, b *entry) int { return cmp.Compare(a.writeOrder(), b.writeOrder()) })
-	for _, e := range p.entries {
-		grant := e.grant(p)
-		p.plan.Decisions = append(p.plan.Decisions, Decision{e.job.Owner, grant, !sameGrant(grant, e.job.Status.Grant)})
-	}
-	return p.plan
+	return decideFirstCome(c, snapshot, opts)
 }
 
 // Settled reports whether a job has no more bearing on any decision: it has given up its place, and
@@ -162,40 +144,6 @@ func Settled(s status.Job, opts Options, now time.Time) bool {
 	}
 	grant := s.Grant
 	return grant == nil || (grant.FinishTime != nil && (grant.ChangeTime == nil || now.Sub(grant.ChangeTime.Time) >= opts.withDefaults().GrowAfter))
-}
-
-// A pass is one call of Decide at work.
-type pass struct {
-	opts Options
-	// reservesAtAnyCost is set if StarveAfter was given.
-	reservesAtAnyCost bool
-	now               time.Time
-	stamp             metav1.Time
-	plan              Plan
-
-	// entries are in their order of arrival.
-	entries []*entry
-	urgent  []*tenant
-	*layout
-	// free is the room that there is, soon adds what leaving pods hold, and empty
-	// what all pods hold but those that belong to their node.
-	free, soon, empty *room
-	// closedFor says, for each node that is closed in free and soon, what it is kept for.
-	closedFor map[int32]string
-	// open is empty without the closed nodes, or nil if that is still to be worked out.
-	open *room
-	// quotas are by namespace, and schedulers has the name of each that has placed some pod.
-	quotas     map[string][]*quota
-	schedulers sets.Set[string]
-	// order is ShortestFirst's.
-	order        []*entry
-	reservations []reservation
-}
-
-func (p *pass) wakeAt(t time.Time) {
-	if wait := t.Sub(p.now); wait > 0 && (p.plan.RequeueAfter == 0 || wait < p.plan.RequeueAfter) {
-		p.plan.RequeueAfter = wait
-	}
 }
 
 // sameGrant overlooks Requested, which is written only along with something else. So an

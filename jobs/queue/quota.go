@@ -11,6 +11,7 @@ import (
 	resourcehelper "k8s.io/component-helpers/resource"
 
 	"github.com/jobkit/jobkit/internal/requests"
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 )
 
 // A quota is what is left of a ResourceQuota, once the pods that have been granted room are made.
@@ -23,21 +24,21 @@ type quota struct {
 type usage map[corev1.ResourceName]float64
 
 // loadQuotas comes after the repairs. A replacement needs no quota beyond that of the pod it replaces.
-func (p *pass) loadQuotas(snapshot Snapshot) {
-	p.quotas = quotasByNamespace(snapshot.Quotas)
-	for _, e := range p.entries {
-		if e.phase != running || len(p.quotas[e.job.Owner.Namespace]) == 0 {
+func (c *cluster) loadQuotas(all []*corev1.ResourceQuota) {
+	c.quotas = quotasByNamespace(all)
+	for _, e := range c.entries {
+		if e.phase != running || len(c.quotas[e.job.Owner.Namespace]) == 0 {
 			continue
 		}
-		unmade := make([]demand, len(e.roles))
+		unmade := make([]packing.Demand, len(e.roles))
 		for i := range e.roles {
 			for _, m := range e.roles[i].members {
 				if m.charged != nil && m.pod == nil {
-					unmade[i].count++
+					unmade[i].Count++
 				}
 			}
 		}
-		p.useQuota(e, unmade)
+		c.useQuota(e, unmade)
 	}
 }
 
@@ -55,8 +56,8 @@ func quotasByNamespace(all []*corev1.ResourceQuota) map[string][]*quota {
 }
 
 // pastQuota says which quota of the job's namespace has no room for some demands, one for each of its roles. It is empty if all have.
-func (p *pass) pastQuota(e *entry, demands []demand) string {
-	for _, q := range p.quotas[e.job.Owner.Namespace] {
+func (c *capacity) pastQuota(e *entry, demands []packing.Demand) string {
+	for _, q := range c.quotas[e.job.Owner.Namespace] {
 		if name := q.lacking(q.chargeFor(e, demands, "")); name != "" {
 			return fmt.Sprintf("waiting for quota: its pods would have exceeded quota %s in %s", q.Name, name)
 		}
@@ -64,8 +65,8 @@ func (p *pass) pastQuota(e *entry, demands []demand) string {
 	return ""
 }
 
-func (p *pass) useQuota(e *entry, demands []demand) {
-	for _, q := range p.quotas[e.job.Owner.Namespace] {
+func (c *capacity) useQuota(e *entry, demands []packing.Demand) {
+	for _, q := range c.quotas[e.job.Owner.Namespace] {
 		q.use(q.chargeFor(e, demands, ""))
 	}
 }
@@ -89,7 +90,7 @@ func (q *quota) use(charge usage) {
 
 // chargeFor is what some demands take of a quota. If a priority class is given, it is what they would take
 // of it for having that class, beyond what they take anyway.
-func (q *quota) chargeFor(e *entry, demands []demand, class string) usage {
+func (q *quota) chargeFor(e *entry, demands []packing.Demand, class string) usage {
 	charge := usage{}
 	for i, d := range demands {
 		r := &e.roles[i]
@@ -97,14 +98,14 @@ func (q *quota) chargeFor(e *entry, demands []demand, class string) usage {
 		if class != "" {
 			covered = !covered && q.covers(r.spec, class)
 		}
-		if !covered || d.count <= 0 {
+		if !covered || d.Count <= 0 {
 			continue
 		}
 		if r.usage == nil {
 			r.usage = usageOf(r.spec)
 		}
 		for name, amount := range r.usage {
-			charge[name] += amount * float64(d.count)
+			charge[name] += amount * float64(d.Count)
 		}
 	}
 	return charge

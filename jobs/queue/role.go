@@ -9,6 +9,7 @@ import (
 
 	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -17,7 +18,7 @@ type role struct {
 	*jobs.Role
 	// spec is that of a sample of its pods.
 	spec  *corev1.PodSpec
-	shape *shape
+	shape *packing.Shape
 	// usage is what one of its pods takes of a quota, or nil until that is needed.
 	usage usage
 	// least and most bound the number of members, and asked is the spec's number.
@@ -34,11 +35,11 @@ type role struct {
 // A member is a pod that may run.
 type member struct {
 	index int32
-	spot
+	packing.Spot
 	// nodeName is what the stored grant says, even if there is no such node.
 	nodeName string
 	// charged is the room that is set aside for it, or nil for none.
-	charged *shape
+	charged *packing.Shape
 	// pod is its pod if it has one that is not leaving, bound or not.
 	pod *corev1.Pod
 }
@@ -74,7 +75,7 @@ func membersOf(grant *status.Grant, role *jobs.Role) []member {
 			if int64(index) >= span || len(members) >= indexset.Limit {
 				break
 			}
-			members = append(members, member{index: index, spot: spot{-1, placement.Device}, nodeName: placement.Node})
+			members = append(members, member{index: index, Spot: packing.Spot{Node: -1, Device: placement.Device}, nodeName: placement.Node})
 		}
 	}
 	slices.SortStableFunc(members, func(a, b member) int { return cmp.Compare(a.index, b.index) })

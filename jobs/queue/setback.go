@@ -2,7 +2,6 @@ package queue
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,6 +10,7 @@ import (
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -33,22 +33,28 @@ const (
 )
 
 // isSetBack reports whether a job is to be given no room for now.
-func (p *pass) isSetBack(e *entry) bool {
+func (c *clock) isSetBack(e *entry) bool {
 	retry := e.next.RetryTime
-	if retry == nil || !p.now.Before(retry.Time) {
+	if retry == nil || !c.now.Before(retry.Time) {
 		return false
 	}
-	p.wakeAt(retry.Time)
+	c.wakeAt(retry.Time)
 	return true
 }
 
 // withdrawUnhonoured takes away the members that have gone without a pod on a node for too long.
 // Those that the scheduler has refused are tried on other nodes, for as long as that gets some pod placed.
-func (p *pass) withdrawUnhonoured(e *entry, displaced map[*role]int32) {
+func (c *cluster) withdrawUnhonoured(e *entry, displaced map[*role]int32) {
 	if e.adopted || e.next.AdmitTime == nil {
 		return
 	}
 	changed := e.waitingSince()
+	var lastMade time.Time
+	for _, m := range e.members() {
+		if m.pod != nil {
+			lastMade = later(lastMade, m.pod.CreationTimestamp.Time)
+		}
+	}
 	var withdrawn []victim
 	var cause string
 	placedSince, unschedulable, allBound := false, false, true
@@ -61,8 +67,8 @@ func (p *pass) withdrawUnhonoured(e *entry, displaced map[*role]int32) {
 			continue
 		}
 		allBound = false
-		if why, due := p.whyUnhonoured(e, r, m); why != "" && p.now.Before(due) {
-			p.wakeAt(due)
+		if why, due := c.whyUnhonoured(e, r, m, lastMade); why != "" && c.now.Before(due) {
+			c.wakeAt(due)
 		} else if why != "" {
 			withdrawn = append(withdrawn, victim{role: r, member: *m})
 			unschedulable = unschedulable || isUnschedulable(m.pod)
@@ -71,14 +77,14 @@ func (p *pass) withdrawUnhonoured(e *entry, displaced map[*role]int32) {
 	}
 	if len(withdrawn) == 0 {
 		if allBound {
-			p.forgetSetbacks(e)
+			c.forgetSetbacks(e)
 		}
 		return
 	}
 
 	tryElsewhere := unschedulable && !e.isBatch && (placedSince || len(e.next.AvoidNodes) == 0)
 	for _, v := range withdrawn {
-		p.release(e, v.role, v.member)
+		c.release(e, v.role, v.member)
 		if isUnschedulable(v.pod) && !e.isBatch && !slices.Contains(e.next.AvoidNodes, v.nodeName) {
 			avoided := append(slices.Clip(e.next.AvoidNodes), v.nodeName)
 			e.next.AvoidNodes = avoided[max(len(avoided)-maxAvoided, 0):]
@@ -87,22 +93,22 @@ func (p *pass) withdrawUnhonoured(e *entry, displaced map[*role]int32) {
 			displaced[v.role]++
 		}
 	}
-	p.avoidNodes(e)
-	e.neverRan = e.job.Status.RunningTime == nil || p.now.Sub(e.next.AdmitTime.Time) < startUp
-	e.next.RetryTime = &p.stamp
+	c.avoidNodes(e)
+	e.neverRan = e.job.Status.RunningTime == nil || c.now.Sub(e.next.AdmitTime.Time) < startUp
+	e.next.RetryTime = &c.stamp
 	e.next.Message = text.Clip("it gave up room that it could not use, and will ask again: "+cause, 512)
 	if !tryElsewhere || len(e.next.AvoidNodes) == 0 {
 		e.next.Setbacks = min(max(e.next.Setbacks, 0)+1, 32)
-		e.next.RetryTime = new(metav1.NewTime(p.stamp.Add(min(firstRetry<<min(e.next.Setbacks-1, 8), longestRetry))))
+		e.next.RetryTime = new(metav1.NewTime(c.stamp.Add(min(firstRetry<<min(e.next.Setbacks-1, 8), longestRetry))))
 	}
 }
 
-func (p *pass) forgetSetbacks(e *entry) {
+func (c *clock) forgetSetbacks(e *entry) {
 	if e.next.RetryTime == nil {
 		return
 	}
-	if due := e.next.RetryTime.Add(2 * longestRetry); p.now.Before(due) {
-		p.wakeAt(due)
+	if due := e.next.RetryTime.Add(2 * longestRetry); c.now.Before(due) {
+		c.wakeAt(due)
 		return
 	}
 	e.next.RetryTime = nil
@@ -112,18 +118,19 @@ func (p *pass) forgetSetbacks(e *entry) {
 
 // whyUnhonoured says why a member that needs room has no pod on a node, and until when that is
 // borne. It is empty if nothing is known to be wrong.
-func (p *pass) whyUnhonoured(e *entry, r *role, m *member) (why string, due time.Time) {
+func (known schedulers) whyUnhonoured(e *entry, r *role, m *member, lastMade time.Time) (why string, due time.Time) {
 	s, changed := &e.job.Status, e.waitingSince()
 	if m.pod != nil {
-		return p.whyUnplaced(e, m.pod)
+		return known.whyUnplaced(e, m.pod)
 	}
 	if !s.ReplicaStatuses[r.Name].Started {
 		return "", due
 	}
 	stalled, waits := s.Condition(status.Stalled), s.Condition(status.Reconciling)
 	for _, condition := range [...]metav1.Condition{stalled, waits} {
-		if condition.Reason == status.ReasonRefused && strings.Contains(condition.Message, "creating ") {
-			return condition.Message, later(condition.LastTransitionTime.Time, changed).Add(refusalPatience)
+		if condition.Reason == status.ReasonRefused {
+			// If its pods are still being made, the refusal is of some other write.
+			return condition.Message, later(condition.LastTransitionTime.Time, later(changed, lastMade)).Add(refusalPatience)
 		}
 	}
 	switch {
@@ -144,7 +151,7 @@ var passingWaits = [...]string{
 }
 
 // whyUnplaced is whyUnhonoured for a member whose pod has no node.
-func (p *pass) whyUnplaced(e *entry, pod *corev1.Pod) (why string, due time.Time) {
+func (known schedulers) whyUnplaced(e *entry, pod *corev1.Pod) (why string, due time.Time) {
 	if since, unschedulable := pods.Unschedulable(pod); unschedulable {
 		return pods.Waiting(pod), later(since, e.waitingSince()).Add(schedulerPatience)
 	}
@@ -152,7 +159,7 @@ func (p *pass) whyUnplaced(e *entry, pod *corev1.Pod) (why string, due time.Time
 	switch {
 	case len(pod.Spec.SchedulingGates) > 0:
 		return "pod " + pod.Name + " has the scheduling gate " + pod.Spec.SchedulingGates[0].Name, due
-	case p.mayNeverBePlaced(&pod.Spec):
+	case known.mayNeverBePlaced(&pod.Spec):
 		return "no scheduler named " + pod.Spec.SchedulerName + " has placed pod " + pod.Name + " or any other: check its schedulerName", due
 	}
 	return "", due
@@ -164,22 +171,22 @@ func isUnschedulable(pod *corev1.Pod) bool {
 }
 
 // mayNeverBePlaced reports whether a pod has a scheduling gate, or a scheduler of which there is no sign.
-func (p *pass) mayNeverBePlaced(spec *corev1.PodSpec) bool {
-	return len(spec.SchedulingGates) > 0 || !p.schedulers.Has(spec.SchedulerName)
+func (known schedulers) mayNeverBePlaced(spec *corev1.PodSpec) bool {
+	return len(spec.SchedulingGates) > 0 || !known.names.Has(spec.SchedulerName)
 }
 
 // mayDisplace reports whether other jobs may shrink, stop or wait for a job's sake. If there is a sign that
 // the job could not use their room, it gets only room that is free, or else one try after a long wait.
-func (p *pass) mayDisplace(e *entry) bool {
+func (c *cluster) mayDisplace(e *entry) bool {
 	s := &e.job.Status
 	doubtful := e.refused || e.next.Setbacks > 0 || s.Is(status.Stalled) || s.Condition(status.Reconciling).Reason == status.ReasonRefused ||
-		slices.ContainsFunc(e.roles, func(r role) bool { return p.mayNeverBePlaced(r.spec) })
+		slices.ContainsFunc(e.roles, func(r role) bool { return c.mayNeverBePlaced(r.spec) })
 	if !doubtful || e.phase != waiting {
 		return !doubtful
 	}
 	due := e.waitingSince().Add(doubtPatience)
-	p.wakeAt(due)
-	return !p.now.Before(due)
+	c.wakeAt(due)
+	return !c.now.Before(due)
 }
 
 func later(a, b time.Time) time.Time {
@@ -191,42 +198,42 @@ func later(a, b time.Time) time.Time {
 
 // avoidNodes keeps a job's new members off the nodes where the scheduler has refused it, and off
 // those that it has ruled out. If its minimum would not fit without them, it may use them all.
-func (p *pass) avoidNodes(e *entry) {
+func (c *cluster) avoidNodes(e *entry) {
 	avoided := e.next.AvoidNodes
 	if avoid := e.job.Policy.AvoidNodes; avoid != nil {
 		var known []policy.BadNode
 		for _, node := range e.job.Status.BadNodes {
 			known = append(known, policy.BadNode(node))
 		}
-		_, never := avoid.Avoid(known, p.now)
+		_, never := avoid.Avoid(known, c.now)
 		avoided = slices.Concat(avoided, never)
 	}
 	if len(avoided) == 0 {
 		return
 	}
-	demands := make([]demand, len(e.roles))
+	demands := make([]packing.Demand, len(e.roles))
 	for i := range e.roles {
 		r := &e.roles[i]
-		r.shape = p.shapeOf(r.spec, r.shape.share)
+		r.shape = c.ShapeOf(r.spec, r.shape.Share)
 		narrowed := *r.shape
-		narrowed.eligible = slices.Clone(narrowed.eligible)
+		narrowed.Eligible = slices.Clone(narrowed.Eligible)
 		for _, name := range avoided {
-			if node := p.number(name); node >= 0 {
-				narrowed.eligible[node] = false
+			if node := c.Number(name); node >= 0 {
+				narrowed.Eligible[node] = false
 			}
 		}
-		demands[i].shape = &narrowed
+		demands[i].Shape = &narrowed
 		for index := range r.least {
 			if at, found := r.find(index); r.needsRoom(index) && (!found || !r.members[at].isBound()) {
-				demands[i].count++
+				demands[i].Count++
 			}
 		}
 	}
-	if !p.empty.fits(demands) {
+	if !c.empty.Fits(demands) {
 		e.next.AvoidNodes = nil
 		return
 	}
 	for i := range e.roles {
-		e.roles[i].shape = demands[i].shape
+		e.roles[i].shape = demands[i].Shape
 	}
 }

@@ -6,10 +6,12 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 )
 
 const (
-	// enough is the part of its target's speed with which a job starts at once, and takes from no other.
+	// enough lets a job start in free room, without shrinking other jobs, if it would reach this fraction of its target speed.
 	enough = 0.5
 	// leastSpeedUp is the rise in speed for which a running job is resized.
 	leastSpeedUp = 1.2
@@ -21,12 +23,31 @@ const (
 	waitsPerTurn = 12
 )
 
-// shareOut is ShortestFirst. It gives each job a target, and then moves the jobs toward those, best
+// shortestFirst is the policy ShortestFirst at work.
+type shortestFirst struct {
+	*cluster
+	opts     Options
+	backfill *backfill
+	// order has the jobs that may get room, best first.
+	order []*entry
+}
+
+// decideShortestFirst estimates each job's remaining work, and shares the room out by priority and by that.
+func decideShortestFirst(c *cluster, snapshot Snapshot, opts Options) Plan {
+	p := &shortestFirst{cluster: c, opts: opts.withDefaults(), backfill: backfillOf(c, opts)}
+	p.lookAtAll()
+	updates := c.honourClaims(snapshot.Quotas)
+	p.checkPriorities(snapshot)
+	p.shareOut()
+	return c.plan(updates)
+}
+
+// shareOut gives each job a target, and then moves the jobs toward those, best
 // first. A job gives up room only when another is about to use it.
-func (p *pass) shareOut() {
+func (p *shortestFirst) shareOut() {
 	var candidates []*entry
 	for _, e := range p.entries {
-		if (e.phase == running && !e.short) || (e.phase == waiting && p.mayStart(e) && (p.mayDisplace(e) || p.free.fits(e.lacks(least).demands))) {
+		if (e.phase == running && !e.short) || (e.phase == waiting && p.mayStart(e) && (p.mayDisplace(e) || p.free.Fits(e.lacks(least).demands))) {
 			candidates = append(candidates, e)
 		}
 	}
@@ -35,9 +56,9 @@ func (p *pass) shareOut() {
 		switch {
 		case e.released:
 		case e.phase == waiting:
-			p.outsideReservations(e, p.serveWaiting)
+			p.backfill.outsideReservations(e, p.serveWaiting)
 		default:
-			p.outsideReservations(e, p.resize)
+			p.backfill.outsideReservations(e, p.resize)
 		}
 	}
 	for _, e := range p.order {
@@ -51,7 +72,7 @@ func (p *pass) shareOut() {
 	}
 }
 
-func (p *pass) isStarving(e *entry) bool {
+func (p *shortestFirst) isStarving(e *entry) bool {
 	return e.phase == waiting && !e.released && p.now.Sub(e.waitingSince()) >= p.opts.StarveAfter
 }
 
@@ -61,12 +82,12 @@ func (e *entry) isPreemptible() bool {
 }
 
 // mayPreempt reports whether a running job allows preemption, and has had its turn.
-func (p *pass) mayPreempt(e *entry) bool {
+func (p *shortestFirst) mayPreempt(e *entry) bool {
 	turnEnds := e.next.PreemptTime
 	return e.phase == running && e.isPreemptible() && !e.gained && (turnEnds == nil || !p.now.Before(turnEnds.Time))
 }
 
-func (p *pass) serveWaiting(e *entry) {
+func (p *shortestFirst) serveWaiting(e *entry) {
 	starving := p.isStarving(e)
 	minimum := e.lacks(least).demands
 	sizes := p.largestFit(e, target)
@@ -96,7 +117,7 @@ func (p *pass) serveWaiting(e *entry) {
 
 // resize grows a running job toward its target, or shrinks one that has been measured to be faster so.
 // One that keeps its size is gathered.
-func (p *pass) resize(e *entry) {
+func (p *shortestFirst) resize(e *entry) {
 	if e.gained || !e.chosen || p.isSetBack(e) || p.now.Sub(e.waitingSince()) < p.opts.GrowAfter {
 		return
 	}
@@ -126,14 +147,14 @@ func (p *pass) resize(e *entry) {
 }
 
 // pays reports whether other sizes would earn the cost of the change before the job ends.
-func (p *pass) pays(e *entry, sizes func(*role) int32) bool {
+func (p *shortestFirst) pays(e *entry, sizes func(*role) int32) bool {
 	now, then := e.speedAt((*role).size), e.speedAt(sizes)
 	saved := e.left/now - e.left/then
 	return then >= leastSpeedUp*now && saved >= payback*p.opts.ResizeCost.Seconds()
 }
 
 // excessOf lists a job's members beyond its target, those on the nodes where it has fewest first.
-func (p *pass) excessOf(e *entry) []victim {
+func (p *shortestFirst) excessOf(e *entry) []victim {
 	var all []victim
 	for i := range e.roles {
 		r := &e.roles[i]
@@ -144,14 +165,14 @@ func (p *pass) excessOf(e *entry) []victim {
 		count := map[int32]int{}
 		var own []victim
 		for _, m := range slices.Backward(r.members) {
-			count[m.node]++
+			count[m.Node]++
 			if m.charged != nil && !e.protected(r, m.index) {
 				own = append(own, victim{entry: e, role: r, member: m})
 			} else {
-				count[m.node] += len(r.members)
+				count[m.Node] += len(r.members)
 			}
 		}
-		slices.SortStableFunc(own, func(a, b victim) int { return cmp.Or(count[a.node]-count[b.node], cmp.Compare(b.node, a.node)) })
+		slices.SortStableFunc(own, func(a, b victim) int { return cmp.Or(count[a.Node]-count[b.Node], cmp.Compare(b.Node, a.Node)) })
 		all = append(all, own[:min(len(own), int(excess))]...)
 	}
 	return all
@@ -159,11 +180,11 @@ func (p *pass) excessOf(e *entry) []victim {
 
 // takeRoom has other jobs give up room beyond their targets so that some demands will fit, and keeps
 // that room from the jobs that come after. It reports whether they will fit once the pods have gone.
-func (p *pass) takeRoom(e *entry, demands []demand) bool {
+func (p *shortestFirst) takeRoom(e *entry, demands []packing.Demand) bool {
 	if !p.mayDisplace(e) || p.pastQuota(e, demands) != "" {
 		return false
 	}
-	taken, fits := p.soon.pack(demands)
+	taken, fits := p.soon.Pack(demands)
 	if !fits {
 		taken, fits = p.shrink(p.offersTo(e, demands), demands)
 	}
@@ -175,7 +196,7 @@ func (p *pass) takeRoom(e *entry, demands []demand) bool {
 
 // offersTo lists what other jobs could give up for one. First come their pods beyond their targets, from
 // the job with most, since each resize has its cost. Then come whole jobs that got no target, worst first.
-func (p *pass) offersTo(e *entry, demands []demand) []offer {
+func (p *shortestFirst) offersTo(e *entry, demands []packing.Demand) []offer {
 	var shrinking [][]victim
 	var whole []offer
 	for _, other := range slices.Backward(p.order) {
@@ -189,13 +210,13 @@ func (p *pass) offersTo(e *entry, demands []demand) []offer {
 					preempted.victims = append(preempted.victims, victim{entry: other, role: r, member: *m})
 				}
 			}
-			if slices.ContainsFunc(preempted.victims, func(v victim) bool { return p.serves(v.node, demands) }) {
+			if slices.ContainsFunc(preempted.victims, func(v victim) bool { return p.serves(v.Node, demands) }) {
 				whole = append(whole, preempted)
 			}
 			continue
 		}
 		shrinking = append(shrinking, slices.DeleteFunc(p.excessOf(other), func(v victim) bool {
-			return !p.serves(v.node, demands) || (other.priority > e.priority && v.index < v.role.asked)
+			return !p.serves(v.Node, demands) || (other.priority > e.priority && v.index < v.role.asked)
 		}))
 	}
 	slices.SortStableFunc(shrinking, func(a, b []victim) int { return len(b) - len(a) })

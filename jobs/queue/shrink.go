@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"sort"
+
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 )
 
 // A victim is a replica that its job can do without.
@@ -25,24 +27,24 @@ const nodeTries = 16
 
 // makeRoom shrinks running jobs so that the demands will fit once their pods are
 // gone. If they would fit anyway, or would not even then, no job shrinks. It returns where they will be.
-func (p *pass) makeRoom(demands []demand) (packing, bool) {
-	if taken, fits := p.soon.pack(demands); fits {
+func (c *cluster) makeRoom(demands []packing.Demand) (packing.Packing, bool) {
+	if taken, fits := c.soon.Pack(demands); fits {
 		return taken, true
 	}
-	all := p.candidates(demands)
-	if taken, fits := p.shrink(singly(withinSurplus(all)), demands); fits {
+	all := c.candidates(demands)
+	if taken, fits := c.shrink(singly(withinSurplus(all)), demands); fits {
 		return taken, true
 	}
 	// What each job can spare may be spread too thin, so gather it on one node.
 	counts := map[int32]int{}
 	for _, v := range all {
-		counts[v.node]++
+		counts[v.Node]++
 	}
 	nodes := slices.SortedFunc(maps.Keys(counts), func(a, b int32) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 	for _, node := range nodes[:min(len(nodes), nodeTries)] {
-		here := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.node != node })
-		elsewhere := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.node == node })
-		if taken, fits := p.shrink(singly(withinSurplus(append(here, elsewhere...))), demands); fits {
+		here := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.Node != node })
+		elsewhere := slices.DeleteFunc(slices.Clone(all), func(v victim) bool { return v.Node == node })
+		if taken, fits := c.shrink(singly(withinSurplus(append(here, elsewhere...))), demands); fits {
 			return taken, true
 		}
 	}
@@ -52,9 +54,9 @@ func (p *pass) makeRoom(demands []demand) (packing, bool) {
 // candidates lists the replicas whose room could serve the demands, in the order in
 // which they go: far ones first, then those of the jobs with most to spare, then
 // those of the youngest job.
-func (p *pass) candidates(demands []demand) []victim {
+func (c *cluster) candidates(demands []packing.Demand) []victim {
 	var all []victim
-	for position, e := range p.entries {
+	for position, e := range c.entries {
 		for i := range e.roles {
 			r := &e.roles[i]
 			if e.phase != running || int32(len(r.members)) <= r.least {
@@ -62,8 +64,8 @@ func (p *pass) candidates(demands []demand) []victim {
 			}
 			anchors, first := e.anchors(), len(all)
 			for _, m := range slices.Backward(r.members) {
-				if m.charged != nil && !e.protected(r, m.index) && p.serves(m.node, demands) {
-					all = append(all, victim{entry: e, role: r, member: m, near: slices.Contains(anchors, m.node), position: position})
+				if m.charged != nil && !e.protected(r, m.index) && c.serves(m.Node, demands) {
+					all = append(all, victim{entry: e, role: r, member: m, near: slices.Contains(anchors, m.Node), position: position})
 				}
 			}
 			own := all[first:]
@@ -97,8 +99,8 @@ func withinSurplus(victims []victim) []victim {
 }
 
 // serves reports whether room on a node could be of use to some demands.
-func (p *pass) serves(node int32, demands []demand) bool {
-	return p.closedFor[node] == "" && slices.ContainsFunc(demands, func(d demand) bool { return d.shape.eligible[node] })
+func (c *capacity) serves(node int32, demands []packing.Demand) bool {
+	return c.closedFor[node] == "" && slices.ContainsFunc(demands, func(d packing.Demand) bool { return d.Shape.Eligible[node] })
 }
 
 // An offer is victims that go together or not at all.
@@ -118,24 +120,24 @@ func singly(victims []victim) []offer {
 
 // shrink takes the shortest run of offers that lets the demands in, and then spares those
 // of them whose room the demands did not use. It returns where the demands will be.
-func (p *pass) shrink(offers []offer, demands []demand) (packing, bool) {
-	without := func(n int) *room {
-		r := p.soon.clone()
+func (c *capacity) shrink(offers []offer, demands []packing.Demand) (packing.Packing, bool) {
+	without := func(n int) *packing.Room {
+		r := c.soon.Clone()
 		for _, o := range offers[:n] {
 			for _, v := range o.victims {
-				r.give(v.spot, v.charged)
+				r.Give(v.Spot, v.charged)
 			}
 		}
 		return r
 	}
-	if len(offers) == 0 || !without(len(offers)).fits(demands) {
+	if len(offers) == 0 || !without(len(offers)).Fits(demands) {
 		return nil, false
 	}
-	n := sort.Search(len(offers), func(n int) bool { return without(n).fits(demands) })
-	p.soon = without(n)
-	taken, _ := p.soon.pack(demands)
+	n := sort.Search(len(offers), func(n int) bool { return without(n).Fits(demands) })
+	c.soon = without(n)
+	taken, _ := c.soon.Pack(demands)
 	for _, o := range slices.Backward(offers[:n]) {
-		if p.spare(o) {
+		if c.spare(o) {
 			continue
 		}
 		for _, v := range o.victims {
@@ -143,25 +145,23 @@ func (p *pass) shrink(offers []offer, demands []demand) (packing, bool) {
 			v.entry.released = true
 		}
 		if e := o.preempts; e != nil {
-			p.requeue(e)
-			e.next.Reason = ReasonQueued
-			e.next.Message = preemptedMessage
+			c.requeue(e)
+			e.preempted = true
 		}
 	}
 	return taken, true
 }
 
 // spare gives an offer's victims their room back, if all of that is still there.
-func (p *pass) spare(o offer) bool {
+func (c *capacity) spare(o offer) bool {
 	for i, v := range o.victims {
-		if !p.soon.holds(v.spot, v.charged) {
+		if !c.soon.Holds(v.Spot, v.charged) {
 			for _, back := range o.victims[:i] {
-				p.soon.give(back.spot, back.charged)
+				c.soon.Give(back.Spot, back.charged)
 			}
-			p.soon.bounds = nil
 			return false
 		}
-		p.soon.take(v.spot, v.charged)
+		c.soon.Take(v.Spot, v.charged)
 	}
 	return true
 }

@@ -24,45 +24,45 @@ const (
 )
 
 // reserveIfCheap gives a starving job a reservation by that rule. One job has such a reservation at a time.
-func (p *pass) reserveIfCheap(e *entry, holders []*entry) (reserved bool) {
-	waited := p.now.Sub(e.waitingSince())
+func (b *backfill) reserveIfCheap(e *entry, holders []*entry) (reserved bool) {
+	waited := b.now.Sub(e.waitingSince())
 	if waited < shortestWait {
-		p.wakeAt(e.waitingSince().Add(shortestWait))
+		b.wakeAt(e.waitingSince().Add(shortestWait))
 		return false
 	}
-	p.wakeAt(p.now.Add(reservationRecheck))
-	if slices.ContainsFunc(p.reservations, func(r reservation) bool { return r.againstAll }) {
+	b.wakeAt(b.now.Add(reservationRecheck))
+	if slices.ContainsFunc(b.reservations, func(r reservation) bool { return r.againstAll }) {
 		return false
 	}
-	young := slices.DeleteFunc(slices.Clone(holders), func(holder *entry) bool { return p.now.Sub(p.admitTime(holder)) > waited/waitsPerRun })
-	if waited < longestWait && !p.arePassing(young, holders, waited) {
+	young := slices.DeleteFunc(slices.Clone(holders), func(holder *entry) bool { return b.now.Sub(b.admitTime(holder)) > waited/waitsPerRun })
+	if waited < longestWait && !b.arePassing(young, holders, waited) {
 		return false
 	}
-	return p.reserveAmong(e, young, true)
+	return b.reserveAmong(e, young, true)
 }
 
 // arePassing reports whether most of the room in use is that of young jobs, which will probably end soon.
 // A large job that has itself queued for long is young only because it has just had its turn, and does not count.
-func (p *pass) arePassing(young, holders []*entry, waited time.Duration) bool {
+func (b *backfill) arePassing(young, holders []*entry, waited time.Duration) bool {
 	var inUse, passing float64
 	for _, holder := range holders {
-		inUse += p.nodesHeldBy(holder)
+		inUse += b.nodesHeldBy(holder)
 	}
 	const oneNode = 1 + 1e-6
 	for _, holder := range young {
-		held := p.nodesHeldBy(holder)
+		held := b.nodesHeldBy(holder)
 		isLarge := held > max(oneNode, inUse/3)
-		if !isLarge || p.now.Sub(holder.next.EnqueueTime.Time) <= waited/2 {
+		if !isLarge || b.now.Sub(holder.next.EnqueueTime.Time) <= waited/2 {
 			passing += held
 		}
 	}
 	return passing >= passingShare*inUse
 }
 
-func (p *pass) nodesHeldBy(e *entry) (nodes float64) {
+func (c *capacity) nodesHeldBy(e *entry) (nodes float64) {
 	for _, m := range e.members() {
 		if m.charged != nil {
-			nodes += p.weightOf(m.charged)
+			nodes += c.WeightOf(m.charged)
 		}
 	}
 	return nodes

@@ -13,13 +13,14 @@ import (
 
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 	"github.com/jobkit/jobkit/status"
 )
 
 // A tenant is a pod or SharePod that holds room, or wants some.
 type tenant struct {
 	pod   *corev1.Pod
-	share gpuShare
+	share packing.Share
 	// sharePod is what pod was read from, if it was.
 	sharePod *unstructured.Unstructured
 	// owner is nil unless it is of a job in the queue.
@@ -48,64 +49,64 @@ func tenantsOf(snapshot Snapshot) []tenant {
 }
 
 // survey works out what is free, and which members have a pod where they should.
-func (p *pass) survey(snapshot Snapshot) {
+func (c *cluster) survey(snapshot Snapshot, urgentPriority int32) {
 	var specs []*corev1.PodSpec
-	for _, e := range p.entries {
+	for _, e := range c.entries {
 		for i := range e.roles {
 			specs = append(specs, e.roles[i].spec)
 		}
 	}
-	owners := ownersOf(p.entries)
+	owners := ownersOf(c.entries)
 	tenants := tenantsOf(snapshot)
-	p.schedulers = sets.New("", corev1.DefaultSchedulerName)
+	c.schedulers.names = sets.New("", corev1.DefaultSchedulerName)
 	for i := range tenants {
 		if spec := &tenants[i].pod.Spec; spec.NodeName != "" {
-			p.schedulers.Insert(spec.SchedulerName)
+			c.schedulers.names.Insert(spec.SchedulerName)
 		}
 	}
 	for i := range tenants {
 		t := &tenants[i]
 		t.owner = owners.of(t.pod)
-		if t.owner == nil && p.isUrgent(t) {
-			p.urgent = append(p.urgent, t)
+		if t.owner == nil && c.isUrgent(t, urgentPriority) {
+			c.urgent = append(c.urgent, t)
 			specs = append(specs, &t.pod.Spec)
 		} else if t.owner != nil && t.owner.hasLostItsGrant(t.pod) {
 			t.owner.adopt()
 		}
 	}
-	slices.SortFunc(p.urgent, func(a, b *tenant) int {
+	slices.SortFunc(c.urgent, func(a, b *tenant) int {
 		return cmp.Or(cmp.Compare(ptr.Deref(b.pod.Spec.Priority, 0), ptr.Deref(a.pod.Spec.Priority, 0)), compareAges(a.pod, b.pod))
 	})
 
-	p.layout = newLayout(snapshot.Nodes, specs)
-	p.empty = p.allocatable()
-	p.free, p.soon = p.empty.clone(), p.empty.clone()
-	for _, e := range p.entries {
+	c.Layout = packing.NewLayout(snapshot.Nodes, specs)
+	c.empty = c.Allocatable()
+	c.free, c.soon = c.empty.Clone(), c.empty.Clone()
+	for _, e := range c.entries {
 		for i := range e.roles {
 			r := &e.roles[i]
-			var share gpuShare
+			var share packing.Share
 			if e.job.ChildKind().Kind == sharePodKind {
 				share, _ = shareOf(r.Template.Annotations, nil) // a mistake here has frozen the job
 			}
-			r.shape = p.shapeOf(r.spec, share)
+			r.shape = c.ShapeOf(r.spec, share)
 			for j := range r.members {
-				r.members[j].node = p.number(r.members[j].nodeName)
+				r.members[j].Node = c.Number(r.members[j].nodeName)
 			}
 		}
-		p.avoidNodes(e)
+		c.avoidNodes(e)
 	}
 	var ofBatchJobs []*tenant
 	for i := range tenants {
 		if t := &tenants[i]; t.owner != nil && t.owner.isBatch {
 			ofBatchJobs = append(ofBatchJobs, t)
 		} else {
-			p.charge(t)
+			c.charge(t)
 		}
 	}
 	// Any of a Job's members may stand for a pod of its, so their order must be settled.
 	slices.SortFunc(ofBatchJobs, func(a, b *tenant) int { return compareAges(a.pod, b.pod) })
 	for _, t := range ofBatchJobs {
-		p.charge(t)
+		c.charge(t)
 	}
 }
 
@@ -113,34 +114,34 @@ func compareAges(x, y *corev1.Pod) int {
 	return cmp.Or(x.CreationTimestamp.Compare(y.CreationTimestamp.Time), cmp.Compare(x.Namespace, y.Namespace), cmp.Compare(x.Name, y.Name), cmp.Compare(x.UID, y.UID))
 }
 
-func (p *pass) isUrgent(t *tenant) bool {
+func (c *cluster) isUrgent(t *tenant, priority int32) bool {
 	pod := t.pod
-	if pod.Spec.NodeName != "" || pod.DeletionTimestamp != nil || p.mayNeverBePlaced(&pod.Spec) {
+	if pod.Spec.NodeName != "" || pod.DeletionTimestamp != nil || c.mayNeverBePlaced(&pod.Spec) {
 		return false
 	}
-	return ptr.Deref(pod.Spec.Priority, 0) >= p.opts.UrgentPriority || (t.sharePod != nil && pod.Annotations[keyPriority] == "high")
+	return ptr.Deref(pod.Spec.Priority, 0) >= priority || (t.sharePod != nil && pod.Annotations[keyPriority] == "high")
 }
 
 // charge takes a tenant's room.
-func (p *pass) charge(t *tenant) {
+func (c *cluster) charge(t *tenant) {
 	pod, owner := t.pod, t.owner
-	at := spot{node: p.number(pod.Spec.NodeName)}
-	if !t.share.none() {
-		at.device = cmp.Or(pod.Annotations[keyDevice], pod.Name)
+	at := packing.Spot{Node: c.Number(pod.Spec.NodeName)}
+	if !t.share.None() {
+		at.Device = cmp.Or(pod.Annotations[keyDevice], pod.Name)
 	}
 	deleting := pod.DeletionTimestamp != nil
 	m, r := owner.memberFor(pod)
-	if m != nil && at.node >= 0 && (owner.adopted || owner.isBatch) {
-		m.spot = at
+	if m != nil && at.Node >= 0 && (owner.adopted || owner.isBatch) {
+		m.Spot = at
 	}
 	if pod.Spec.NodeName == "" && owner != nil {
 		// Until it is deleted, the scheduler may still put it where it was meant to go.
-		at.node = p.number(pinOf(&pod.Spec))
-		if m != nil && (m.spot == at || owner.isBatch) {
+		at.Node = c.Number(pinOf(&pod.Spec))
+		if m != nil && (m.Spot == at || owner.isBatch) {
 			m.setPod(pod)
 			return // its grant is charged in its place
 		}
-		if _, unschedulable := pods.Unschedulable(pod); p.mayNeverBePlaced(&pod.Spec) || (unschedulable && !owner.deletesUngranted()) {
+		if _, unschedulable := pods.Unschedulable(pod); c.mayNeverBePlaced(&pod.Spec) || (unschedulable && !owner.deletesUngranted()) {
 			return
 		}
 	} else if owner != nil && owner.phase == frozen {
@@ -149,15 +150,15 @@ func (p *pass) charge(t *tenant) {
 		}
 		owner.bound.Insert(pod.Name)
 	}
-	if at.node < 0 {
+	if at.Node < 0 {
 		return
 	}
-	held := &shape{request: p.requestOf(&pod.Spec), share: t.share}
-	p.free.take(at, held)
-	granted := m != nil && (m.spot == at || r.isDone(m.index))
+	held := &packing.Shape{Request: c.RequestOf(&pod.Spec), Share: t.share}
+	c.free.Take(at, held)
+	granted := m != nil && (m.Spot == at || r.isDone(m.index))
 	switch {
-	case granted && m.charged == nil && !r.isDone(m.index) && (!deleting || r.shape.eligible[at.node]):
-		held.eligible = r.shape.eligible
+	case granted && m.charged == nil && !r.isDone(m.index) && (!deleting || r.shape.Eligible[at.Node]):
+		held.Eligible = r.shape.Eligible
 		m.charged = held
 		m.setPod(pod)
 	case deleting || (!granted && owner.deletesUngranted()):
@@ -166,9 +167,9 @@ func (p *pass) charge(t *tenant) {
 		}
 		return
 	}
-	p.soon.take(at, held)
+	c.soon.Take(at, held)
 	if controller := metav1.GetControllerOfNoCopy(pod); controller != nil && (controller.Kind == "DaemonSet" || controller.Kind == "Node") {
-		p.empty.take(at, held)
+		c.empty.Take(at, held)
 	}
 }
 

@@ -5,6 +5,8 @@ import (
 	"container/heap"
 	"math"
 	"slices"
+
+	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 )
 
 // A bid is a job's offer for its minimum, or for more pods in one role.
@@ -36,8 +38,8 @@ const starvingClass = math.MaxInt32 + 1
 
 // setTargets shares out all the room that could be had, bid by bid, as if no pod had a place yet.
 // It returns the jobs in the order in which their minimums were considered.
-func (p *pass) setTargets(candidates []*entry) []*entry {
-	pool := p.soon.clone()
+func (p *shortestFirst) setTargets(candidates []*entry) []*entry {
+	pool := p.soon.Clone()
 	lowest := int32(math.MaxInt32)
 	var open bids
 	for position, e := range candidates {
@@ -68,7 +70,7 @@ func (p *pass) setTargets(candidates []*entry) []*entry {
 }
 
 // putInPool gives the pool whatever room could be taken from a job, whose target is then what could not.
-func (p *pass) putInPool(e *entry, pool *room) {
+func (p *shortestFirst) putInPool(e *entry, pool *packing.Room) {
 	whole := p.mayPreempt(e)
 	for i := range e.roles {
 		r := &e.roles[i]
@@ -77,14 +79,14 @@ func (p *pass) putInPool(e *entry, pool *room) {
 			if whole || (r.isElastic() && r.target > r.least && !e.protected(r, m.index)) {
 				r.target--
 				if m.charged != nil {
-					pool.give(m.spot, m.charged)
+					pool.Give(m.Spot, m.charged)
 				}
 			}
 		}
 	}
 }
 
-func (p *pass) minimumBid(e *entry, position int) bid {
+func (p *shortestFirst) minimumBid(e *entry, position int) bid {
 	b := bid{entry: e, class: int64(e.priority), position: position}
 	if p.isStarving(e) {
 		b.class = starvingClass
@@ -94,7 +96,7 @@ func (p *pass) minimumBid(e *entry, position int) bid {
 	var weight float64
 	for i := range e.roles {
 		if r := &e.roles[i]; !r.later {
-			weight += p.weightOf(r.shape) * float64(r.least)
+			weight += p.WeightOf(r.shape) * float64(r.least)
 		}
 	}
 	b.worth = e.worthOf(e.speedAt(least), 0, weight)
@@ -111,7 +113,7 @@ func (e *entry) worthOf(speed, before, weight float64) float64 {
 
 // nextBid is for the number of further pods that gains most for each. Beyond the size that
 // it asks for, a job has no priority over others.
-func (p *pass) nextBid(e *entry, position int, lowest int32) (best bid, offers bool) {
+func (p *shortestFirst) nextBid(e *entry, position int, lowest int32) (best bid, offers bool) {
 	r, c := &e.roles[position], e.curves[position]
 	best = bid{entry: e, role: r, class: int64(e.priority)}
 	if r.target >= r.asked {
@@ -124,7 +126,7 @@ func (p *pass) nextBid(e *entry, position int, lowest int32) (best bid, offers b
 		if r.target > 0 && speed < now*math.Pow(float64(r.target+count)/float64(r.target), leastGain) {
 			continue
 		}
-		if worth := e.worthOf(others*speed, others*now, p.weightOf(r.shape)*float64(count)); !offers || worth > best.worth {
+		if worth := e.worthOf(others*speed, others*now, p.WeightOf(r.shape)*float64(count)); !offers || worth > best.worth {
 			best.worth = worth
 			best.count = count
 			offers = true
@@ -139,26 +141,26 @@ func (p *pass) nextBid(e *entry, position int, lowest int32) (best bid, offers b
 func target(r *role) int32 { return r.target }
 
 // accept takes a bid's room from the pool, if it is there.
-func (p *pass) accept(b bid, pool *room) bool {
+func (p *shortestFirst) accept(b bid, pool *packing.Room) bool {
 	if b.role != nil {
 		if p.pastQuota(b.entry, b.more(b.role, b.role.target+b.count-b.role.size())) != "" {
 			return false
 		}
-		_, fits := pool.pack([]demand{{b.role.shape, b.count}})
+		_, fits := pool.Pack([]packing.Demand{{Shape: b.role.shape, Count: b.count}})
 		if fits {
 			b.role.target += b.count
 		}
 		return fits
 	}
-	demands := make([]demand, len(b.roles))
+	demands := make([]packing.Demand, len(b.roles))
 	for i := range b.roles {
 		r := &b.roles[i]
-		demands[i].shape = r.shape
+		demands[i].Shape = r.shape
 		if !r.later {
-			demands[i].count = max(r.least-max(r.target, r.done.Len()*podsPerChild(r.Role)), 0)
+			demands[i].Count = max(r.least-max(r.target, r.done.Len()*podsPerChild(r.Role)), 0)
 		}
 	}
-	if _, fits := pool.pack(demands); !fits {
+	if _, fits := pool.Pack(demands); !fits {
 		return false
 	}
 	for i := range b.roles {

@@ -1,4 +1,5 @@
-package queue
+// Package packing keeps account of the room on nodes, and fits pods into it. It knows nothing of jobs.
+package packing
 
 import (
 	"cmp"
@@ -25,9 +26,10 @@ const (
 	podsDim
 )
 
-// A layout numbers the nodes, and the resources that any job asks for.
-type layout struct {
-	nodes     []*corev1.Node
+// A Layout numbers the nodes, and the resources that any job asks for.
+type Layout struct {
+	// Nodes are in order of name. A node's number is its position.
+	Nodes     []*corev1.Node
 	numbers   map[string]int32
 	resources []corev1.ResourceName
 	// largest is the most of each resource that a node has.
@@ -37,22 +39,23 @@ type layout struct {
 
 	// These spare replicas that are alike the same work.
 	eligible map[string][]bool
-	shapes   map[string]*shape
+	shapes   map[string]*Shape
 }
 
-// A shape is what one replica needs.
-type shape struct {
-	// request has an amount for each of the layout's resources.
-	request []int64
-	share   gpuShare
-	// eligible has the nodes that it may be put on. It is nil for a pod that has a node.
-	eligible []bool
+// A Shape is what one replica needs.
+type Shape struct {
+	// Request has an amount for each of the layout's resources.
+	Request []int64
+	Share   Share
+	// Eligible has the nodes that it may be put on. It is nil for a pod that has a node.
+	Eligible []bool
 }
 
-func newLayout(nodes []*corev1.Node, specs []*corev1.PodSpec) *layout {
-	l := &layout{
-		nodes:   slices.SortedFunc(slices.Values(nodes), func(a, b *corev1.Node) int { return cmp.Compare(a.Name, b.Name) }),
-		numbers: make(map[string]int32, len(nodes)), eligible: map[string][]bool{}, shapes: map[string]*shape{},
+// NewLayout lays out some nodes for the resources that some pods ask for.
+func NewLayout(nodes []*corev1.Node, specs []*corev1.PodSpec) *Layout {
+	l := &Layout{
+		Nodes:   slices.SortedFunc(slices.Values(nodes), func(a, b *corev1.Node) int { return cmp.Compare(a.Name, b.Name) }),
+		numbers: make(map[string]int32, len(nodes)), eligible: map[string][]bool{}, shapes: map[string]*Shape{},
 	}
 	asked := corev1.ResourceList{}
 	for _, spec := range specs {
@@ -61,33 +64,34 @@ func newLayout(nodes []*corev1.Node, specs []*corev1.PodSpec) *layout {
 	delete(asked, gpuResource)
 	delete(asked, corev1.ResourcePods)
 	l.resources = append([]corev1.ResourceName{gpuResource, corev1.ResourcePods}, slices.Sorted(maps.Keys(asked))...)
-	for i, node := range l.nodes {
+	for i, node := range l.Nodes {
 		l.numbers[node.Name] = int32(i)
 		l.deviceMemory = append(l.deviceMemory, deviceMemoryOf(node))
 	}
 	return l
 }
 
-// number is -1 for a node that does not exist.
-func (l *layout) number(name string) int32 {
+// Number is -1 for a node that does not exist.
+func (l *Layout) Number(name string) int32 {
 	if n, exists := l.numbers[name]; exists {
 		return n
 	}
 	return -1
 }
 
-func (l *layout) nodeName(node int32) string {
+// NodeName is the inverse of Number.
+func (l *Layout) NodeName(node int32) string {
 	if node < 0 {
 		return ""
 	}
-	return l.nodes[node].Name
+	return l.Nodes[node].Name
 }
 
-// allocatable is the room of a cluster with no pod.
-func (l *layout) allocatable() *room {
-	r := &room{layout: l, amounts: make([]int64, 0, len(l.nodes)*len(l.resources)), devices: map[int32][]device{}}
+// Allocatable is the room of a cluster with no pod.
+func (l *Layout) Allocatable() *Room {
+	r := &Room{Layout: l, amounts: make([]int64, 0, len(l.Nodes)*len(l.resources)), devices: map[int32][]device{}}
 	l.largest = make([]int64, len(l.resources))
-	for _, node := range l.nodes {
+	for _, node := range l.Nodes {
 		for dim, name := range l.resources {
 			quantity, stated := node.Status.Allocatable[name]
 			if !stated && dim == podsDim {
@@ -116,7 +120,8 @@ func amountOf(name corev1.ResourceName, quantity resource.Quantity) int64 {
 	return maxAmount
 }
 
-func (l *layout) requestOf(spec *corev1.PodSpec) []int64 {
+// RequestOf is what a pod takes of each resource.
+func (l *Layout) RequestOf(spec *corev1.PodSpec) []int64 {
 	request := make([]int64, len(l.resources))
 	if len(spec.InitContainers) > 0 || spec.Resources != nil || spec.Overhead != nil {
 		all := requests.Of(spec)
@@ -139,8 +144,8 @@ func (l *layout) requestOf(spec *corev1.PodSpec) []int64 {
 	return request
 }
 
-// shapeOf is the shape of a pod that has yet to be placed.
-func (l *layout) shapeOf(spec *corev1.PodSpec, share gpuShare) *shape {
+// ShapeOf is the shape of a pod that has yet to be placed.
+func (l *Layout) ShapeOf(spec *corev1.PodSpec, share Share) *Shape {
 	constraints := corev1.PodSpec{NodeName: spec.NodeName, NodeSelector: spec.NodeSelector, Tolerations: spec.Tolerations}
 	if spec.Affinity != nil && spec.Affinity.NodeAffinity != nil {
 		constraints.Affinity = &corev1.Affinity{NodeAffinity: spec.Affinity.NodeAffinity}
@@ -150,19 +155,19 @@ func (l *layout) shapeOf(spec *corev1.PodSpec, share gpuShare) *shape {
 	if l.eligible[where] == nil {
 		l.eligible[where] = l.eligibleNodes(&corev1.Pod{Spec: constraints})
 	}
-	request := l.requestOf(spec)
+	request := l.RequestOf(spec)
 	key := fmt.Sprint(request, share, where)
 	if l.shapes[key] == nil {
-		l.shapes[key] = &shape{request: request, share: share, eligible: l.eligible[where]}
+		l.shapes[key] = &Shape{Request: request, Share: share, Eligible: l.eligible[where]}
 	}
 	return l.shapes[key]
 }
 
-func (l *layout) eligibleNodes(pod *corev1.Pod) []bool {
+func (l *Layout) eligibleNodes(pod *corev1.Pod) []bool {
 	affinity := nodeaffinity.GetRequiredNodeAffinity(pod)
 	repels := func(taint *corev1.Taint) bool { return taint.Effect != corev1.TaintEffectPreferNoSchedule }
-	eligible := make([]bool, len(l.nodes))
-	for i, node := range l.nodes {
+	eligible := make([]bool, len(l.Nodes))
+	for i, node := range l.Nodes {
 		if node.Spec.Unschedulable || !ready(node) || (pod.Spec.NodeName != "" && pod.Spec.NodeName != node.Name) {
 			continue
 		}
@@ -177,4 +182,13 @@ func ready(node *corev1.Node) bool {
 	return !slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
 		return c.Type == corev1.NodeReady && c.Status != corev1.ConditionTrue
 	})
+}
+
+// WeightOf is the part of a node that one pod takes, by the resource of which it takes most.
+func (l *Layout) WeightOf(s *Shape) float64 {
+	weight := float64(s.Share.Thousandths) / 1000 / float64(max(l.largest[gpuDim], 1))
+	for dim, amount := range s.Request {
+		weight = max(weight, float64(amount)/float64(max(l.largest[dim], 1)))
+	}
+	return weight
 }

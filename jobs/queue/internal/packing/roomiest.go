@@ -1,17 +1,17 @@
-package queue
+package packing
 
 import (
 	"slices"
 	"sort"
 )
 
-// roomiest returns the node that takes most of the demands, and of equals the
+// Roomiest returns the node that takes most of the demands, and of equals the
 // fullest, which keeps whole nodes for large jobs. If the demands would fill several
 // such nodes, it returns those.
-func (r *room) roomiest(demands []demand) []int32 {
+func (r *Room) Roomiest(demands []Demand) []int32 {
 	var total, most int32
 	for _, d := range demands {
-		total += d.count
+		total += d.Count
 	}
 	scarce, scratch := r.scarcest(demands), make([]int64, len(r.resources))
 	spare := func(node int32) int64 { return r.row(node)[scarce] }
@@ -20,12 +20,12 @@ func (r *room) roomiest(demands []demand) []int32 {
 	improves := func(n int32, free int64) bool {
 		return n > most || (n > 0 && n == most && (len(best) < int(total/n) || free < spare(best[len(best)-1])))
 	}
-	for first := int32(0); int(first) < len(r.nodes); first += blockSize {
+	for first := int32(0); int(first) < len(r.Nodes); first += blockSize {
 		b := r.blockAt(first)
 		if !improves(r.capacity(b.most, anyNode, demands, scratch), b.least[scarce]) {
 			continue
 		}
-		for node := first; node < min(first+blockSize, int32(len(r.nodes))); node++ {
+		for node := first; node < min(first+blockSize, int32(len(r.Nodes))); node++ {
 			n := r.capacity(r.row(node), node, demands, scratch)
 			if !improves(n, spare(node)) {
 				continue
@@ -44,17 +44,17 @@ func (r *room) roomiest(demands []demand) []int32 {
 const anyNode = -1
 
 // capacity is how many of the demands' replicas a node takes, in their order.
-func (r *room) capacity(free []int64, node int32, demands []demand, scratch []int64) int32 {
+func (r *Room) capacity(free []int64, node int32, demands []Demand, scratch []int64) int32 {
 	var total int32
 	for i, d := range demands {
 		var n int32
 		if node == anyNode {
-			n = d.shape.within(free, d.count)
+			n = d.Shape.within(free, d.Count)
 		} else {
-			n = r.slotsIn(free, node, d.shape, d.count)
+			n = r.slotsIn(free, node, d.Shape, d.Count)
 		}
 		if total += n; n > 0 && i < len(demands)-1 {
-			for dim, amount := range d.shape.request {
+			for dim, amount := range d.Shape.Request {
 				scratch[dim] = free[dim] - int64(n)*amount
 			}
 			free = scratch
@@ -72,14 +72,14 @@ type block struct {
 	fresh       bool
 }
 
-func (r *room) blockAt(first int32) *block {
+func (r *Room) blockAt(first int32) *block {
 	if r.blocks == nil {
-		r.blocks = make([]block, len(r.nodes)/blockSize+1)
+		r.blocks = make([]block, len(r.Nodes)/blockSize+1)
 	}
 	b := &r.blocks[first/blockSize]
 	if !b.fresh {
 		*b = block{append(b.least[:0], r.row(first)...), append(b.most[:0], r.row(first)...), true}
-		for node := first + 1; node < min(first+blockSize, int32(len(r.nodes))); node++ {
+		for node := first + 1; node < min(first+blockSize, int32(len(r.Nodes))); node++ {
 			for dim, free := range r.row(node) {
 				b.least[dim], b.most[dim] = min(b.least[dim], free), max(b.most[dim], free)
 			}
@@ -89,14 +89,14 @@ func (r *room) blockAt(first int32) *block {
 }
 
 // scarcest is the resource of which the demands need the largest part of a node.
-func (r *room) scarcest(demands []demand) int {
+func (r *Room) scarcest(demands []Demand) int {
 	scarce, largest := podsDim, 0.0
 	for dim := range r.resources {
 		var need float64
 		for _, d := range demands {
-			need += float64(d.count) * float64(d.shape.request[dim])
+			need += float64(d.Count) * float64(d.Shape.Request[dim])
 			if dim == gpuDim {
-				need += float64(d.count) * float64(d.shape.share.thousandths) / 1000
+				need += float64(d.Count) * float64(d.Shape.Share.Thousandths) / 1000
 			}
 		}
 		if part := need / float64(max(r.largest[dim], 1)); part > largest {
