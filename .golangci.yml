@@ -23,7 +23,7 @@ linters:
     presets: [std-error-handling]
     rules:
     # Tests and their harness run the commands, read the files and seed the randomness that they choose.
-    - {linters: [gosec], path: '_test\.go|internal/cluster/'}
+    - {linters: [gosec], path: '_test\.go|internal/rigs/cluster/'}
 formatters:
   enable: [gofmt, goimports]
   settings:

@@ -26,7 +26,7 @@ e2e: cluster-program ## Run real frameworks, Kueue and Volcano on a real cluster
 	$(GET) schedulers
 	go build -o $(BIN)/ ./examples/custom ./examples/platform ./examples/primitives/cmd/mpirun-operator
 	$(CLUSTER) prepare -frameworks
-	go test -tags e2e -count 1 -timeout 40m -parallel 8 -v -run '$(RUN)' -exec '$(CLUSTER) run -schedulers' ./internal/e2e
+	go test -tags e2e -count 1 -timeout 40m -parallel 8 -v -run '$(RUN)' -exec '$(CLUSTER) run -schedulers' ./internal/rigs/e2e
 
 cluster: cluster-program ## Start that cluster with the operator in it, and open a shell there. Leaving the shell removes it.
 	$(GET) cluster
@@ -38,7 +38,7 @@ image: cluster-program ## Build the operator's image and the supervisor's, as op
 	$(CLUSTER) supervisor-image $(SUPERVISOR_IMAGE) supervisor-image.tar
 
 cluster-program:
-	go build -o $(BIN)/ ./internal/cluster
+	go build -o $(BIN)/ ./internal/rigs/cluster
 
 consumer: ## Use the library from a new module, through a proxy and through git.
 	go test -tags consumer -count 1 -timeout 20m -run NewModule .
@@ -48,13 +48,13 @@ bench: ## Run the benchmarks.
 
 load: ## Measure an operator on a real API server. RUN picks benchmarks. OPERATOR, a command, and CRDS, a folder, pick another operator.
 	go build -o $(BIN)/ ./examples/operator
-	plane=$$($(GET) control-plane) && eval "$$plane" && go test -tags load -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x -count $(or $(COUNT),1) -timeout 0 ./internal/loadtest \
+	plane=$$($(GET) control-plane) && eval "$$plane" && go test -tags load -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x -count $(or $(COUNT),1) -timeout 0 ./internal/rigs/loadtest \
 		-operator '$(or $(OPERATOR),$(BIN)/operator $(LOAD_FLAGS))' -crds '$(abspath $(or $(CRDS),examples/operator/config/crd))'
 
 restart-bench: cluster-program ## Time restarts on the real cluster, in place and with new pods. It needs root on Debian.
 	$(GET) cluster
 	$(CLUSTER) prepare
-	go test -tags e2e -run '^$$' -bench Restart -timeout 40m -exec '$(CLUSTER) run' ./internal/e2e
+	go test -tags e2e -run '^$$' -bench Restart -timeout 40m -exec '$(CLUSTER) run' ./internal/rigs/e2e
 
 fuzz: ## Fuzz each target for FUZZTIME.
 	for package in ./internal/indexset ./jobs ./mpi ./examples/simulate; do go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) $$package || exit; done

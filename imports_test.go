@@ -23,7 +23,7 @@ func run(t *testing.T, dir string, env []string, command ...string) string {
 }
 
 func TestPurePackagesImportNoClient(t *testing.T) {
-	mayImport := regexp.MustCompile("^" + module + "/(jobs/driver|internal/testcluster|internal/cluster|examples)")
+	mayImport := regexp.MustCompile("^" + module + "/(jobs/driver|internal/rigs|examples)")
 	client := regexp.MustCompile(`k8s.io/client-go\S*|sigs.k8s.io/controller-runtime\S*`)
 	for line := range strings.Lines(run(t, ".", nil, "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")) {
 		if name, deps, _ := strings.Cut(line, " "); !mayImport.MatchString(name) && client.MatchString(deps) {
@@ -48,17 +48,17 @@ func TestThePrimitivesBringFewPackages(t *testing.T) {
 	}
 }
 
-// TestEachLayerIsBuiltOnlyOfThoseBelow leaves out the internal packages that import nothing of ours.
 func TestEachLayerIsBuiltOnlyOfThoseBelow(t *testing.T) {
-	layered := regexp.MustCompile("^" + module + "/(jobs.*|status|expectations|internal/ledger|internal/engine)$")
+	layered := regexp.MustCompile("^" + module + "/(jobs.*|status|expectations|internal/engine)$")
 	for name, want := range map[string]string{
-		"jobs/pods":       "",
-		"jobs/policy":     "jobs/pods",
-		"jobs/supervisor": "jobs/pods jobs/policy",
-		"status":          "",
-		"expectations":    "",
-		"internal/ledger": "status",
-		"jobs":            "internal/ledger jobs/pods jobs/policy jobs/supervisor status",
+		"jobs/pods":                   "",
+		"status":                      "",
+		"expectations":                "",
+		"jobs/queue/internal/packing": "",
+		"jobs/policy":                 "jobs/pods status",
+		"jobs/lifecycle":              "jobs/pods jobs/policy status",
+		"jobs":                        "jobs/lifecycle jobs/pods jobs/policy status",
+		"jobs/supervisor":             "jobs jobs/lifecycle jobs/pods jobs/policy status",
 	} {
 		var got []string
 		for _, dependency := range strings.Fields(run(t, ".", nil, "go", "list", "-f", `{{join .Deps " "}}`, "./"+name)) {
@@ -69,6 +69,12 @@ func TestEachLayerIsBuiltOnlyOfThoseBelow(t *testing.T) {
 		if strings.Join(got, " ") != want {
 			t.Errorf("%s brings %q, want %q", name, got, want)
 		}
+	}
+}
+
+func TestTheLifecycleKnowsNoObject(t *testing.T) {
+	if imports := run(t, ".", nil, "go", "list", "-f", `{{join .Imports " "}}`, "./jobs/lifecycle"); strings.Contains(imports, "k8s.io/api/") {
+		t.Errorf("it imports %s", imports)
 	}
 }
 

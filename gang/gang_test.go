@@ -17,7 +17,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/jobkit/jobkit/gang"
-	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/status"

@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/jobkit/jobkit/gang"
-	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/status"

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/guard"
-	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 )
 
@@ -39,7 +39,7 @@ func markAgain(next *stepped, child *Child) Update {
 	job := next.job
 	marked := copyOf(child.Object)
 	marked.SetLabels(labels.Merge(replicaLabels(next, child), marked.GetLabels()))
-	marks.Restore(marked, job.Selector(), job.Owner.Reference())
+	apiobject.RestoreMarks(marked, job.Selector(), job.Owner.Reference())
 	return Update{Old: child.Object, New: marked}
 }
 

@@ -167,6 +167,37 @@ func (j Job) ChildKinds() []ChildKind {
 	return all
 }
 
+// HasChildKind reports whether some of the job's children are of a kind.
+func (j Job) HasChildKind(kind schema.GroupVersionKind) bool {
+	for i := range j.Roles {
+		if own := j.Roles[i].RunAs; own != nil && own.Kind == kind {
+			return true
+		}
+	}
+	return j.ChildKind().Kind == kind
+}
+
+// ReadChild describes an object with the Read function for its kind. One that has a
+// replica's name, and is not of the kind of that replica's role, is damaged and no replica.
+func (j Job) ReadChild(object Object) Child {
+	kind, is := j.ChildKind(), kindOf(object)
+	mixed := false
+	for i := range j.Roles {
+		if own := j.Roles[i].RunAs; own != nil {
+			mixed = true
+			if own.Kind == is {
+				kind = *own
+			}
+		}
+	}
+	child := kind.Read(j, object)
+	if mixed && child.Role != "" && j.KindOf(child.Role).Kind != kind.Kind {
+		child.Damage = "its role's children are of another kind"
+		child.Role = ""
+	}
+	return child
+}
+
 func readPodObject(job Job, object Object) Child {
 	pod, ok := object.(*corev1.Pod)
 	if !ok {

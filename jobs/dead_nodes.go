@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/internal/kinds"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -118,7 +118,7 @@ func listForced(seen *reading, next *stepped) (forced []Deletion, wait time.Dura
 		if child.Ready && !child.Deleting {
 			continue
 		}
-		if kinds.HasTerminatingPods(child.Object) && !child.Gone {
+		if apiobject.HasTerminatingPods(child.Object) && !child.Gone {
 			wait = limits.Sooner(wait, nodeRecheck) // its pods are not watched either
 		}
 		for suspect := range suspectsOf(seen.job.Policy, child) {

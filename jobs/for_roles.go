@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -94,7 +94,7 @@ func (v roleView) wiring(inner Wiring) Wiring {
 	for _, wait := range inner.Waits {
 		var roles []string
 		for _, alias := range slices.Sorted(maps.Keys(v.outer)) {
-			if names.Selects(wait.Roles, alias) {
+			if check.SelectsRole(wait.Roles, alias) {
 				roles = append(roles, v.outer[alias])
 			}
 		}

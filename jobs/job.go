@@ -10,8 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/guard"
-	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -153,21 +153,21 @@ func (j Job) Claims(child metav1.Object) bool {
 		return true
 	}
 	role, index, named := j.ParseChildName(child.GetName())
-	return named && j.mayAdopt(child) && (j.hasHad(role, index) || j.readsAsReplica(child, role))
+	return named && j.mayAdopt(child) && (j.hasHad(role, index) || j.readsAsReplica(child))
 }
 
 // readsAsReplica is for an index that the job has no record of, as after a scale-down. A generated
 // name can look like a replica's by chance, and so it never counts.
-func (j Job) readsAsReplica(child metav1.Object, role string) (reads bool) {
+func (j Job) readsAsReplica(child metav1.Object) (reads bool) {
 	if object, isObject := child.(Object); isObject && child.GetGenerateName() == "" {
-		_ = guard.Do(func() { reads = j.KindOf(role).Read(j, object).Damage == "" }) // what cannot be read is not adopted
+		_ = guard.Do(func() { reads = j.ReadChild(object).Damage == "" }) // what cannot be read is not adopted
 	}
 	return reads
 }
 
 // mayAdopt is for an object that has a name that the job would give.
 func (j Job) mayAdopt(object metav1.Object) bool {
-	return object.GetNamespace() == j.Owner.Namespace && marks.Adoptable(object, j.Selector())
+	return object.GetNamespace() == j.Owner.Namespace && apiobject.Adoptable(object, j.Selector())
 }
 
 // Managed reports whether the job is ours to write to: it is not being deleted,

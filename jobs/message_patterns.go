@@ -3,7 +3,7 @@ package jobs
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/internal/check"
 )
 
 // A program's output may hold secrets, and more people may read a job than its logs. So a rule's
@@ -13,7 +13,7 @@ import (
 func (j Job) MessagePatterns(role string) []string {
 	var all []string
 	for _, rule := range j.Policy.FailureRules {
-		if len(rule.MessagePatterns) > 0 && !rule.Disruption && names.Selects(rule.Roles, role) {
+		if len(rule.MessagePatterns) > 0 && !rule.Disruption && check.SelectsRole(rule.Roles, role) {
 			all = append(all, rule.MessagePatterns...)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
@@ -70,7 +70,7 @@ func (t Topology) Ready(role string) []int32 {
 // index. If your plugin wires only some roles, name them. Neither result may be changed.
 func (t Topology) Peer(roles ...string) (Child, *corev1.Container) {
 	for i := range t.Job.Roles {
-		if !names.Selects(roles, t.Job.Roles[i].Name) {
+		if !check.SelectsRole(roles, t.Job.Roles[i].Name) {
 			continue
 		}
 		var first *Child

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -50,7 +50,7 @@ func (j Job) podRestartPolicy(role Role) corev1.RestartPolicy {
 		policy = RestartOnFailure // a restart by the kubelet would be charged, even after an exit with 0
 	}
 	judged := j.Policy.OnFailure != "" || j.Overrides.Judge != nil || slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool {
-		return !rule.Disruption && names.Selects(rule.Roles, role.Name)
+		return !rule.Disruption && check.SelectsRole(rule.Roles, role.Name)
 	})
 	if policy == RestartExitCode || (policy == RestartOnFailure && judged) {
 		return corev1.RestartPolicyNever

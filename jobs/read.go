@@ -7,8 +7,8 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/guard"
-	"github.com/jobkit/jobkit/internal/kinds"
 	"github.com/jobkit/jobkit/internal/stored"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -152,12 +152,12 @@ func childKindChange(job Job) error {
 	if s.ChildKind == "" || (s.StartTime == nil && s.Total().Active == 0) {
 		return nil
 	}
-	if is := kinds.Format(job.ChildKind().Kind); is != s.ChildKind {
+	if is := apiobject.FormatKind(job.ChildKind().Kind); is != s.ChildKind {
 		return fmt.Errorf("the job's children are of kind %s and cannot become %s: undo that change", s.ChildKind, is)
 	}
 	for _, role := range job.Roles {
 		replicas, listed := s.ReplicaStatuses[role.Name]
-		was, is := cmp.Or(replicas.ChildKind, s.ChildKind), kinds.Format(job.KindOf(role.Name).Kind)
+		was, is := cmp.Or(replicas.ChildKind, s.ChildKind), apiobject.FormatKind(job.KindOf(role.Name).Kind)
 		if listed && was != is {
 			return fmt.Errorf("the children of %s are of kind %s and cannot become %s: undo that change", role.Name, was, is)
 		}

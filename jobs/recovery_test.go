@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobset"
 	. "github.com/jobkit/jobkit/jobs/jobstest"

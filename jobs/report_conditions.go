@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jobkit/jobkit/internal/kinds"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/status"
 )
@@ -103,7 +103,7 @@ func (p planner) firstProblem() *Problem {
 func unreadableMessage(seen *reading) string {
 	var causes []string
 	for kind, err := range seen.snapshot.Unreadable {
-		causes = append(causes, fmt.Sprintf("the controller cannot read %s: %v", kinds.Format(kind), err))
+		causes = append(causes, fmt.Sprintf("the controller cannot read %s: %v", apiobject.FormatKind(kind), err))
 	}
 	slices.Sort(causes)
 	return strings.Join(causes, "; ")

@@ -10,7 +10,6 @@ import (
 
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/stored"
-	"github.com/jobkit/jobkit/internal/summary"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -25,7 +24,7 @@ func (p planner) withDispensable(next status.Job) status.Job {
 		next.MadeOnce = slices.Sorted(maps.Keys(work.resources.madeOnce))
 	}
 	next.Summary = p.summary(next)
-	return summary.Explain(next)
+	return next.Summarized()
 }
 
 // summary counts the ready replicas and the restarts.

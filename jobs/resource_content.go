@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/jobkit/jobkit/internal/marks"
+	"github.com/jobkit/jobkit/internal/apiobject"
 )
 
 // These follow the job's label prefix, as annotations of a supporting object.
@@ -43,7 +43,7 @@ func filled(job Job, resource Resource) Resource {
 		resource.Object.SetOwnerReferences(nil)
 	}
 	if resource.Retained || ref.Kind == claimKind {
-		annotate(resource.Object, marks.MadeFor, string(job.Owner.UID))
+		annotate(resource.Object, apiobject.MadeFor, string(job.Owner.UID))
 	}
 	if resource.Transient {
 		annotate(resource.Object, job.label(annotationTransient), "true")
@@ -114,24 +114,24 @@ func sameObject(a, b Object) bool {
 // mark gives an object the job's labels, and gives it the job as its owner or takes that away.
 func mark(job Job, resource Resource, object Object) {
 	if shouldOwn(job, resource, object) {
-		marks.Restore(object, job.Selector(), job.Owner.Reference())
+		apiobject.RestoreMarks(object, job.Selector(), job.Owner.Reference())
 		return
 	}
 	addLabels(object, job.Selector())
 	ours := func(ref metav1.OwnerReference) bool { return ref.UID == job.Owner.UID }
 	if slices.ContainsFunc(object.GetOwnerReferences(), ours) {
 		object.SetOwnerReferences(slices.DeleteFunc(slices.Clone(object.GetOwnerReferences()), ours))
-		annotate(object, marks.MadeFor, string(job.Owner.UID))
+		annotate(object, apiobject.MadeFor, string(job.Owner.UID))
 	}
 }
 
 // shouldOwn reports whether a stored object is to be deleted with the job.
 func shouldOwn(job Job, resource Resource, stored Object) bool {
-	return !resource.Retained && (job.Owner.Controls(stored) || marks.MayOwn(stored, kindOf(resource.Object).Kind, job.Owner.UID))
+	return !resource.Retained && (job.Owner.Controls(stored) || apiobject.MayOwn(stored, kindOf(resource.Object).Kind, job.Owner.UID))
 }
 
 func isMarkedAs(job Job, resource Resource, stored Object) bool {
-	return job.Owner.Controls(stored) == shouldOwn(job, resource, stored) && marks.Has(stored, job.Selector())
+	return job.Owner.Controls(stored) == shouldOwn(job, resource, stored) && apiobject.HasLabels(stored, job.Selector())
 }
 
 // onlyRemoves reports whether an update would do nothing but unset fields.

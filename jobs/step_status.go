@@ -7,7 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/jobkit/jobkit/internal/kinds"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/stored"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/status"
@@ -63,7 +63,7 @@ func accepted(seen *reading, s status.Job) status.Job {
 	if !s.Is(status.Created) {
 		s = seen.job.backToCreated(s, seen.job.reason(status.Created), seen.snapshot.Now)
 	}
-	s.ChildKind = kinds.Format(seen.job.ChildKind().Kind)
+	s.ChildKind = apiobject.FormatKind(seen.job.ChildKind().Kind)
 	s.Subdomain, s.ServicePerReplica = pinnedAddressing(seen)
 	return s
 }
@@ -106,7 +106,7 @@ func replicaStatuses(job Job, state lifecycle.State) map[string]status.Replicas 
 		role.Selector = job.roleSelectorText(name)
 		role.ChildKind = ""
 		if kind := job.KindOf(name).Kind; kind != job.ChildKind().Kind {
-			role.ChildKind = kinds.Format(kind)
+			role.ChildKind = apiobject.FormatKind(kind)
 		}
 		roles[name] = role
 	}

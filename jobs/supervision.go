@@ -12,10 +12,9 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/check"
-	"github.com/jobkit/jobkit/internal/patterns"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/internal/text"
-	"github.com/jobkit/jobkit/internal/variables"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
@@ -98,7 +97,7 @@ func (j Job) gatesOnReadiness(role Role) bool {
 }
 
 func (j *Job) hasRendezvous(child *Child) bool {
-	return child.Pod != nil && variables.Find(pods.Main(&child.Pod.Spec, j.mainOf(child, child.Pod)), protocol.RendezvousVariable) != nil
+	return child.Pod != nil && podspec.FindEnv(pods.Main(&child.Pod.Spec, j.mainOf(child, child.Pod)), protocol.RendezvousVariable) != nil
 }
 
 // supervisedBy names the field of the policy that calls for the supervisor, or is nil.
@@ -138,7 +137,7 @@ func validateSupervision(job Job) field.ErrorList {
 		check.AtLeast(path.Child("progressDeadlineSeconds"), policy.ProgressDeadlineSeconds, 1),
 		check.AtLeast(path.Child("progressWarmupSeconds"), policy.ProgressWarmupSeconds, 1),
 	)
-	if err := new(patterns.Budget).Spend(policy.ProgressPattern); err != nil {
+	if err := new(check.PatternBudget).Spend(policy.ProgressPattern); err != nil {
 		errs = append(errs, field.Invalid(path.Child("progressPattern"), text.Clip(policy.ProgressPattern, 100), err.Error()))
 	}
 	if policy.ProgressWarmupSeconds != nil && policy.ProgressDeadlineSeconds == nil {

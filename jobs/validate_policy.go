@@ -11,8 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/check"
-	"github.com/jobkit/jobkit/internal/names"
-	"github.com/jobkit/jobkit/internal/patterns"
 )
 
 // maxRules bounds each list of rules, which a pass walks for every role.
@@ -47,7 +45,7 @@ func validatePolicy(job Job) field.ErrorList {
 	if policy.ManagedBy != "" {
 		errs = append(errs, validation.IsDomainPrefixedPath(path.Child("managedBy"), policy.ManagedBy)...)
 	}
-	var budget patterns.Budget
+	var budget check.PatternBudget
 	for i, rule := range policy.FailureRules {
 		path := path.Child("failureRules").Index(i)
 		errs = append(errs, validateFailureRule(job, path, rule)...)
@@ -99,7 +97,7 @@ func validateFailureRule(job Job, path *field.Path, rule FailureRule) field.Erro
 	hasContainer := func(role Role) bool {
 		named := func(c corev1.Container) bool { return c.Name == rule.Container }
 		spec := &role.Template.Spec
-		return names.Selects(rule.Roles, role.Name) && (slices.ContainsFunc(spec.Containers, named) || slices.ContainsFunc(spec.InitContainers, named))
+		return check.SelectsRole(rule.Roles, role.Name) && (slices.ContainsFunc(spec.Containers, named) || slices.ContainsFunc(spec.InitContainers, named))
 	}
 	if rule.Container != "" && !slices.ContainsFunc(job.Roles, hasContainer) {
 		errs = append(errs, field.Invalid(path.Child("container"), rule.Container, "must name a container in a template of the rule's roles"))
@@ -118,7 +116,7 @@ func validateSuccessRule(job Job, path *field.Path, rule SuccessRule) field.Erro
 	var counted int32
 	for _, role := range job.Roles {
 		switch {
-		case !names.Selects(rule.Roles, role.Name) || role.LongRunning || (role.Optional && len(rule.Roles) == 0):
+		case !check.SelectsRole(rule.Roles, role.Name) || role.LongRunning || (role.Optional && len(rule.Roles) == 0):
 		case rule.Index == nil:
 			counted += role.Replicas
 		case *rule.Index < role.Replicas:

@@ -8,7 +8,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobset"
 	. "github.com/jobkit/jobkit/jobs/jobstest"

@@ -8,14 +8,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/internal/check"
 )
 
 // roleKeyWarnings tells of a role whose key in the manifest is in another letter case.
 func (j Job) roleKeyWarnings() []string {
 	var warnings []string
 	for _, role := range j.Roles {
-		if names.IsMiscased(role.Path, role.Name) {
+		if check.IsMiscased(role.Path, role.Name) {
 			warnings = append(warnings, fmt.Sprintf("%s: write this key as %s, or Kueue and autoscalers do not see these replicas", role.Path, role.Name))
 		}
 	}

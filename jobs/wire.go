@@ -8,8 +8,8 @@ import (
 	utilerrors "k8s.io/apimachinery/pkg/util/errors"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/guard"
-	"github.com/jobkit/jobkit/internal/names"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 )
 
@@ -163,7 +163,7 @@ func asNextAttempt(child Child, attempt int32) Child {
 func waitFor(wirings []Wiring, role string) *Wait {
 	for _, wiring := range wirings {
 		for i := range wiring.Waits {
-			if names.Selects(wiring.Waits[i].Roles, role) {
+			if check.SelectsRole(wiring.Waits[i].Roles, role) {
 				return &wiring.Waits[i]
 			}
 		}

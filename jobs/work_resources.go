@@ -8,10 +8,9 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/guard"
-	"github.com/jobkit/jobkit/internal/kinds"
-	"github.com/jobkit/jobkit/internal/marks"
+	"github.com/jobkit/jobkit/internal/podspec"
 )
 
 // resourceWork is what a job's supporting objects need.
@@ -68,13 +67,13 @@ func listResourceWork(seen *reading, next *stepped, wanted []Resource) resourceW
 
 	for _, resource := range wanted {
 		ref := refOf(resource.Object)
-		kind := kinds.Format(ref.Kind)
+		kind := apiobject.FormatKind(ref.Kind)
 		listed := slices.Contains(job.Status.ResourceKinds, kind)
 		if ref.Kind != serviceKind && !listed && !slices.Contains(work.newKinds, kind) {
 			work.newKinds = append(work.newKinds, kind)
 		}
 		stored := owned[ref]
-		if found := all[ref]; found != nil && (resource.Retained || ref.Kind == claimKind) && marks.Usable(found, job.Selector(), job.Owner.UID) {
+		if found := all[ref]; found != nil && (resource.Retained || ref.Kind == claimKind) && apiobject.Usable(found, job.Selector(), job.Owner.UID) {
 			stored = found // even if it is terminating, or has lost its labels
 		}
 
@@ -130,7 +129,7 @@ func cannotBeMadeAgain(next *stepped, resource Resource, recorded bool) bool {
 	}
 	ref := refOf(resource.Object)
 	return recorded || slices.ContainsFunc(next.children, func(child Child) bool {
-		return child.Active && child.Pod != nil && containers.Refers(&child.Pod.Spec, ref.Kind.Kind, ref.Name)
+		return child.Active && child.Pod != nil && podspec.Refers(&child.Pod.Spec, ref.Kind.Kind, ref.Name)
 	})
 }
 
@@ -181,7 +180,7 @@ func ownedObjects(seen *reading) map[Ref]Object {
 	owned := make(map[Ref]Object, len(seen.snapshot.Objects))
 	selector := seen.job.Selector()
 	for _, object := range seen.snapshot.Objects {
-		if seen.job.Owner.Controls(object) || (marks.Adoptable(object, selector) && object.GetDeletionTimestamp() == nil) {
+		if seen.job.Owner.Controls(object) || (apiobject.Adoptable(object, selector) && object.GetDeletionTimestamp() == nil) {
 			owned[refOf(object)] = object
 		}
 	}

@@ -12,7 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -147,7 +147,7 @@ func (s Setup) wireExecLauncher(spec *corev1.PodSpec, main *corev1.Container) {
 		Env:             []corev1.EnvVar{pods.Env("TARGET_DIR", kubectlFolder), pods.Env("NAMESPACE", s.Namespace)},
 		VolumeMounts:    []corev1.VolumeMount{kubectl, hostfile},
 		Resources:       corev1.ResourceRequirements{Requests: size, Limits: size.DeepCopy()},
-		SecurityContext: containers.HelperContext(spec, main),
+		SecurityContext: podspec.HelperContext(spec, main),
 	})
 	if !s.WorkersAreReady || s.LauncherIsHost {
 		waiter := likeMain("wait-for-workers", main, script(s.readyScript()))

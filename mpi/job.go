@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/check"
-	"github.com/jobkit/jobkit/internal/legacy"
+	"github.com/jobkit/jobkit/internal/framework"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -30,7 +30,7 @@ func (s *Spec) Job(opts Options) jobs.Job {
 	job := jobs.Job{Plugins: []jobs.Plugin{plugin{spec, opts}}}
 	var roleErrs, policyErrs field.ErrorList
 	job.Roles, roleErrs = jobs.Roles(specsPath, spec.ReplicaSpecs, launcher, jobs.Role{Name: Worker, RestartPolicy: jobs.RestartNever, Coupled: true})
-	job.Policy, policyErrs = legacy.Merge(spec.RunPolicy, jobs.RunPolicy{CleanPodPolicy: spec.CleanPodPolicy})
+	job.Policy, policyErrs = framework.MergeOlderPolicy(spec.RunPolicy, jobs.RunPolicy{CleanPodPolicy: spec.CleanPodPolicy})
 	for i := range job.Roles {
 		role := &job.Roles[i]
 		if role.MainContainer = "mpi"; hasContainer(*role, spec.MainContainer) {

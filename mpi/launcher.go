@@ -5,7 +5,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -15,7 +15,7 @@ import (
 // before the command runs. That takes a command; without one, nothing is hidden.
 func hideGPUs(main *corev1.Container, implementation Implementation) {
 	const devices, capabilities = "NVIDIA_VISIBLE_DEVICES", "NVIDIA_DRIVER_CAPABILITIES"
-	if containers.UsesGPU(*main) {
+	if podspec.UsesGPU(*main) {
 		return
 	}
 	if implementation.hydra() {
@@ -31,7 +31,7 @@ func hideGPUs(main *corev1.Container, implementation Implementation) {
 // waitScript sleeps for the seconds in its first argument. It then waits for the name in its
 // second, if any, and for those in the hostfile in its third, if any. It reads the file anew
 // each round, in case the job shrinks.
-const waitScript = containers.Resolves + `all_resolve() {
+const waitScript = podspec.Resolves + `all_resolve() {
   [ -z "$2" ] || resolves "$2" || { echo "waiting for $2"; return 1; }
   while IFS=' :' read -r host rest; do
     resolves "$host" || { echo "waiting for $host"; return 1; }
@@ -54,7 +54,7 @@ func (s Setup) nameWaiter(main *corev1.Container) corev1.Container {
 		launcher = s.Launcher
 	}
 	if launcher != "" || !s.WorkersAreReady {
-		pause = containers.DNSPause
+		pause = podspec.DNSPause
 	}
 	waiter := likeMain("wait-for-hosts", main, script(waitScript, pause, launcher))
 	if s.Transport == SSH {

@@ -18,8 +18,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -98,7 +98,7 @@ func (p plugin) setupOf(job jobs.Job) Setup {
 		Launcher:          job.Address(Launcher, 0),
 		MaxWorkers:        worker.Span(),
 		Slots:             *p.spec.SlotsPerWorker,
-		LauncherIsHost:    p.spec.RunLauncherAsWorker || (!p.opts.V2beta1 && slices.ContainsFunc(launcher.Template.Spec.Containers, containers.UsesGPU)),
+		LauncherIsHost:    p.spec.RunLauncherAsWorker || (!p.opts.V2beta1 && slices.ContainsFunc(launcher.Template.Spec.Containers, podspec.UsesGPU)),
 		LauncherContainer: launcher.Main().Name,
 		WorkerContainer:   cmp.Or(worker.Main().Name, launcher.Main().Name),
 		WorkersAreReady:   p.spec.LauncherCreationPolicy == WaitForWorkersReady,

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -115,7 +115,7 @@ func (s Setup) WireLauncher(launcher, worker *corev1.PodSpec) error {
 	if err != nil {
 		return err
 	}
-	main, err := containers.Named(launcher, s.LauncherContainer)
+	main, err := podspec.Container(launcher, s.LauncherContainer)
 	if err != nil {
 		return fmt.Errorf("wiring an MPI launcher: %w", err)
 	}
@@ -124,7 +124,7 @@ func (s Setup) WireLauncher(launcher, worker *corev1.PodSpec) error {
 	}
 	launch := Launch{Hostfile: configFolder + "/" + hostfileKey, Hosts: max(s.MaxWorkers, int32(len(s.Workers))) + 1}
 	launch.ShortNames = !slices.ContainsFunc(append([]string{s.Launcher}, s.Workers...), isLongName)
-	launch.OwnBinding = containers.Mentions(main, "-map-by", "-bind-to", "-cpus-per", "-rankfile", "-cpu-set", "-cpu-list")
+	launch.OwnBinding = podspec.Mentions(main, "-map-by", "-bind-to", "-cpus-per", "-rankfile", "-cpu-set", "-cpu-list")
 	s.resolveInCluster(launcher)
 	if s.Transport == SSH {
 		pods.AddEnv(main, s.sshLauncherEnv()...)
@@ -152,7 +152,7 @@ func (s Setup) WireWorker(worker *corev1.PodSpec) error {
 	if err != nil {
 		return err
 	}
-	main, err := containers.Named(worker, s.WorkerContainer)
+	main, err := podspec.Container(worker, s.WorkerContainer)
 	if err != nil {
 		return fmt.Errorf("wiring an MPI worker: %w", err)
 	}

@@ -10,7 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -96,11 +96,11 @@ func ElasticEnv(policy ElasticPolicy, world World, address string) []corev1.EnvV
 // torchrun would count the machine's cores. On one with other accelerators, "auto" becomes their number.
 func ProcsPerNode(requested string, container corev1.Container) string {
 	requested = cmp.Or(requested, "auto")
-	if chips := containers.OtherAccelerators(container); requested == "auto" && chips > 0 && !containers.UsesGPU(container) {
+	if chips := podspec.OtherAccelerators(container); requested == "auto" && chips > 0 && !podspec.UsesGPU(container) {
 		return strconv.FormatInt(chips, 10)
 	}
 	limit := container.Resources.Limits.Cpu()
-	if limit.IsZero() || (requested != "cpu" && (requested != "auto" || containers.UsesGPU(container))) {
+	if limit.IsZero() || (requested != "cpu" && (requested != "auto" || podspec.UsesGPU(container))) {
 		return requested
 	}
 	return strconv.FormatInt(max(limit.MilliValue()/1000, 1), 10)

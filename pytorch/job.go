@@ -13,8 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
-	"github.com/jobkit/jobkit/internal/containers"
-	"github.com/jobkit/jobkit/internal/variables"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -175,7 +174,7 @@ func rendezvousID(job jobs.Job, backend string) string {
 // rankedLike returns a worker's replica with its rank counted as a running worker's was. An
 // edit that adds or removes the master would otherwise give two pods one rank.
 func rankedLike(replica Replica, d jobs.Draft, peer jobs.Child, peerMain *corev1.Container) Replica {
-	rank, err := strconv.ParseInt(variables.Value(peerMain, "PET_NODE_RANK"), 10, 32)
+	rank, err := strconv.ParseInt(podspec.EnvValue(peerMain, "PET_NODE_RANK"), 10, 32)
 	masters := int32(rank) - peer.Index
 	if err != nil || replica.Elastic != nil || d.Role != Worker || peer.Role != Worker || (masters != 0 && masters != 1) {
 		return replica
@@ -195,7 +194,7 @@ func (s *Spec) procs() string {
 	return ""
 }
 
-func portOf(role jobs.Role) int32 { return containers.Port(role.Main(), portName, defaultPort) }
+func portOf(role jobs.Role) int32 { return podspec.Port(role.Main(), portName, defaultPort) }
 
 func autoscaler(owner jobs.Owner, workers jobs.Role, metrics []autoscalingv2.MetricSpec) jobs.Resource {
 	kind := autoscalingv2.SchemeGroupVersion.WithKind("HorizontalPodAutoscaler")

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 
-	"github.com/jobkit/jobkit/internal/variables"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -40,36 +40,36 @@ func (r Replica) agree(main, template *corev1.Container, own []string) {
 		return
 	}
 	// A pod that an edit has added has no place in a smaller world of fixed size.
-	if nodes, err := strconv.Atoi(variables.Value(r.Peer, nodesVariable)); err == nil && int(r.Rank) >= nodes {
+	if nodes, err := strconv.Atoi(podspec.EnvValue(r.Peer, nodesVariable)); err == nil && int(r.Rank) >= nodes {
 		own = append(slices.Clip(own), "WORLD_SIZE", nodesVariable)
 	}
 	for _, name := range sharedVariables {
 		if !slices.Contains(own, name) {
-			variables.Set(main, name, variables.Find(r.Peer, name))
+			podspec.SetEnv(main, name, podspec.FindEnv(r.Peer, name))
 		}
 	}
 	for _, name := range rankVariables {
 		switch {
-		case variables.Find(template, name) != nil:
-		case variables.Find(r.Peer, name) == nil:
-			variables.Set(main, name, nil)
+		case podspec.FindEnv(template, name) != nil:
+		case podspec.FindEnv(r.Peer, name) == nil:
+			podspec.SetEnv(main, name, nil)
 		default:
-			variables.Set(main, name, new(pods.Env(name, itoa(r.Rank))))
+			podspec.SetEnv(main, name, new(pods.Env(name, itoa(r.Rank))))
 		}
 	}
-	if variables.Find(template, confVariable) == nil {
-		variables.Set(main, confVariable, r.rendezvousConf())
+	if podspec.FindEnv(template, confVariable) == nil {
+		podspec.SetEnv(main, confVariable, r.rendezvousConf())
 	}
 }
 
 // rendezvousConf is the peer's settings of the rendezvous, in which only is_host is the pod's own.
 func (r Replica) rendezvousConf() *corev1.EnvVar {
-	conf := variables.Find(r.Peer, confVariable).DeepCopy()
+	conf := podspec.FindEnv(r.Peer, confVariable).DeepCopy()
 	chosen := r.Elastic != nil && slices.ContainsFunc(r.Elastic.RDZVConf, func(c RDZVConf) bool { return c.Key == "is_host" })
 	if conf == nil || chosen {
 		return conf
 	}
-	host, _, _ := net.SplitHostPort(variables.Value(r.Peer, "PET_RDZV_ENDPOINT"))
+	host, _, _ := net.SplitHostPort(podspec.EnvValue(r.Peer, "PET_RDZV_ENDPOINT"))
 	settings := strings.Split(conf.Value, ",")
 	for i, setting := range settings {
 		if strings.HasPrefix(setting, "is_host=") {
@@ -91,7 +91,7 @@ func isHostSetting(isHost bool) string {
 func differences(a, b corev1.Container, procs string) []string {
 	var names []string
 	for _, name := range sharedVariables {
-		if !equality.Semantic.DeepEqual(variables.Find(&a, name), variables.Find(&b, name)) {
+		if !equality.Semantic.DeepEqual(podspec.FindEnv(&a, name), podspec.FindEnv(&b, name)) {
 			names = append(names, name)
 		}
 	}

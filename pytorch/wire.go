@@ -15,9 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/text"
-	"github.com/jobkit/jobkit/internal/variables"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -71,7 +70,7 @@ func wire(spec *corev1.PodSpec, replica Replica, own []string) error {
 	if replica.ProcsPerNode == "" && replica.Elastic != nil && replica.Elastic.NProcPerNode != nil {
 		replica.ProcsPerNode = itoa(*replica.Elastic.NProcPerNode)
 	}
-	main, err := containers.Named(spec, replica.MainContainer)
+	main, err := podspec.Container(spec, replica.MainContainer)
 	if err = cmp.Or(err, replica.check()); err != nil {
 		return fmt.Errorf("wiring a PyTorch pod: %w", err)
 	}
@@ -85,11 +84,11 @@ func wire(spec *corev1.PodSpec, replica Replica, own []string) error {
 	if grace := ptr.Deref(spec.TerminationGracePeriodSeconds, 0); grace > torchrunGrace {
 		pods.AddEnv(main, pods.Env("TORCH_ELASTIC_SHUTDOWN_TIMEOUT", strconv.FormatInt(grace, 10)))
 	}
-	for container := range containers.All(spec) {
+	for container := range podspec.AllContainers(spec) {
 		template, kept := *container, own
 		if container != main {
 			// The peer's main container says nothing of what another sets for itself.
-			kept = slices.Concat(own, variables.Names(container))
+			kept = slices.Concat(own, podspec.EnvNames(container))
 		}
 		pods.AddEnv(container, env...)
 		replica.agree(container, &template, kept)
@@ -97,7 +96,7 @@ func wire(spec *corev1.PodSpec, replica Replica, own []string) error {
 	pods.AddPort(main, portName, replica.World.Port)
 	if replica.Wait.WaitImage != "" && replica.Rank != 0 {
 		waiter := waitContainer(replica.Wait, replica.World.Host)
-		waiter.SecurityContext = containers.HelperContext(spec, main)
+		waiter.SecurityContext = podspec.HelperContext(spec, main)
 		pods.AddInitContainer(spec, waiter)
 	}
 	return nil
@@ -133,7 +132,7 @@ func (r Replica) check() error {
 func (r Replica) elasticEnv(main *corev1.Container) []corev1.EnvVar {
 	rendezvous := World{Host: cmp.Or(r.RendezvousHost, r.World.Host), Port: cmp.Or(r.RendezvousPort, r.World.Port), Size: r.World.Size}
 	policy := *r.Elastic
-	if containers.Mentions(main, "rdzv-endpoint", "rdzv_endpoint") || variables.Find(main, "PET_RDZV_ENDPOINT") != nil {
+	if podspec.Mentions(main, "rdzv-endpoint", "rdzv_endpoint") || podspec.FindEnv(main, "PET_RDZV_ENDPOINT") != nil {
 		// The pod names a rendezvous of its own, which may be on any host. So none is told that it is the host.
 		policy.RDZVHost = cmp.Or(policy.RDZVHost, rendezvous.Host)
 	}
@@ -149,8 +148,8 @@ func (r Replica) elasticEnv(main *corev1.Container) []corev1.EnvVar {
 }
 
 // waitScript takes the name and the number of tries as arguments.
-const waitScript = containers.Resolves + `tries=$2
-sleep ` + containers.DNSPause + `
+const waitScript = podspec.Resolves + `tries=$2
+sleep ` + podspec.DNSPause + `
 until resolves "$1"; do
   tries=$((tries - 1))
   if [ "$tries" -le 0 ]; then echo "$1 does not resolve" >&2; exit 1; fi

@@ -1,23 +1,21 @@
 package status
 
-import "github.com/jobkit/jobkit/internal/reasons"
-
 // The reasons of a Failed condition.
 const (
 	// ReasonReplicaFailed is a failure that the restart policy does not retry.
-	ReasonReplicaFailed = reasons.ReplicaFailed
+	ReasonReplicaFailed = "ReplicaFailed"
 	// ReasonFailureRuleMatched is an incident that matched a rule that fails the job.
-	ReasonFailureRuleMatched = reasons.FailureRuleMatched
+	ReasonFailureRuleMatched = "FailureRuleMatched"
 	// ReasonBackoffLimitExceeded is too many failures or container restarts.
-	ReasonBackoffLimitExceeded = reasons.BackoffLimitExceeded
+	ReasonBackoffLimitExceeded = "BackoffLimitExceeded"
 	// ReasonDisruptionLimitExceeded is too many disruptions.
-	ReasonDisruptionLimitExceeded = reasons.DisruptionLimitExceeded
+	ReasonDisruptionLimitExceeded = "DisruptionLimitExceeded"
 	// ReasonNoProgress is a hang that the restart policy does not retry.
-	ReasonNoProgress = reasons.NoProgress
+	ReasonNoProgress = "NoProgress"
 	// ReasonDeadlineExceeded is a job that was active for too long.
-	ReasonDeadlineExceeded = reasons.DeadlineExceeded
+	ReasonDeadlineExceeded = "DeadlineExceeded"
 	// ReasonStartupDeadlineExceeded is a job that did not become Running in time.
-	ReasonStartupDeadlineExceeded = reasons.StartupDeadlineExceeded
+	ReasonStartupDeadlineExceeded = "StartupDeadlineExceeded"
 )
 
 // The reasons of a Reconciling condition. Plugins add their own.
@@ -44,7 +42,7 @@ const (
 // The reasons of a Stalled condition. Plugins add their own.
 const (
 	// ReasonInvalidSpec is a spec with errors, which the message lists.
-	ReasonInvalidSpec = reasons.InvalidSpec
+	ReasonInvalidSpec = "InvalidSpec"
 	// ReasonPluginFailed is an error or a panic of a plugin's, an override's or the kind of
 	// child's. The fault is the operator's, and not in the spec.
 	ReasonPluginFailed = "PluginFailed"

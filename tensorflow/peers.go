@@ -8,13 +8,13 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/variables"
+	"github.com/jobkit/jobkit/internal/podspec"
 )
 
 // clusterIn reads the cluster from a running task's container. Data is that of the ConfigMap
 // to which the container may refer. It returns nil if it finds no cluster.
 func clusterIn(peer *corev1.Container, data map[string]string) Cluster {
-	config := variables.Value(peer, configVariable)
+	config := podspec.EnvValue(peer, configVariable)
 	if key := referredKey(peer); key != "" {
 		config = strings.Replace(config, "$("+clusterVariable+")", data[key], 1)
 	}
@@ -40,7 +40,7 @@ func clusterIn(peer *corev1.Container, data map[string]string) Cluster {
 
 // referredKey is the key of the ConfigMap from which a container takes its cluster, or empty.
 func referredKey(container *corev1.Container) string {
-	if v := variables.Find(container, clusterVariable); v != nil && v.ValueFrom != nil && v.ValueFrom.ConfigMapKeyRef != nil {
+	if v := podspec.FindEnv(container, clusterVariable); v != nil && v.ValueFrom != nil && v.ValueFrom.ConfigMapKeyRef != nil {
 		return v.ValueFrom.ConfigMapKeyRef.Key
 	}
 	return ""

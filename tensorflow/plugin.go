@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -89,7 +89,7 @@ func listed(role jobs.Role) int32 {
 func clusterOf(job jobs.Job, count func(jobs.Role) int32) Cluster {
 	cluster := Cluster{}
 	for _, role := range job.Roles {
-		port := ":" + strconv.Itoa(int(containers.Port(role.Main(), portName, defaultPort)))
+		port := ":" + strconv.Itoa(int(podspec.Port(role.Main(), portName, defaultPort)))
 		addresses := make([]string, count(role))
 		for index := range addresses {
 			addresses[index] = job.Address(role.Name, int32(index)) + port

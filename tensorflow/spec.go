@@ -11,7 +11,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/jobkit/jobkit/internal/legacy"
+	"github.com/jobkit/jobkit/internal/framework"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -73,7 +73,7 @@ func (s *Spec) Job() jobs.Job {
 	}
 	var roleErrs, policyErrs field.ErrorList
 	job.Roles, roleErrs = jobs.Roles(specsPath, s.ReplicaSpecs, known...)
-	job.Policy, policyErrs = legacy.Merge(s.RunPolicy, jobs.RunPolicy{
+	job.Policy, policyErrs = framework.MergeOlderPolicy(s.RunPolicy, jobs.RunPolicy{
 		CleanPodPolicy: s.CleanPodPolicy, TTLSecondsAfterFinished: s.TTLSecondsAfterFinished,
 		ActiveDeadlineSeconds: s.ActiveDeadlineSeconds, BackoffLimit: s.BackoffLimit,
 	})

@@ -13,8 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/jobkit/jobkit/internal/containers"
 	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -160,7 +160,7 @@ func (w *Wirer) Wire(spec *corev1.PodSpec, container string, task Task) error {
 	if w == nil || w.encoder == nil {
 		return errors.New("wiring a TensorFlow pod: make the Wirer with NewWirer")
 	}
-	main, err := containers.Named(spec, container)
+	main, err := podspec.Container(spec, container)
 	if err != nil {
 		return fmt.Errorf("wiring a TensorFlow pod: %w", err)
 	}

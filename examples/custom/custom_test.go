@@ -7,7 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/status"
 )

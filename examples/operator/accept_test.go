@@ -13,7 +13,7 @@ import (
 	"github.com/jobkit/jobkit/examples/internal/settings"
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
-	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobset"
 	"github.com/jobkit/jobkit/jobs/jobstest"

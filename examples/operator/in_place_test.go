@@ -18,9 +18,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes"
 
-	"github.com/jobkit/jobkit/internal/fixture"
 	"github.com/jobkit/jobkit/internal/protocol"
-	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )

@@ -9,8 +9,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
-	"github.com/jobkit/jobkit/internal/fixture"
-	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs/jobset"
 	"github.com/jobkit/jobkit/status"
 )

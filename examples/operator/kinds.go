@@ -12,22 +12,17 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
 
-	"github.com/jobkit/jobkit/examples/internal/settings"
-	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
-	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/admission"
 	"github.com/jobkit/jobkit/jobs/driver"
 	"github.com/jobkit/jobkit/jobs/driver/metrics"
-	"github.com/jobkit/jobkit/status"
 )
-
-var schemeNames = []string{"pytorchjob", "tfjob", "mpijob", "xgboostjob", "paddlejob", "jaxjob", "jobset"}
 
 func (o *options) enable(list string) error {
 	for name := range strings.SplitSeq(strings.ToLower(list), ",") {
-		if !slices.Contains(schemeNames, name) {
-			return fmt.Errorf("choose from %s", strings.Join(schemeNames, ", "))
+		if _, known := kinds.Find(name); !known {
+			return fmt.Errorf("choose from %s", strings.ToLower(kinds.Names()))
 		}
 		o.schemes = append(o.schemes, name)
 	}
@@ -56,32 +51,24 @@ func registerAll(mgr manager.Manager, o *options) (err error) {
 	if r.hub, err = newSupervisors(mgr, o); err != nil {
 		return err
 	}
-	err = errors.Join(
-		ctrlmetrics.Registry.Register(training), ctrlmetrics.Registry.Register(sets), ctrlmetrics.Registry.Register(r.health),
-		register(r, &v1.PyTorchJob{}, v1.Controller, queue, training.Count("pytorch")),
-		register(r, &v1.TFJob{}, v1.Controller, queue, training.Count("tensorflow")),
-		register(r, &v1.MPIJob{}, v1.Controller, queue, training.Count("mpi")),
-		register(r, &v1.XGBoostJob{}, v1.Controller, queue, training.Count("xgboost")),
-		register(r, &v1.PaddleJob{}, v1.Controller, queue, training.Count("paddle")),
-		register(r, &v1.JAXJob{}, v1.Controller, queue, training.Count("jax")),
-		register(r, &v1alpha2.JobSet{}, v1alpha2.Controller, queue, sets.Count),
-	)
+	err = errors.Join(ctrlmetrics.Registry.Register(training), ctrlmetrics.Registry.Register(sets), ctrlmetrics.Registry.Register(r.health))
+	for _, kind := range kinds.All() {
+		count := sets.Count
+		if kind.Framework != "" {
+			count = training.Count(kind.Framework)
+		}
+		err = errors.Join(err, r.register(kind, queue, count))
+	}
 	if err == nil && r.served == 0 {
 		return errors.New("no job CRD is installed: apply examples/operator/config/crd")
 	}
 	return err
 }
 
-type jobKind interface {
-	client.Object
-	Describe(s *settings.Settings) jobs.Job
-	SetStatus(s status.Job)
-}
-
-func register[T jobKind](r *registrar, example T, name string, queue *driver.Queue, count func(driver.Transition)) error {
-	kind, err := r.manager.GetClient().GroupVersionKindFor(example)
-	if err != nil || (len(r.schemes) > 0 && !slices.Contains(r.schemes, strings.ToLower(kind.Kind))) {
-		return err
+func (r *registrar) register(row kinds.Kind, queue *driver.Queue, count func(driver.Transition)) error {
+	kind := row.Stored()
+	if len(r.schemes) > 0 && !slices.Contains(r.schemes, strings.ToLower(kind.Kind)) {
+		return nil
 	}
 	if _, err := r.manager.GetRESTMapper().RESTMapping(kind.GroupKind(), kind.Version); meta.IsNoMatchError(err) && len(r.schemes) == 0 {
 		r.manager.GetLogger().Info("not serving a kind whose CRD is not installed", "kind", kind.Kind)
@@ -90,10 +77,11 @@ func register[T jobKind](r *registrar, example T, name string, queue *driver.Que
 		return fmt.Errorf("looking for the CRD of %s: %w", kind.Kind, err)
 	}
 	r.served++
-	config := driver.Config[T]{
-		Name:         name,
-		Describe:     func(job T) jobs.Job { return r.withinKueue(job, job.Describe(&r.Settings)) },
-		SetStatus:    T.SetStatus,
+	config := driver.Config[kinds.Job]{
+		Empty:        row.Empty,
+		Name:         row.Controller,
+		Describe:     func(job kinds.Job) jobs.Job { return r.withinKueue(job, job.Describe(&r.Settings)) },
+		SetStatus:    kinds.Job.SetStatus,
 		Namespace:    r.namespace,
 		Workers:      r.threads,
 		Queue:        queue,
@@ -101,7 +89,7 @@ func register[T jobKind](r *registrar, example T, name string, queue *driver.Que
 		OnTransition: count,
 		OnPass:       r.health.Observe,
 	}
-	ready := driver.Ready(r.manager, config, example.Describe(&r.Settings).ChildKind().Kind, corev1.SchemeGroupVersion.WithKind("Service"))
+	ready := driver.Ready(r.manager, config, row.Empty.Describe(&r.Settings).ChildKind().Kind, corev1.SchemeGroupVersion.WithKind("Service"))
 	return errors.Join(driver.Register(r.manager, config), r.manager.AddReadyzCheck(strings.ToLower(kind.Kind), ready))
 }
 

@@ -23,9 +23,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/manager/signals"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
 
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"github.com/jobkit/jobkit/examples/internal/settings"
-	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
-	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
 	"github.com/jobkit/jobkit/jobs/driver"
 )
 
@@ -54,7 +53,7 @@ func main() {
 	flag.BoolVar(&o.leaderElect, "leader-elect", false, "act only while holding the lease")
 	flag.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "`namespace` of the lease (default the operator's own)")
 	flag.StringVar(&o.namespace, "namespace", "", "serve only this `namespace` (default all)")
-	flag.Func("enable-scheme", "serve these `kinds`: "+strings.Join(schemeNames, ", ")+" (default those whose CRD is installed)", o.enable)
+	flag.Func("enable-scheme", "serve these `kinds`: "+strings.ToLower(kinds.Names())+" (default those whose CRD is installed)", o.enable)
 	flag.DurationVar(&o.invalidLimit, "invalid-job-limit", 10*time.Second, "time after which an invalid job that Kueue has admitted fails, or 0 for never")
 	flag.Parse()
 
@@ -98,8 +97,7 @@ func newManager(o *options) (manager.Manager, error) {
 	if err := clientgoscheme.AddToScheme(scheme); err != nil {
 		return nil, err
 	}
-	v1.AddToScheme(scheme)
-	v1alpha2.AddToScheme(scheme)
+	kinds.AddToScheme(scheme)
 
 	caching := cache.Options{DefaultTransform: cache.TransformStripManagedFields()}
 	if o.namespace != "" {

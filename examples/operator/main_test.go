@@ -16,7 +16,7 @@ import (
 	"github.com/jobkit/jobkit/examples/internal/settings"
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
-	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/pytorch"

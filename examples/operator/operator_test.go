@@ -20,8 +20,8 @@ import (
 
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
 	"github.com/jobkit/jobkit/gang"
-	"github.com/jobkit/jobkit/internal/fixture"
-	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/mpi"

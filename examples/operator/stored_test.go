@@ -23,7 +23,7 @@ import (
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
 	"github.com/jobkit/jobkit/gang"
-	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jax"
 	"github.com/jobkit/jobkit/jobs/jobset"

@@ -15,8 +15,8 @@ import (
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/jobkit/jobkit/internal/fixture"
-	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs/driver"
 	"github.com/jobkit/jobkit/status"
 )

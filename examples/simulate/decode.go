@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"k8s.io/apimachinery/pkg/runtime"
 	"maps"
 	"regexp"
 	"slices"
@@ -19,20 +20,20 @@ import (
 var longExponent = regexp.MustCompile(`([":]\s*[+-]?[0-9.]*[eE][+-]?)[0-9]{4,}`)
 
 // decode reads a document strictly: an unknown field is an error. Every error names its field.
-func decode[T any](document []byte) (*T, error) {
+func decode[T runtime.Object](document []byte, empty func() T) (none T, _ error) {
 	if longExponent.Match(document) {
-		if _, err := decode[T](longExponent.ReplaceAll(document, []byte("$1(too long)"))); err != nil {
-			return nil, err
+		if _, err := decode(longExponent.ReplaceAll(document, []byte("$1(too long)")), empty); err != nil {
+			return none, err
 		}
 	}
-	object := new(T)
+	object := empty()
 	unknown, err := kjson.UnmarshalStrict(document, object)
 	if err == nil {
 		return object, errors.Join(unknown...)
 	}
-	fails := func(part []byte) bool { return kjson.UnmarshalCaseSensitivePreserveInts(part, new(T)) != nil }
+	fails := func(part []byte) bool { return kjson.UnmarshalCaseSensitivePreserveInts(part, empty()) != nil }
 	path, value := locate(document, "", "", fails, 0)
-	return nil, fmt.Errorf("%s: cannot read %.40s: %s", strings.TrimPrefix(path, "."), value, plain(err))
+	return none, fmt.Errorf("%s: cannot read %.40s: %s", strings.TrimPrefix(path, "."), value, plain(err))
 }
 
 // locate finds the value that makes decoding fail, by decoding one part at a time.

@@ -17,9 +17,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	kjson "sigs.k8s.io/json"
 
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"github.com/jobkit/jobkit/examples/internal/settings"
-	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
-	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -116,34 +115,18 @@ func (in *input) add(file string, document []byte, listed bool) error {
 	return nil
 }
 
-// versions are the API versions of each kind that can be run.
-var versions = map[string][]string{
-	"PyTorchJob": {"kubeflow.org/v1"}, "TFJob": {"kubeflow.org/v1"},
-	"XGBoostJob": {"kubeflow.org/v1"}, "PaddleJob": {"kubeflow.org/v1"}, "JAXJob": {"kubeflow.org/v1"},
-	"MPIJob": {"kubeflow.org/v1", "kubeflow.org/v2beta1"}, "JobSet": {"jobset.x-k8s.io/v1alpha2"},
-}
-
 func (in *input) addObject(file string, h header, document []byte) (err error) {
 	name := strings.TrimSpace(h.Kind + " " + h.Metadata.Name)
-	switch known := versions[h.Kind]; {
+	kind, known := kinds.Find(h.Kind)
+	switch {
 	case h.Kind == "" || h.APIVersion == "":
 		return errors.New("apiVersion and kind: both are required")
-	case known != nil && !slices.Contains(known, h.APIVersion):
-		err = field.NotSupported(field.NewPath("apiVersion"), h.APIVersion, known)
-	case h.Kind == "PyTorchJob":
-		err = addJob[v1.PyTorchJob](in, file, v1.Controller, document)
-	case h.Kind == "TFJob":
-		err = addJob[v1.TFJob](in, file, v1.Controller, document)
-	case h.Kind == "MPIJob":
-		err = addJob[v1.MPIJob](in, file, v1.Controller, document)
-	case h.Kind == "XGBoostJob":
-		err = addJob[v1.XGBoostJob](in, file, v1.Controller, document)
-	case h.Kind == "PaddleJob":
-		err = addJob[v1.PaddleJob](in, file, v1.Controller, document)
-	case h.Kind == "JAXJob":
-		err = addJob[v1.JAXJob](in, file, v1.Controller, document)
-	case h.Kind == "JobSet":
-		err = addJob[v1alpha2.JobSet](in, file, v1alpha2.Controller, document)
+	case known && !slices.Contains(kind.APIVersions, h.APIVersion):
+		err = field.NotSupported(field.NewPath("apiVersion"), h.APIVersion, kind.APIVersions)
+	case known && h.Kind != kind.Name:
+		err = field.NotSupported(field.NewPath("kind"), h.Kind, []string{kind.Name})
+	case known:
+		err = in.addJob(file, kind, document)
 	case h.Kind == "Node" && in.settings.Queued:
 		err = in.addNode(document)
 	default:
@@ -156,7 +139,7 @@ func (in *input) addObject(file string, h header, document []byte) (err error) {
 }
 
 func (in *input) addNode(document []byte) error {
-	node, err := decode[corev1.Node](document)
+	node, err := decode(document, func() *corev1.Node { return &corev1.Node{} })
 	switch {
 	case err != nil:
 		return err
@@ -169,20 +152,15 @@ func (in *input) addNode(document []byte) error {
 	return nil
 }
 
-func addJob[T any, P interface {
-	*T
-	jobs.Object
-	Describe(s *settings.Settings) jobs.Job
-}](in *input, file, controller string, document []byte) error {
+func (in *input) addJob(file string, kind kinds.Kind, document []byte) error {
 	document, err := asStored(document)
 	if err != nil {
 		return err
 	}
-	decoded, err := decode[T](document)
+	object, err := decode(document, kind.New)
 	if err != nil {
 		return err
 	}
-	object := P(decoded)
 	object.SetNamespace(cmp.Or(object.GetNamespace(), "default"))
 	if object.GetName() == "" && object.GetGenerateName() != "" {
 		object.SetName(object.GetGenerateName() + "xxxxx")
@@ -191,7 +169,7 @@ func addJob[T any, P interface {
 
 	job := object.Describe(in.settings)
 	job.Owner = jobs.Owner{Kind: object.GetObjectKind().GroupVersionKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
-	job.Controller = controller
+	job.Controller = kind.Controller
 	job.Annotations = object.GetAnnotations()
 	if len(errs) == 0 {
 		errs = jobs.Validate(job)

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"io"
 	"os"
 	"slices"
@@ -138,7 +139,7 @@ func (o *options) read(in *input, stdin io.Reader) error {
 	}
 	switch {
 	case len(o.files) > 0 && len(in.jobs) == 0:
-		return errors.New("found no PyTorchJob, TFJob, MPIJob, XGBoostJob, PaddleJob, JAXJob or JobSet to run")
+		return errors.New("found no job to run: the kinds are " + kinds.Names())
 	case len(o.files) == 0 && o.Queued:
 		if err := in.readBuiltin("queue.yaml"); err != nil {
 			return err

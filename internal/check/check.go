@@ -1,4 +1,3 @@
-// Package check has the small field checks that every spec's validation is made of.
 package check
 
 import (

@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/jobkit/jobkit/internal/marks"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )
@@ -37,14 +37,15 @@ func (o *observer) lookByName(ctx context.Context) {
 	}
 	searching := o.memo.mustSearch(o.job, o.snapshot.Now)
 	if searching {
-		kind := o.job.ChildKind().Kind
-		byKind[kind] = byKind[kind].Union(o.unlistedReplicas(ctx))
+		for _, kind := range o.job.ChildKinds() {
+			byKind[kind.Kind] = byKind[kind.Kind].Union(o.unlistedReplicas(ctx, kind.Kind))
+		}
 	}
 
 	hidden := sets.New[jobs.Ref]()
 	for _, kind := range slices.SortedFunc(maps.Keys(byKind), compareKinds) {
 		for _, object := range o.getAll(ctx, kind, byKind[kind]) {
-			if o.take(object) && !marks.Has(object, o.job.Selector()) {
+			if o.take(object) && !apiobject.HasLabels(object, o.job.Selector()) {
 				hidden.Insert(refOf(object))
 			}
 		}
@@ -55,10 +56,10 @@ func (o *observer) lookByName(ctx context.Context) {
 		}
 	}
 	if searching {
-		o.memo.searched = o.snapshot.Unreadable[o.job.ChildKind().Kind] == nil
+		o.memo.searched = !o.isBlind()
 	}
 	for ref := range hidden {
-		if ref.Kind == o.job.ChildKind().Kind {
+		if o.job.HasChildKind(ref.Kind) {
 			o.sightings.addVanished(owner, ref)
 		}
 	}
@@ -90,8 +91,7 @@ func isSettled(job jobs.Job) bool {
 }
 
 // unlistedReplicas names the objects that are named as the job's children are, and that the snapshot lacks.
-func (o *observer) unlistedReplicas(ctx context.Context) sets.Set[string] {
-	kind := o.job.ChildKind().Kind
+func (o *observer) unlistedReplicas(ctx context.Context, kind schema.GroupVersionKind) sets.Set[string] {
 	names, err := o.store.Names(ctx, kind)
 	if !isNotInstalled(err) {
 		o.note(kind, err)
@@ -133,7 +133,7 @@ func (o *observer) getAll(ctx context.Context, kind schema.GroupVersionKind, nam
 // take puts an object in the snapshot, in place of any of its name, unless it is somebody else's child.
 func (o *observer) take(object jobs.Object) (taken bool) {
 	job := &o.job
-	if refOf(object).Kind != job.ChildKind().Kind {
+	if !job.HasChildKind(refOf(object).Kind) {
 		// Decide knows whether it is the job's: one that is retained has no owner.
 		o.snapshot.Objects = append(o.snapshot.Objects, object)
 		return true
@@ -142,7 +142,7 @@ func (o *observer) take(object jobs.Object) (taken bool) {
 		return false
 	}
 	child := readChild(job, object)
-	child.Unmarked = child.Unmarked || !job.Owner.Controls(object) || !marks.Has(object, job.Selector())
+	child.Unmarked = child.Unmarked || !job.Owner.Controls(object) || !apiobject.HasLabels(object, job.Selector())
 	sameName := func(other jobs.Child) bool { return other.Object.GetName() == object.GetName() }
 	o.snapshot.Children = append(slices.DeleteFunc(o.snapshot.Children, sameName), child)
 	return true

@@ -13,7 +13,7 @@ import (
 
 // readChild describes a child. One on which its kind's Read panics is damaged.
 func readChild(job *jobs.Job, object jobs.Object) (child jobs.Child) {
-	if err := guard.Do(func() { child = job.ChildKind().Read(*job, object) }); err != nil {
+	if err := guard.Do(func() { child = job.ReadChild(object) }); err != nil {
 		child = jobs.Child{Object: object, Active: true, Deleting: object.GetDeletionTimestamp() != nil, Damage: "reading it ended in a " + err.Error()}
 		child.Role, child.Index, _ = job.ParseChildName(object.GetName())
 	}
@@ -22,8 +22,14 @@ func readChild(job *jobs.Job, object jobs.Object) (child jobs.Child) {
 
 // readChildren lists the children that the job claims, and those that have gone with a result.
 func (o *observer) readChildren(ctx context.Context) {
-	kind := o.job.ChildKind().Kind
-	objects := o.list(ctx, kind, o.snapshot.Live)
+	var objects []jobs.Object
+	for i, kind := range o.job.ChildKinds() {
+		if listed := o.list(ctx, kind.Kind, o.snapshot.Live); i == 0 {
+			objects = listed
+		} else {
+			objects = slices.Concat(objects, listed)
+		}
+	}
 	children := make([]jobs.Child, 0, len(objects))
 	for _, object := range objects {
 		controlled := o.job.Owner.Controls(object)
@@ -34,7 +40,7 @@ func (o *observer) readChildren(ctx context.Context) {
 		}
 	}
 	o.snapshot.Children = children
-	if o.snapshot.Unreadable[kind] != nil {
+	if o.isBlind() {
 		return
 	}
 	if o.snapshot.Live {
@@ -53,7 +59,11 @@ func (o *observer) readChildren(ctx context.Context) {
 // notYetGoneFromCache lists the current children that the cache has and a live list lacks. The
 // watch is still to show how each ended, so none may be called lost yet.
 func (o *observer) notYetGoneFromCache(ctx context.Context) []jobs.Child {
-	cached, _ := o.store.List(ctx, o.job.ChildKind().Kind, false) // without a cache, no watch will show anything
+	var cached []jobs.Object
+	for _, kind := range o.job.ChildKinds() {
+		listed, _ := o.store.List(ctx, kind.Kind, false) // without a cache, no watch will show anything
+		cached = append(cached, listed...)
+	}
 	listed := o.childNames()
 	var children []jobs.Child
 	for _, object := range cached {
@@ -90,4 +100,9 @@ func (o *observer) childNames() sets.Set[string] {
 		names.Insert(o.snapshot.Children[i].Object.GetName())
 	}
 	return names
+}
+
+// isBlind reports whether some of the job's children could not be read.
+func (o *observer) isBlind() bool {
+	return slices.ContainsFunc(o.job.ChildKinds(), func(kind jobs.ChildKind) bool { return o.snapshot.Unreadable[kind.Kind] != nil })
 }

@@ -188,7 +188,7 @@ func (e *Engine) sight(owner types.UID, object jobs.Object, gone bool) time.Dura
 	if job == nil {
 		return memo.pace.gather
 	}
-	if refOf(object).Kind != job.ChildKind().Kind {
+	if !job.HasChildKind(refOf(object).Kind) {
 		return memo.pace.wait(nil, gone)
 	}
 	child := readChild(job, object)

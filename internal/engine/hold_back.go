@@ -53,7 +53,7 @@ func (e *Engine) mayHoldBack(memo *memo, job jobs.Job, plan jobs.Plan) (hold boo
 }
 
 func onlyUpdatesSupport(job jobs.Job, plan jobs.Plan) bool {
-	ofChild := func(update jobs.Update) bool { return refOf(update.Old).Kind == job.ChildKind().Kind }
+	ofChild := func(update jobs.Update) bool { return job.HasChildKind(refOf(update.Old).Kind) }
 	return len(plan.Delete)+len(plan.Ensure)+len(plan.Create) == 0 && !plan.DeleteJob && !slices.ContainsFunc(plan.Update, ofChild)
 }
 

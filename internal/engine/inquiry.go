@@ -9,7 +9,6 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 
@@ -73,7 +72,7 @@ func (o *observer) explainBatchJobs(ctx context.Context) {
 
 // waitingBatchJobs lists the Jobs whose pods should be ready and are not, or should have gone and have not.
 func (o *observer) waitingBatchJobs() []*jobs.Child {
-	if o.job.ChildKind().Kind.GroupKind() != (schema.GroupKind{Group: batchv1.GroupName, Kind: "Job"}) || o.job.Status.Finished() {
+	if !o.job.HasChildKind(batchKind) || o.job.Status.Finished() {
 		return nil
 	}
 	var waiting []*jobs.Child
@@ -81,7 +80,7 @@ func (o *observer) waitingBatchJobs() []*jobs.Child {
 		child := &o.snapshot.Children[i]
 		starting := !child.Ready && !child.Suspended && child.Result == nil
 		stopping := child.Deleting || (child.Suspended && child.Active)
-		if (starting || stopping) && !child.Gone && child.Waiting == "" {
+		if _, isBatch := child.Object.(*batchv1.Job); isBatch && (starting || stopping) && !child.Gone && child.Waiting == "" {
 			waiting = append(waiting, child)
 		}
 	}

@@ -5,14 +5,13 @@ import (
 	"slices"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/jobkit/jobkit/internal/kinds"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -23,9 +22,9 @@ const terminatingPoll = 10 * time.Second
 func (o *observer) readTerminatingPods(ctx context.Context) {
 	memo, now := o.memo, o.snapshot.Now
 	waiting := map[types.UID]*jobs.Child{}
-	if kind := o.job.ChildKind().Kind; kind.Group == batchv1.GroupName {
+	if o.job.HasChildKind(batchKind) {
 		for i := range o.snapshot.Children {
-			if child := &o.snapshot.Children[i]; kinds.HasTerminatingPods(child.Object) {
+			if child := &o.snapshot.Children[i]; apiobject.HasTerminatingPods(child.Object) {
 				waiting[child.Object.GetUID()] = child
 			}
 		}

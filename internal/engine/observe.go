@@ -8,11 +8,12 @@ import (
 	"slices"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/check"
-	"github.com/jobkit/jobkit/internal/kinds"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )
@@ -20,6 +21,7 @@ import (
 var (
 	podKind      = corev1.SchemeGroupVersion.WithKind("Pod")
 	serviceKind  = corev1.SchemeGroupVersion.WithKind("Service")
+	batchKind    = batchv1.SchemeGroupVersion.WithKind("Job")
 	nodeKind     = corev1.SchemeGroupVersion.WithKind("Node")
 	eventKind    = corev1.SchemeGroupVersion.WithKind("Event")
 	priorityKind = schema.GroupVersionKind{Group: "scheduling.k8s.io", Version: "v1", Kind: "PriorityClass"}
@@ -98,7 +100,7 @@ func (o *observer) verdict(ctx context.Context) error {
 	}
 	o.memo.failedReads++
 	for _, kind := range slices.SortedFunc(maps.Keys(o.snapshot.Unreadable), compareKinds) {
-		err := fmt.Errorf("reading %s: %w", kinds.Format(kind), o.snapshot.Unreadable[kind])
+		err := fmt.Errorf("reading %s: %w", apiobject.FormatKind(kind), o.snapshot.Unreadable[kind])
 		if !isRefusal(err) && o.memo.failedReads <= patientReads {
 			return err
 		}
@@ -111,7 +113,7 @@ func compareKinds(a, b schema.GroupVersionKind) int { return cmp.Compare(a.Strin
 
 // supervise leaves the hub as it is while the children cannot be read.
 func (o *observer) supervise() {
-	if o.opts.Hub == nil || o.snapshot.Unreadable[o.job.ChildKind().Kind] != nil {
+	if o.opts.Hub == nil || o.isBlind() {
 		return
 	}
 	owner, wake := o.job.Owner, o.opts.Wake
@@ -153,7 +155,7 @@ func (o *observer) readSupportingObjects(ctx context.Context) {
 	job := o.job
 	wanted := []schema.GroupVersionKind{serviceKind}
 	for _, name := range job.Status.ResourceKinds {
-		if kind, ok := kinds.Parse(name); ok && !slices.Contains(wanted, kind) {
+		if kind, ok := apiobject.ParseKind(name); ok && !slices.Contains(wanted, kind) {
 			wanted = append(wanted, kind)
 		}
 	}

@@ -15,7 +15,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/jobkit/jobkit/internal/stored"
-	"github.com/jobkit/jobkit/internal/summary"
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
@@ -153,7 +152,7 @@ func (e *Engine) reportRefusals(ctx context.Context, store Store, job jobs.Job, 
 	}
 	if news {
 		reason := first.reason
-		if first.call.verb == creating && first.call.kind == job.ChildKind().Kind.Kind {
+		if first.call.verb == creating && slices.ContainsFunc(job.ChildKinds(), func(kind jobs.ChildKind) bool { return kind.Kind.Kind == first.call.kind }) {
 			reason = text.Reason(cmp.Or(job.Dialect.EventReasons["CreateRefused"], reason))
 		}
 		store.Emit(jobs.Event{Warning: true, Reason: reason, Message: text.Clip(first.message, longestEvent)})
@@ -167,7 +166,7 @@ func withRefusal(s status.Job, r refusal, now time.Time) (reported status.Job, n
 	stalled := s.Condition(status.Stalled)
 	ours := slices.Contains([]string{"", status.ReasonRefused, status.ReasonNameTaken, status.ReasonGenerateFailed}, stalled.Reason)
 	if ours && !s.Finished() {
-		return summary.Explain(s.Enter(r.state, r.reason, r.message, now)), s.Condition(r.state).Reason != r.reason
+		return s.Enter(r.state, r.reason, r.message, now).Summarized(), s.Condition(r.state).Reason != r.reason
 	}
 	news = !slices.ContainsFunc(s.Warnings, stored.IsRefusal)
 	s.Warnings = append(slices.DeleteFunc(slices.Clone(s.Warnings), stored.IsRefusal), text.Clip(stored.RefusalTag+r.message, longestEvent))

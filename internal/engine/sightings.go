@@ -114,7 +114,7 @@ func (s *sightings) unrecorded(job *jobs.Job) []jobs.Child {
 }
 
 func unrecordedResult(job *jobs.Job, object jobs.Object) (child jobs.Child, news bool) {
-	if job.Status.Finished() || refOf(object).Kind != job.ChildKind().Kind || object.GetNamespace() != job.Owner.Namespace {
+	if job.Status.Finished() || !job.HasChildKind(refOf(object).Kind) || object.GetNamespace() != job.Owner.Namespace {
 		return child, false
 	}
 	child = readChild(job, object)

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/jobkit/jobkit/internal/stored"
-	"github.com/jobkit/jobkit/internal/summary"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )
@@ -45,7 +44,7 @@ func (e *Engine) writeStatus(ctx context.Context, store Store, job jobs.Job, s s
 	}
 	err := write(s)
 	if errors.Is(err, errDropped) && !s.Finished() {
-		report := summary.Explain(s.Enter(status.Stalled, status.ReasonStatusFieldsDropped, errDropped.Error(), e.opts.Clock.Now()))
+		report := s.Enter(status.Stalled, status.ReasonStatusFieldsDropped, errDropped.Error(), e.opts.Clock.Now()).Summarized()
 		if _, err := store.WriteStatus(ctx, report); err == nil {
 			store.Emit(jobs.Event{Warning: true, Reason: status.ReasonStatusFieldsDropped, Message: errDropped.Error()})
 		}

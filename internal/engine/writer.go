@@ -15,8 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/expectations"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/guard"
-	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -41,7 +41,7 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, race
 	errs = append(errs, updateErrs...)
 	for i, err := range updateErrs {
 		// An update that should succeed in a moment is worth the wait. One that is refused is not.
-		supports := refOf(plan.Update[i].Old).Kind != w.job.ChildKind().Kind
+		supports := !w.job.HasChildKind(refOf(plan.Update[i].Old).Kind)
 		if err == nil && !supports && plan.Status.InPlace != nil {
 			w.memo.noteUpdated(plan.Update[i].Old)
 		}
@@ -166,10 +166,10 @@ func (w writer) meet(ctx context.Context, ref jobs.Ref, retained bool) error {
 		return w.failed(reading, ref.Kind.Kind, ref.Name, err)
 	}
 	owner, selector := w.job.Owner, w.job.Selector()
-	isChild := ref.Kind == w.job.ChildKind().Kind
+	isChild := w.job.HasChildKind(ref.Kind)
 	ours := owner.Controls(existing)
 	switch {
-	case ours && marks.Has(existing, selector):
+	case ours && apiobject.HasLabels(existing, selector):
 		return nil
 	case isChild && w.job.Claims(existing):
 		// The next pass finds it by name, and marks it once it has read what else it lacks.
@@ -177,15 +177,15 @@ func (w writer) meet(ctx context.Context, ref jobs.Ref, retained bool) error {
 		return errRace
 	case !ours && existing.GetDeletionTimestamp() != nil:
 		return fmt.Errorf("%w %s %s/%s to go, which is not this job's: %s", errTerminating, ref.Kind.Kind, owner.Namespace, ref.Name, pods.Terminating(existing))
-	case !ours && !marks.Usable(existing, selector, owner.UID):
+	case !ours && !apiobject.Usable(existing, selector, owner.UID):
 		return fmt.Errorf("%s %s/%s %w: %s", ref.Kind.Kind, owner.Namespace, ref.Name, errNameTaken, nameTakenAdvice(existing, selector))
 	}
 
 	marked := existing.DeepCopyObject().(jobs.Object)
 	switch {
-	case !retained && marks.MayOwn(existing, ref.Kind.Kind, owner.UID):
-		marks.Restore(marked, selector, owner.Reference())
-	case marks.Has(existing, selector):
+	case !retained && apiobject.MayOwn(existing, ref.Kind.Kind, owner.UID):
+		apiobject.RestoreMarks(marked, selector, owner.Reference())
+	case apiobject.HasLabels(existing, selector):
 		return nil
 	default:
 		marked.SetLabels(labels.Merge(existing.GetLabels(), selector))

@@ -6,7 +6,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -28,7 +28,7 @@ func ByKueue(object metav1.Object, job jobs.Job) bool {
 func ValidateRoleKeys(job jobs.Job) field.ErrorList {
 	var errs field.ErrorList
 	for _, role := range job.Roles {
-		if names.IsMiscased(role.Path, role.Name) {
+		if check.IsMiscased(role.Path, role.Name) {
 			errs = append(errs, field.Forbidden(role.Path, "write this key as "+role.Name+", because Kueue reserves no quota for any other spelling"))
 		}
 	}

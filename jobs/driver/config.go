@@ -20,6 +20,8 @@ import (
 type Config[T client.Object] struct {
 	// Name is the controller's, in managedBy and in events: "example.com/trainrun".
 	Name string
+	// Empty is needed only if T is an interface, as for a table of kinds. It is an object of the kind, with nothing set.
+	Empty T
 	// Describe returns the view of an object, with its stored status. It must not
 	// change the object. The driver fills in Owner and Controller. If children are to name
 	// another served version of the kind as their owner, set Owner.Kind.Version.

@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/jobkit/jobkit/internal/decode"
+	"github.com/jobkit/jobkit/internal/apiobject"
 )
 
 // A decoded is one version of a job, in its Go type.
@@ -24,39 +24,39 @@ func (d *Driver[T]) decode(packed *packedJob) (decoded[T], error) {
 	if version, known := d.latest.atLeast(packed); known {
 		return version, nil
 	}
-	object := empty[T]()
-	if decode.Leniently(packed.content, object) == nil {
+	object := d.config.empty()
+	if apiobject.DecodeLeniently(packed.content, object) == nil {
 		return decoded[T]{object: object}, nil
 	}
 	raw, err := packed.unpack()
 	if err != nil {
 		return decoded[T]{}, err
 	}
-	return salvage[T](raw)
+	return d.config.salvage(raw)
 }
 
 // salvage decodes a job without the fields of its spec that cannot be decoded, so that it can
 // still be suspended and pass its deadline. A status that cannot be decoded is an error.
-func salvage[T client.Object](raw *unstructured.Unstructured) (decoded[T], error) {
-	object, err := unmarshal[T](raw.Object)
+func (c Config[T]) salvage(raw *unstructured.Unstructured) (decoded[T], error) {
+	object, err := c.unmarshal(raw.Object)
 	if err == nil {
 		return decoded[T]{object: object}, nil
 	}
 	content := maps.Clone(raw.Object)
 	var mistakes field.ErrorList
 	content["spec"], mistakes = prune(content["spec"], field.NewPath("spec"), func(spec any) error {
-		_, err := unmarshal[T](map[string]any{"spec": spec})
+		_, err := c.unmarshal(map[string]any{"spec": spec})
 		return err
 	})
-	object, err = unmarshal[T](content)
+	object, err = c.unmarshal(content)
 	return decoded[T]{object: object, mistakes: mistakes}, err
 }
 
-func unmarshal[T client.Object](content map[string]any) (T, error) {
-	object := empty[T]()
+func (c Config[T]) unmarshal(content map[string]any) (T, error) {
+	object := c.empty()
 	data, err := json.Marshal(content)
 	if err == nil {
-		err = decode.Leniently(data, object)
+		err = apiobject.DecodeLeniently(data, object)
 	}
 	object.SetManagedFields(nil)
 	return object, err

@@ -30,9 +30,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/engine"
 	"github.com/jobkit/jobkit/internal/guard"
-	"github.com/jobkit/jobkit/internal/objects"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/queue"
 )
@@ -55,15 +55,15 @@ type Driver[T client.Object] struct {
 // New returns a Driver for a reconciler of your own, whose controller must watch [Driver.Source].
 // The Config's Report, Finalize and Watches are for [Register], and are not used.
 func New[T client.Object](mgr manager.Manager, config Config[T]) (*Driver[T], error) {
-	if config.Describe == nil || config.SetStatus == nil || reflect.TypeFor[T]().Kind() != reflect.Pointer {
-		return nil, errors.New("driver.Config needs Describe and SetStatus, and a pointer to a struct as its type")
+	if config.Describe == nil || config.SetStatus == nil || reflect.ValueOf(config.Empty).Kind() != reflect.Pointer {
+		return nil, errors.New("driver.Config needs Describe and SetStatus, and a pointer to a struct as its type or as its Empty")
 	}
 	if problems := validation.IsQualifiedName(config.Name); len(problems) > 0 {
 		return nil, fmt.Errorf(`driver.Config.Name %q must be like "example.com/trainrun": %s`, config.Name, problems[0])
 	}
-	kind, err := apiutil.GVKForObject(empty[T](), mgr.GetScheme())
+	kind, err := apiutil.GVKForObject(config.empty(), mgr.GetScheme())
 	if err != nil {
-		return nil, fmt.Errorf("finding the kind of %v in the manager's scheme: %w", reflect.TypeFor[T](), err)
+		return nil, fmt.Errorf("finding the kind of %v in the manager's scheme: %w", reflect.TypeOf(config.Empty), err)
 	}
 	api, err := newAPI(mgr)
 	if err != nil {
@@ -191,7 +191,7 @@ func (d *Driver[T]) getFor(ctx context.Context, object T) Get {
 		if err != nil {
 			return err
 		}
-		return objects.CopyInto(into, read)
+		return apiobject.CopyInto(into, read)
 	}
 }
 
@@ -211,7 +211,7 @@ func (d *Driver[T]) asStored(ctx context.Context, object T) T {
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	cached := empty[T]()
+	cached := d.config.empty()
 	if err := d.manager.GetCache().Get(ctx, key, cached); err == nil && cached.GetResourceVersion() == object.GetResourceVersion() {
 		return cached
 	}
@@ -235,4 +235,5 @@ func (d *Driver[T]) storeForDecoded(ctx context.Context, version decoded[T], des
 	return &store[T]{Driver: d, decoded: version, draft: version.object, job: job, fault: fault, pass: Pass{Owner: job.Owner, Before: job.Status, After: job.Status}}
 }
 
-func empty[T client.Object]() T { return reflect.New(reflect.TypeFor[T]().Elem()).Interface().(T) }
+// empty returns a new object of the kind.
+func (c Config[T]) empty() T { return reflect.New(reflect.TypeOf(c.Empty).Elem()).Interface().(T) }

@@ -17,8 +17,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
-	"github.com/jobkit/jobkit/internal/fixture"
-	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/driver"
 	"github.com/jobkit/jobkit/jobs/jobstest"

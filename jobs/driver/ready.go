@@ -37,7 +37,7 @@ func Ready[T client.Object](mgr manager.Manager, config Config[T], kinds ...sche
 		// A probe gives up after a second, and the answer is of use to the next.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(request.Context()), probeTimeout)
 		defer cancel()
-		answer = checkAccess(ctx, mgr, empty[T](), config.Namespace, kinds)
+		answer = checkAccess(ctx, mgr, config.empty(), config.Namespace, kinds)
 		asked = time.Now()
 		if answer != nil {
 			mgr.GetLogger().Error(answer, "the controller is not ready", "controller", config.Name)

@@ -18,7 +18,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
-	"github.com/jobkit/jobkit/internal/marks"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
@@ -68,7 +68,7 @@ func (s *store[T]) List(ctx context.Context, kind schema.GroupVersionKind, live 
 	for _, orphan := range itemsAs[jobs.Object](orphans) {
 		// One that lost its owner between the two reads is in both.
 		sameName := func(other jobs.Object) bool { return other.GetName() == orphan.GetName() }
-		if marks.Has(orphan, s.job.Selector()) && !slices.ContainsFunc(objects[:len(owned)], sameName) {
+		if apiobject.HasLabels(orphan, s.job.Selector()) && !slices.ContainsFunc(objects[:len(owned)], sameName) {
 			objects = append(objects, orphan)
 		}
 	}

@@ -85,7 +85,7 @@ func (d *Driver[T]) writeStatus(ctx context.Context, version decoded[T], draft T
 		return version, err
 	}
 
-	var stored client.Object = empty[T]()
+	var stored client.Object = d.config.empty()
 	if len(version.mistakes) > 0 {
 		stored = d.prototype() // the answer could not be decoded either
 	}
@@ -95,7 +95,7 @@ func (d *Driver[T]) writeStatus(ctx context.Context, version decoded[T], draft T
 		return version, err
 	}
 	if raw, isRaw := stored.(*unstructured.Unstructured); isRaw {
-		return salvage[T](raw)
+		return d.config.salvage(raw)
 	}
 	stored.SetManagedFields(nil)
 	return decoded[T]{object: stored.(T)}, nil

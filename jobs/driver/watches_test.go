@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
 
-	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs"
 )
 

@@ -3,8 +3,8 @@ package jax
 import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/jobkit/jobkit/internal/containers"
-	"github.com/jobkit/jobkit/internal/world"
+	"github.com/jobkit/jobkit/internal/framework"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -37,17 +37,17 @@ func Plugin() jobs.Plugin { return jobs.PluginFunc(wire) }
 func wire(t jobs.Topology) (jobs.Wiring, error) {
 	workers := t.Job.Role(Worker)
 	if workers.Name == "" {
-		return jobs.Wiring{}, world.NeedsRole("JAX", Worker)
+		return jobs.Wiring{}, framework.NeedsRole("JAX", Worker)
 	}
-	replica := Replica{World: World{Host: t.Job.Address(Worker, 0), Port: containers.Port(workers.Main(), portName, defaultPort), Size: workers.Replicas}}
+	replica := Replica{World: World{Host: t.Job.Address(Worker, 0), Port: podspec.Port(workers.Main(), portName, defaultPort), Size: workers.Replicas}}
 	_, replica.Peer = t.Peer(Worker)
-	warnings := world.ResizeWarnings(t, "NUM_PROCESSES", workers.Replicas, workers)
+	warnings := framework.ResizeWarnings(t, "NUM_PROCESSES", workers.Replicas, workers)
 	return jobs.Wiring{Warnings: warnings, Edit: func(d jobs.Draft) {
 		if d.Role != workers.Name {
 			return
 		}
 		own := replica
-		own.Rank = world.RankOf(workers, d.Index)
+		own.Rank = framework.RankOf(workers, d.Index)
 		own.MainContainer = d.Main().Name
 		_ = Wire(&d.Pod.Spec, own) // validation has made the same checks
 	}}, nil

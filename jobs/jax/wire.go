@@ -9,7 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/world"
+	"github.com/jobkit/jobkit/internal/framework"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -43,18 +43,18 @@ type Replica struct {
 // Env is the variables that a program passes to jax.distributed.initialize.
 func Env(w World, rank int32) []corev1.EnvVar {
 	return []corev1.EnvVar{
-		world.Unbuffered(),
+		framework.Unbuffered(),
 		pods.Env("COORDINATOR_ADDRESS", w.Host),
-		world.Number("COORDINATOR_PORT", cmp.Or(w.Port, defaultPort)),
-		world.Number("NUM_PROCESSES", w.Size),
-		world.Number("PROCESS_ID", rank),
+		framework.Number("COORDINATOR_PORT", cmp.Or(w.Port, defaultPort)),
+		framework.Number("NUM_PROCESSES", w.Size),
+		framework.Number("PROCESS_ID", rank),
 	}
 }
 
 // Wire gives every container of a pod's spec the variables of [Env], and its main container the
 // port. It keeps whatever the spec has already.
 func Wire(spec *corev1.PodSpec, r Replica) error {
-	return world.Pod{
+	return framework.Pod{
 		Framework: "JAX", MainContainer: r.MainContainer, Env: Env(r.World, r.Rank),
 		Host: r.World.Host, Port: cmp.Or(r.World.Port, defaultPort), PortName: portName, PortVariable: "COORDINATOR_PORT",
 		Size: r.World.Size, Rank: r.Rank,

@@ -8,8 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/internal/containers"
-	"github.com/jobkit/jobkit/internal/variables"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -66,8 +65,8 @@ func validateInPlace(path *field.Path, r *ReplicatedJob) field.ErrorList {
 	if policy := ptr.Deref(spec.PodReplacementPolicy, batchv1.Failed); policy != batchv1.Failed {
 		errs = append(errs, field.Invalid(path.Child("podReplacementPolicy"), policy, "must be Failed for InPlaceRestart"))
 	}
-	for container := range containers.All(&spec.Template.Spec) {
-		if variables.Find(container, "IN_PLACE_RESTART_EXIT_CODE") != nil || variables.Find(container, "WORKER_COMMAND") != nil {
+	for container := range podspec.AllContainers(&spec.Template.Spec) {
+		if podspec.FindEnv(container, "IN_PLACE_RESTART_EXIT_CODE") != nil || podspec.FindEnv(container, "WORKER_COMMAND") != nil {
 			errs = append(errs, field.Invalid(path.Child("template", "spec"), container.Name,
 				"runs JobSet's in-place restart agent, and this controller brings its own: remove the agent, and give the worker its own command"))
 		}

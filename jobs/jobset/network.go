@@ -9,7 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
-	"github.com/jobkit/jobkit/internal/marks"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -32,7 +32,7 @@ func (s set) subdomain() string {
 func (s set) wireService(t jobs.Topology) (jobs.Wiring, error) {
 	name := s.subdomain()
 	theirs, exists := t.Object(serviceKind, name).(*corev1.Service)
-	if !exists || t.Job.Owner.Controls(theirs) || marks.Adoptable(theirs, t.Job.Selector()) {
+	if !exists || t.Job.Owner.Controls(theirs) || apiobject.Adoptable(theirs, t.Job.Selector()) {
 		return jobs.Wiring{Resources: []jobs.Resource{jobs.NewResource(serviceKind, name, func(service *corev1.Service) {
 			service.Spec.ClusterIP, service.Spec.Selector = corev1.ClusterIPNone, t.Job.Selector()
 			service.Spec.PublishNotReadyAddresses = ptr.Deref(ptr.Deref(s.Network, Network{}).PublishNotReadyAddresses, true)

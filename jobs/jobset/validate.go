@@ -13,7 +13,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/check"
-	"github.com/jobkit/jobkit/internal/patterns"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -113,7 +112,7 @@ func (s set) validateFailure() field.ErrorList {
 	}
 	errs := slices.Concat(check.UnsetOrOneOf(path.Child("restartStrategy"), policy.RestartStrategy, Recreate, BlockingRecreate, InPlaceRestart),
 		check.AtLeast(path.Child("maxRestarts"), &policy.MaxRestarts, 0))
-	var budget patterns.Budget
+	var budget check.PatternBudget
 	for i, rule := range policy.Rules {
 		path := path.Child("rules").Index(i)
 		errs = append(errs, check.OneOf(path.Child("action"), rule.Action, slices.Sorted(maps.Keys(actions))...)...)

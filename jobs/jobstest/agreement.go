@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/jobkit/jobkit/internal/variables"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -35,13 +35,13 @@ func worldOf(run *Run, r *record, shared []string) map[string]string {
 	main := pods.Main(&r.pod.Spec, run.job.Role(r.Role).MainContainer)
 	world := map[string]string{}
 	for _, name := range shared {
-		if variable := variables.Find(main, name); variable != nil {
+		if variable := podspec.FindEnv(main, name); variable != nil {
 			world[name] = variable.Value
 		}
 	}
 
 	var config struct{ Cluster map[string]json.RawMessage }
-	_ = json.Unmarshal([]byte(variables.Value(main, "TF_CONFIG")), &config) // most pods have none
+	_ = json.Unmarshal([]byte(podspec.EnvValue(main, "TF_CONFIG")), &config) // most pods have none
 	for kind, tasks := range config.Cluster {
 		var addresses []string
 		_ = json.Unmarshal(tasks, &addresses) // a sparse worker lists only itself, in a map

@@ -82,7 +82,7 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 	}
 	if next.Is(status.Suspended) && !stored.Is(status.Suspended) {
 		for _, r := range run.children() {
-			r.retiredBySuspension = run.job.ChildKind().Suspend == nil && retired(next, r.Replica)
+			r.retiredBySuspension = run.job.KindOf(r.Role).Suspend == nil && retired(next, r.Replica)
 		}
 	}
 	c.noteUnseenDisruptions(run)

@@ -62,7 +62,7 @@ func Allow() Step {
 // refusal is the API server's answer to a call that is forbidden, or nil.
 func (r *Run) refusal(verb string, ref jobs.Ref) error {
 	for _, ban := range r.bans {
-		if ban.verb == verb && (ban.target == ref.Kind.Kind || (ban.target == r.short(ref.Name) && ref.Kind == r.job.ChildKind().Kind)) {
+		if ban.verb == verb && (ban.target == ref.Kind.Kind || (ban.target == r.short(ref.Name) && r.job.HasChildKind(ref.Kind))) {
 			return apierrors.NewForbidden(resourceOf(ref.Kind), ref.Name, errors.New("a policy refuses that"))
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/jobkit/jobkit/internal/marks"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -94,7 +94,7 @@ func (c *Cluster) put(r *record, object jobs.Object) {
 	c.objects[k] = r
 	if r.run != nil {
 		r.run.records[k.Ref] = r
-		r.unlabelled = !marks.Has(object, r.run.selector)
+		r.unlabelled = !apiobject.HasLabels(object, r.run.selector)
 		if r.unlabelled && r.pod != nil && len(object.GetOwnerReferences()) == 0 {
 			r.suffer().disrupted = true
 		}

@@ -14,8 +14,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/marks"
-	"github.com/jobkit/jobkit/internal/objects"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -90,7 +89,7 @@ func (c *Cluster) putOther(namespace string, other jobs.Object) {
 	object.SetUID(c.newUID())
 	r = &record{}
 	for _, run := range c.runs {
-		if !run.gone && run.job.Owner.Namespace == object.GetNamespace() && marks.Has(object, run.selector) {
+		if !run.gone && run.job.Owner.Namespace == object.GetNamespace() && apiobject.HasLabels(object, run.selector) {
 			r.run = run
 		}
 	}
@@ -127,7 +126,7 @@ func (c *Cluster) getOther(key types.NamespacedName, into jobs.Object) error {
 	if r == nil {
 		return notFound(jobs.Ref{Kind: kind, Name: key.Name})
 	}
-	return objects.CopyInto(into, r.object)
+	return apiobject.CopyInto(into, r.object)
 }
 
 // othersChanged gives each job a pass, as its watches would.
@@ -145,7 +144,7 @@ func (c *Cluster) othersChanged() {
 func (c *Cluster) inheritRetained(run *Run) {
 	for _, r := range c.objects {
 		unowned := r.run == nil || r.run.gone
-		if unowned && r.object.GetNamespace() == run.job.Owner.Namespace && marks.Adoptable(r.object, run.selector) {
+		if unowned && r.object.GetNamespace() == run.job.Owner.Namespace && apiobject.Adoptable(r.object, run.selector) {
 			r.run = run
 			run.records[keyOf(r.object).Ref] = r
 		}

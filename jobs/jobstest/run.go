@@ -109,7 +109,7 @@ func (r *Run) Deleted() bool { return r.gone }
 func (r *Run) Children() []jobs.Child {
 	var children []jobs.Child
 	for _, record := range r.children() {
-		children = append(children, r.job.ChildKind().Read(r.job, record.object))
+		children = append(children, r.job.ReadChild(record.object))
 	}
 	return children
 }
@@ -180,8 +180,10 @@ func (r *Run) children() []*record {
 }
 
 func (r *Run) child(name string) (*record, error) {
-	if record := r.records[jobs.Ref{Kind: r.job.ChildKind().Kind, Name: r.job.Owner.Name + "-" + name}]; record != nil {
-		return record, nil
+	for _, kind := range r.job.ChildKinds() {
+		if record := r.records[jobs.Ref{Kind: kind.Kind, Name: r.job.Owner.Name + "-" + name}]; record != nil {
+			return record, nil
+		}
 	}
 	return nil, fmt.Errorf("%s has no child %q, only %q", r.job.Owner.Name, name, r.childNames())
 }

@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/engine"
 	"github.com/jobkit/jobkit/internal/guard"
-	"github.com/jobkit/jobkit/internal/marks"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/jobs/supervisor"
@@ -70,7 +70,7 @@ func (s *store) List(_ context.Context, kind schema.GroupVersionKind, live bool)
 		}
 	}
 	return slices.DeleteFunc(objects, func(o jobs.Object) bool {
-		return !owner.Controls(o) && (o.GetNamespace() != owner.Namespace || !marks.Adoptable(o, s.run.job.Selector()))
+		return !owner.Controls(o) && (o.GetNamespace() != owner.Namespace || !apiobject.Adoptable(o, s.run.job.Selector()))
 	}), nil
 }
 
@@ -203,8 +203,8 @@ func (s *store) Create(_ context.Context, object jobs.Object) error {
 		object.SetGeneration(1)
 		object.SetCreationTimestamp(wholeSeconds(s.clock.now))
 		r := &record{run: s.run, object: object}
-		if kind := job.ChildKind(); k.Kind == kind.Kind && s.run.drafts[k.Name] != nil {
-			child := kind.Read(job, object)
+		if job.HasChildKind(k.Kind) && s.run.drafts[k.Name] != nil {
+			child := job.ReadChild(object)
 			r.pod, r.restarts = new(*s.run.drafts[k.Name]), job.Status.Restarts
 			r.pod.Status.Phase = corev1.PodPending
 			r.Replica = jobs.Replica{Role: child.Role, Index: child.Index, Attempt: child.Attempt}
@@ -230,7 +230,7 @@ func (s *store) Update(_ context.Context, update jobs.Update) error {
 		} else if r.object.GetResourceVersion() != update.Old.GetResourceVersion() {
 			return conflict(ref)
 		}
-		if r.run == nil && metav1.GetControllerOfNoCopy(r.object) == nil && marks.Has(update.New, s.run.selector) {
+		if r.run == nil && metav1.GetControllerOfNoCopy(r.object) == nil && apiobject.HasLabels(update.New, s.run.selector) {
 			r.run = s.run // a retained object that was there already
 		}
 		s.checkOwner(s.run, r)
@@ -252,7 +252,7 @@ func (s *store) relabels(r *record, update jobs.Update) bool {
 		return false
 	}
 	job := s.run.job
-	attempt := job.ChildKind().Read(job, update.New).Attempt
+	attempt := job.ReadChild(update.New).Attempt
 	if attempt <= r.Attempt {
 		return false
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/jobkit/jobkit/internal/kinds"
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
@@ -38,8 +38,11 @@ func (w *world) banFor(run *Run, e event) (verb, target string) {
 		return verb, run.short(run.job.ChildName(role.Name, int32(pick(&e.c, int(max(role.Replicas, 1))))))
 	}
 	targets := []string{run.job.ChildKind().Kind.Kind, "Service"}
+	for _, kind := range run.job.ChildKinds()[1:] {
+		targets = append(targets, kind.Kind.Kind)
+	}
 	for _, name := range run.job.Status.ResourceKinds {
-		if kind, ok := kinds.Parse(name); ok {
+		if kind, ok := apiobject.ParseKind(name); ok {
 			targets = append(targets, kind.Kind)
 		}
 	}
@@ -152,14 +155,15 @@ func (w *world) checkStops(run *Run, e event) {
 
 // checkStopped wants no child to run on, unless the call that would stop it is forbidden.
 func (w *world) checkStopped(run *Run) {
+	unlistable := func(kind jobs.ChildKind) bool { return run.refusal(verbList, jobs.Ref{Kind: kind.Kind}) != nil }
 	for _, r := range run.children() {
 		ref := keyOf(r.object).Ref
 		verb := verbDelete
-		if run.job.ChildKind().Suspend != nil && !run.Status().Finished() && !retired(run.Status(), r.Replica) {
+		if run.job.KindOf(r.Role).Suspend != nil && !run.Status().Finished() && !retired(run.Status(), r.Replica) {
 			verb = verbUpdate
 		}
-		forbidden := run.refusal(verb, ref) != nil || run.refusal(verbList, jobs.Ref{Kind: ref.Kind}) != nil
-		crashed := r.process != nil && r.process.state == protocol.Failed && run.job.ChildKind().Suspend == nil
+		forbidden := run.refusal(verb, ref) != nil || slices.ContainsFunc(run.job.ChildKinds(), unlistable)
+		crashed := r.process != nil && r.process.state == protocol.Failed && run.job.KindOf(r.Role).Suspend == nil
 		if (r.running() || r.startable()) && !crashed && !forbidden && run.isTraceable(r) {
 			w.violate("%s runs on, though its job is %s", ref.Name, run.Status().State())
 		}

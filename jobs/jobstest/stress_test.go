@@ -19,7 +19,7 @@ import (
 
 	"github.com/jobkit/jobkit/gang"
 	"github.com/jobkit/jobkit/internal/engine"
-	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobset"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -83,7 +83,10 @@ func scenarios() map[string]scenario {
 	victims := NewJob(Specs{"Worker": retried(3)}, jobs.RunPolicy{OnFailure: jobs.RestartReplica, ServicePerReplica: true, ForceDeleteAfterSeconds: new(int64(1))})
 	victims.Overrides.ScaleDown = func(a, b jobs.Child) int { return cmp.Compare(a.Index, b.Index) }
 
+	mixed := NewJob(Specs{"Launcher": retried(1), "Worker": retried(2)}, jobs.RunPolicy{OnFailure: jobs.RestartJob})
+	mixed.Roles[0].RunAs = fixture.AsBatchJob()
 	return map[string]scenario{
+		"two kinds of child": alone(mixed),
 		"limits": alone(torch(jobs.RunPolicy{
 			BackoffLimit: new(int32(2)), DisruptionLimit: new(int32(3)), ActiveDeadlineSeconds: new(int64(120)),
 			CleanPodPolicy: jobs.CleanAll, TTLSecondsAfterFinished: new(int32(30)),

@@ -220,7 +220,7 @@ func (w *world) intrude(run *Run, e event) {
 	job := run.job
 	role := job.Roles[pick(&e.b, len(job.Roles))]
 	stranger := &unstructured.Unstructured{}
-	stranger.SetGroupVersionKind(job.ChildKind().Kind)
+	stranger.SetGroupVersionKind(job.KindOf(role.Name).Kind)
 	stranger.SetNamespace(job.Owner.Namespace)
 	stranger.SetName(job.ChildName(role.Name, int32(pick(&e.c, int(max(role.Replicas, 1))))))
 	stranger.SetLabels(job.RoleSelector(role.Name))

@@ -11,8 +11,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/protocol"
-	"github.com/jobkit/jobkit/internal/variables"
 	"github.com/jobkit/jobkit/jobs/supervisor"
 )
 
@@ -67,7 +67,7 @@ func (c *Cluster) startSupervisor(r *record) {
 	}
 	for i := range r.pod.Spec.Containers {
 		container := &r.pod.Spec.Containers[i]
-		if config := variables.Value(container, protocol.ConfigVariable); config != "" {
+		if config := podspec.EnvValue(container, protocol.ConfigVariable); config != "" {
 			_ = json.Unmarshal([]byte(config), &p.config) // Wrap has written it
 			p.container = container.Name
 		}

@@ -4,8 +4,8 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/jobkit/jobkit/internal/containers"
-	"github.com/jobkit/jobkit/internal/world"
+	"github.com/jobkit/jobkit/internal/framework"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -70,20 +70,20 @@ func wire(t jobs.Topology) (jobs.Wiring, error) {
 		first = masters
 	}
 	if first.Name == "" {
-		return jobs.Wiring{}, world.NeedsRole("Paddle", Worker)
+		return jobs.Wiring{}, framework.NeedsRole("Paddle", Worker)
 	}
 	replica := Replica{World: World{
 		ID:      t.Job.Owner.Name,
 		Host:    t.Job.Address(first.Name, 0),
-		Port:    containers.Port(first.Main(), portName, defaultPort),
+		Port:    podspec.Port(first.Main(), portName, defaultPort),
 		Size:    masters.Replicas + workers.Replicas,
 		Servers: masters.Replicas,
 	}}
 	_, replica.Peer = t.Peer(Master, Worker)
-	warnings := world.ResizeWarnings(t, "PADDLE_NNODES", replica.World.Size, masters, workers)
+	warnings := framework.ResizeWarnings(t, "PADDLE_NNODES", replica.World.Size, masters, workers)
 	return jobs.Wiring{Warnings: warnings, Edit: func(d jobs.Draft) {
 		own := replica
-		own.Rank = world.RankOf(t.Job.Role(d.Role), d.Index)
+		own.Rank = framework.RankOf(t.Job.Role(d.Role), d.Index)
 		if d.Role == workers.Name {
 			own.Rank += masters.Replicas
 		} else if d.Role != masters.Name {

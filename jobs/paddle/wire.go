@@ -14,8 +14,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/variables"
-	"github.com/jobkit/jobkit/internal/world"
+	"github.com/jobkit/jobkit/internal/framework"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -57,7 +57,7 @@ type Replica struct {
 // Env is the variables of python -m paddle.distributed.launch. Rank 0 gets its own IP address
 // as the master's, since the launcher serves only an address that it knows for its own.
 func Env(w World, rank int32) []corev1.EnvVar {
-	env := []corev1.EnvVar{world.Unbuffered(), pods.Env("PADDLE_JOB_ID", w.ID), world.Number("PADDLE_NNODES", w.Size)}
+	env := []corev1.EnvVar{framework.Unbuffered(), pods.Env("PADDLE_JOB_ID", w.ID), framework.Number("PADDLE_NNODES", w.Size)}
 	port := strconv.Itoa(int(cmp.Or(w.Port, defaultPort)))
 	if rank == 0 {
 		ownIP := &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"}}
@@ -67,9 +67,9 @@ func Env(w World, rank int32) []corev1.EnvVar {
 	}
 	switch {
 	case rank < w.Servers:
-		env = append(env, world.Number("PADDLE_SERVER_NUM", 1))
+		env = append(env, framework.Number("PADDLE_SERVER_NUM", 1))
 	case w.Servers > 0:
-		env = append(env, world.Number("PADDLE_TRAINER_NUM", 1))
+		env = append(env, framework.Number("PADDLE_TRAINER_NUM", 1))
 	}
 	return env
 }
@@ -84,7 +84,7 @@ func Wire(spec *corev1.PodSpec, r Replica) error {
 		return fmt.Errorf("wiring a pod for Paddle: the World's Servers must be between 0 and its Size, not %d", r.World.Servers)
 	}
 	if r.Peer != nil {
-		host, port, _ := net.SplitHostPort(variables.Value(r.Peer, masterVariable))
+		host, port, _ := net.SplitHostPort(podspec.EnvValue(r.Peer, masterVariable))
 		if number, err := strconv.ParseUint(port, 10, 16); err == nil {
 			r.World.Port = int32(number)
 		}
@@ -93,7 +93,7 @@ func Wire(spec *corev1.PodSpec, r Replica) error {
 			r.World.Host = host
 		}
 	}
-	return world.Pod{
+	return framework.Pod{
 		Framework: "Paddle", MainContainer: r.MainContainer, Env: Env(r.World, r.Rank),
 		Host: r.World.Host, Port: cmp.Or(r.World.Port, defaultPort), PortName: portName, Size: r.World.Size, Rank: r.Rank,
 		Peer: r.Peer, Shared: []string{"PADDLE_JOB_ID"}, Sized: []string{"PADDLE_NNODES"},

@@ -5,8 +5,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/text"
-	"github.com/jobkit/jobkit/internal/variables"
 )
 
 // Main returns the container of that name, or the first if none has it. It returns nil
@@ -93,6 +93,6 @@ func CopyEnv(container, peer *corev1.Container, names ...string) {
 		return
 	}
 	for _, name := range names {
-		variables.Set(container, name, variables.Find(peer, name))
+		podspec.SetEnv(container, name, podspec.FindEnv(peer, name))
 	}
 }

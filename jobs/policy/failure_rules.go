@@ -6,8 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/jobkit/jobkit/internal/names"
-	"github.com/jobkit/jobkit/internal/patterns"
+	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -67,7 +66,7 @@ type compiledRule struct {
 func Compile(rules []FailureRule, otherwise Action) (Rules, error) {
 	compiled := Rules{otherwise: otherwise}
 	var errs []error
-	var budget patterns.Budget
+	var budget check.PatternBudget
 	if otherwise != "" && !otherwise.known() {
 		errs = append(errs, fmt.Errorf("the action %q must be %s", otherwise, actionNames))
 	}
@@ -94,7 +93,7 @@ func Compile(rules []FailureRule, otherwise Action) (Rules, error) {
 
 func (r *compiledRule) matches(role string, result *pods.Result) bool {
 	return r.Disruption == (result.Outcome == pods.Disruption) &&
-		names.Selects(r.Roles, role) &&
+		check.SelectsRole(r.Roles, role) &&
 		(!result.CannotStart || len(r.ExitCodes) == 0) && // that code is the runtime's, and not the program's
 		r.matchesExit(result.Exits) &&
 		(len(r.Reasons) == 0 || slices.Contains(r.Reasons, result.Reason)) &&

@@ -4,11 +4,11 @@ import (
 	"time"
 
 	"github.com/jobkit/jobkit/internal/limits"
-	"github.com/jobkit/jobkit/internal/reasons"
+	"github.com/jobkit/jobkit/status"
 )
 
 // ReasonNoProgress is the reason of a hang, for a failure rule's Reasons.
-const ReasonNoProgress = reasons.NoProgress
+const ReasonNoProgress = status.ReasonNoProgress
 
 // Activity is what is known of one replica's processes in their current attempt.
 type Activity struct {

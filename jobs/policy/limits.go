@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/jobkit/jobkit/internal/reasons"
+	"github.com/jobkit/jobkit/status"
 )
 
 // Counts are what a job has been charged so far.
@@ -56,16 +56,16 @@ func FirstFatal(counts Counts, causes []Incident, limits Limits) *Fatal {
 		var reason, detail string
 		switch {
 		case cause.Verdict.Action == FailJob && cause.Verdict.Rule != "":
-			reason = reasons.FailureRuleMatched
+			reason = status.ReasonFailureRuleMatched
 		case cause.Verdict.Action == FailJob && cause.Result.Reason == ReasonNoProgress:
-			reason = reasons.NoProgress
+			reason = status.ReasonNoProgress
 		case cause.Verdict.Action == FailJob:
-			reason = reasons.ReplicaFailed
+			reason = status.ReasonReplicaFailed
 		case cause.Verdict.Counted && PastLimit(limits.Failures, counts.Failures):
-			reason = reasons.BackoffLimitExceeded
+			reason = status.ReasonBackoffLimitExceeded
 			detail = fmt.Sprintf("; that is failure %d, and the limit is %d", counts.Failures, *limits.Failures)
 		case cause.isDisruption() && !cause.Verdict.Exempt && PastLimit(limits.Disruptions, counts.Disruptions):
-			reason = reasons.DisruptionLimitExceeded
+			reason = status.ReasonDisruptionLimitExceeded
 			detail = fmt.Sprintf("; that is disruption %d, and the limit is %d", counts.Disruptions, *limits.Disruptions)
 		default:
 			continue

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/jobkit/jobkit/internal/names"
+	"github.com/jobkit/jobkit/internal/check"
 )
 
 // SuccessRule holds when enough of some replicas have succeeded.
@@ -22,7 +22,7 @@ type SuccessRule struct {
 
 // Counts reports whether a replica's success counts toward the rule.
 func (r SuccessRule) Counts(role string, index int32) bool {
-	return names.Selects(r.Roles, role) && (r.Index == nil || *r.Index == index)
+	return check.SelectsRole(r.Roles, role) && (r.Index == nil || *r.Index == index)
 }
 
 // Succeeded reports whether all of the rules hold, and the time at which the last of them
@@ -55,7 +55,7 @@ func (r SuccessRule) holdsSince(roles []Progress) (since time.Time, holds bool) 
 	var finishes []time.Time
 	var needed int
 	for _, role := range roles {
-		if !names.Selects(r.Roles, role.Role) {
+		if !check.SelectsRole(r.Roles, role.Role) {
 			continue
 		}
 		if r.Index == nil {

@@ -3,8 +3,8 @@ package policy
 import (
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/reasons"
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/status"
 )
 
 // Traits are what follows from the reason of a result, or of a job's failure.
@@ -20,13 +20,13 @@ type Traits struct {
 // TraitsOf is the one table of the reasons' traits. A reason that it does not list has none.
 func TraitsOf(reason string) Traits {
 	switch reason {
-	case reasons.BackoffLimitExceeded, reasons.DisruptionLimitExceeded:
+	case status.ReasonBackoffLimitExceeded, status.ReasonDisruptionLimitExceeded:
 		return Traits{StopsPods: true}
-	case reasons.DeadlineExceeded, reasons.StartupDeadlineExceeded:
+	case status.ReasonDeadlineExceeded, status.ReasonStartupDeadlineExceeded:
 		return Traits{StopsPods: true, NoIncident: true}
-	case reasons.InvalidSpec:
+	case status.ReasonInvalidSpec:
 		return Traits{NoIncident: true}
-	case reasons.NoProgress:
+	case status.ReasonNoProgress:
 		return Traits{StopsPods: true, SparesNode: true}
 	case corev1.PodReasonPreemptionByScheduler, pods.ReasonDeleted:
 		return Traits{SparesNode: true}

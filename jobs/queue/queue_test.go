@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/jobs/queue"

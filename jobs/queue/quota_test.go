@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/jobs/queue"

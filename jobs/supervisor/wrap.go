@@ -17,10 +17,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/jobkit/jobkit/internal/containers"
-	"github.com/jobkit/jobkit/internal/patterns"
+	"github.com/jobkit/jobkit/internal/check"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/protocol"
-	"github.com/jobkit/jobkit/internal/variables"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -70,7 +69,7 @@ func Wrap(pod *corev1.Pod, setup Setup) error {
 	if pod == nil {
 		return errors.New("supervising a pod: it is nil")
 	}
-	main, err := containers.Named(&pod.Spec, setup.MainContainer)
+	main, err := podspec.Container(&pod.Spec, setup.MainContainer)
 	if err = cmp.Or(err, setup.check()); err != nil {
 		return fmt.Errorf("supervising a pod: %w", err)
 	}
@@ -116,7 +115,7 @@ func wrapped(spec *corev1.PodSpec) *corev1.Container {
 // configOf reads back what Wrap has told a container's supervisor.
 func configOf(main *corev1.Container) (config protocol.Config) {
 	// With one that cannot be read, the supervisor does not start.
-	_ = json.Unmarshal([]byte(variables.Value(main, protocol.ConfigVariable)), &config)
+	_ = json.Unmarshal([]byte(podspec.EnvValue(main, protocol.ConfigVariable)), &config)
 	return config
 }
 
@@ -139,11 +138,11 @@ func (s Setup) check() error {
 	case s.Secret.Name == "":
 		return errors.New("Setup.Secret must name the Secret with the job's key")
 	}
-	var budget patterns.Budget
+	var budget check.PatternBudget
 	if errs := budget.Validate(field.NewPath("Setup", "MessagePatterns"), s.MessagePatterns); len(errs) > 0 {
 		return errs[0]
 	}
-	if err := new(patterns.Budget).Spend(s.Pattern); err != nil {
+	if err := new(check.PatternBudget).Spend(s.Pattern); err != nil {
 		return fmt.Errorf("Setup.Pattern: %w", err)
 	}
 	return nil
@@ -180,7 +179,7 @@ func fieldVariable(name, path string) corev1.EnvVar {
 // deferFreshVariables leaves it to the supervisor to expand the variables that change at a restart.
 func deferFreshVariables(main *corev1.Container) {
 	names := []string{protocol.AttemptVariable, protocol.RestartsVariable}
-	if variables.Find(main, protocol.RendezvousVariable) != nil {
+	if podspec.FindEnv(main, protocol.RendezvousVariable) != nil {
 		names = append(names, protocol.RendezvousVariable)
 	}
 	pairs := []string{"$$", "$$"} // an escaped reference stays as it is
@@ -216,7 +215,7 @@ func addVolumes(spec *corev1.PodSpec, main *corev1.Container, secret string) {
 // installer has the main container's CPU and memory, so that it adds nothing to the pod's
 // requests, keeps its class of service, and passes the same quota.
 func installer(spec *corev1.PodSpec, main *corev1.Container, image string) corev1.Container {
-	context := containers.HelperContext(spec, main)
+	context := podspec.HelperContext(spec, main)
 	context.ReadOnlyRootFilesystem = new(true)
 	return corev1.Container{
 		Name:            name,

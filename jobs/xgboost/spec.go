@@ -6,9 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/jobkit/jobkit/internal/containers"
+	"github.com/jobkit/jobkit/internal/framework"
 	"github.com/jobkit/jobkit/internal/limits"
-	"github.com/jobkit/jobkit/internal/world"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -52,7 +52,7 @@ func wire(t jobs.Topology) (jobs.Wiring, error) {
 	path := cmp.Or(master.Path, specsPath.Key(Master)).Child("replicas")
 	switch {
 	case master.Name == "":
-		return jobs.Wiring{}, world.NeedsRole("XGBoost", Master)
+		return jobs.Wiring{}, framework.NeedsRole("XGBoost", Master)
 	case master.Replicas != 1:
 		return jobs.Wiring{}, field.Invalid(path, master.Replicas, "a job needs exactly one master")
 	}
@@ -64,18 +64,18 @@ func wire(t jobs.Topology) (jobs.Wiring, error) {
 
 	replica := Replica{World: World{
 		Master:     t.Job.Address(Master, 0),
-		MasterPort: containers.Port(master.Main(), portName, defaultPort),
-		WorkerPort: containers.Port(workers.Main(), portName, defaultPort),
+		MasterPort: podspec.Port(master.Main(), portName, defaultPort),
+		WorkerPort: podspec.Port(workers.Main(), portName, defaultPort),
 	}}
 	for index := range workers.Members() {
 		replica.World.Workers = append(replica.World.Workers, t.Job.Address(Worker, index))
 	}
 	_, replica.Peer = t.Peer(Master, Worker)
-	warnings := world.ResizeWarnings(t, "WORLD_SIZE", replica.World.size(), master, workers)
+	warnings := framework.ResizeWarnings(t, "WORLD_SIZE", replica.World.size(), master, workers)
 	return jobs.Wiring{Warnings: warnings, Edit: func(d jobs.Draft) {
 		own := replica
 		if d.Role == workers.Name {
-			own.Rank = 1 + world.RankOf(workers, d.Index)
+			own.Rank = 1 + framework.RankOf(workers, d.Index)
 		} else if d.Role != master.Name {
 			return
 		}

@@ -11,7 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/world"
+	"github.com/jobkit/jobkit/internal/framework"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -47,16 +47,16 @@ type Replica struct {
 // Env is the variables from which a program starts the tracker, or finds it.
 func Env(w World, rank int32) []corev1.EnvVar {
 	env := []corev1.EnvVar{
-		world.Unbuffered(),
+		framework.Unbuffered(),
 		pods.Env("MASTER_ADDR", w.Master),
-		world.Number("MASTER_PORT", cmp.Or(w.MasterPort, defaultPort)),
-		world.Number("WORLD_SIZE", w.size()),
-		world.Number("RANK", rank),
+		framework.Number("MASTER_PORT", cmp.Or(w.MasterPort, defaultPort)),
+		framework.Number("WORLD_SIZE", w.size()),
+		framework.Number("RANK", rank),
 	}
 	if len(w.Workers) == 0 {
 		return env
 	}
-	return append(env, world.Number("WORKER_PORT", cmp.Or(w.WorkerPort, defaultPort)), pods.Env("WORKER_ADDRS", strings.Join(w.Workers, ",")))
+	return append(env, framework.Number("WORKER_PORT", cmp.Or(w.WorkerPort, defaultPort)), pods.Env("WORKER_ADDRS", strings.Join(w.Workers, ",")))
 }
 
 // Wire gives every container of a pod's spec the variables of [Env], and its main container the
@@ -71,7 +71,7 @@ func Wire(spec *corev1.PodSpec, r Replica) error {
 	if r.Rank == 0 {
 		port, portVariable = r.World.MasterPort, "MASTER_PORT"
 	}
-	return world.Pod{
+	return framework.Pod{
 		Framework: "XGBoost", MainContainer: r.MainContainer, Env: Env(r.World, r.Rank),
 		Host: r.World.Master, Port: cmp.Or(port, defaultPort), PortName: portName, PortVariable: portVariable,
 		Size: r.World.size(), Rank: r.Rank,

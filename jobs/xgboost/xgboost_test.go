@@ -3,7 +3,7 @@ package xgboost_test
 import (
 	"testing"
 
-	"github.com/jobkit/jobkit/internal/fixture"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/jobs/xgboost"
 	"github.com/jobkit/jobkit/status"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs/driver"
 	"github.com/jobkit/jobkit/jobs/driver/metrics"
 	"github.com/jobkit/jobkit/jobs/jobstest"

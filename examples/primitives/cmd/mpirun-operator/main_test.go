@@ -20,7 +20,7 @@ import (
 
 	"github.com/jobkit/jobkit/examples/primitives"
 	"github.com/jobkit/jobkit/gang"
-	"github.com/jobkit/jobkit/internal/testcluster"
+	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
