@@ -1,6 +1,7 @@
 package main
 
 import (
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"strings"
 	"testing"
 
@@ -51,7 +52,7 @@ func drawReplicas(t *rapid.T) jobs.ReplicaSpec {
 	return spec
 }
 
-func drawJob(t *rapid.T) jobKind {
+func drawJob(t *rapid.T) kinds.Job {
 	meta := metav1.ObjectMeta{Namespace: "default", Name: drawName(t, "j"), UID: "uid"}
 	policy := jobs.RunPolicy{Subdomain: drawName(t, ""), ServicePerReplica: usually(t, false, true), OnFailure: usually(t, "", jobs.RestartJob)}
 	a, b := drawReplicas(t), drawReplicas(t)

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"os"
 	"strings"
 	"sync"
@@ -90,7 +91,7 @@ func (s site) patch(object client.Object, patch string) {
 }
 
 // await waits for a condition that says the given text, and returns the status.
-func (s site) await(job jobKind, state status.State, text string) (got status.Job) {
+func (s site) await(job kinds.Job, state status.State, text string) (got status.Job) {
 	s.Helper()
 	eventually(s, func() error {
 		err := s.get(job.GetName(), job)

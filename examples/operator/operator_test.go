@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"io"
 	"net/http"
 	"strings"
@@ -64,7 +65,7 @@ func testKinds(s site) {
 			Name: "cpu", Target: autoscalingv2.MetricTarget{Type: "Utilization", AverageUtilization: new(int32(80))},
 		}}},
 	}}}
-	all := []jobKind{
+	all := []kinds.Job{
 		elastic,
 		&v1.TFJob{ObjectMeta: s.meta("tf"), Spec: tensorflow.Spec{ReplicaSpecs: jobstest.Specs{"PS": one, "Worker": two}}},
 		&v1.MPIJob{ObjectMeta: s.meta("exec"), Spec: mpi.Spec{ReplicaSpecs: jobstest.Specs{"Launcher": one, "Worker": two}}},

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -95,7 +96,7 @@ func TestStoredJobsAreLeftAsTheyAre(t *testing.T) {
 			text, err := os.ReadFile(file)
 			var s stored
 			must(t, errors.Join(err, yaml.UnmarshalStrict(text, &s)))
-			object := decodeWhole(t, scheme, s.Job).(jobKind)
+			object := decodeWhole(t, scheme, s.Job).(kinds.Job)
 			job := object.Describe(s.settings())
 			if job.Owner = jobs.OwnerOf(object.GetObjectKind().GroupVersionKind(), object); s.Queued {
 				job = queue.Granted(job)
@@ -157,7 +158,7 @@ func recordAll(t *testing.T, scheme *runtime.Scheme) {
 	watched.AvoidNodes = &jobs.NodePolicy{}
 	for name, c := range map[string]struct {
 		stored
-		job jobKind
+		job kinds.Job
 	}{
 		"pytorch":     {stored{Volcano: true}, &v1.PyTorchJob{Spec: pytorch.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Master": one, "Worker": two}}}},
 		"tensorflow":  {stored{Queued: true}, &v1.TFJob{Spec: tensorflow.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Chief": one, "Worker": two}}}},
@@ -192,7 +193,7 @@ func recordAll(t *testing.T, scheme *runtime.Scheme) {
 	}
 }
 
-func (s stored) save(file string, object jobKind, run *Run) (err error) {
+func (s stored) save(file string, object kinds.Job, run *Run) (err error) {
 	owner := run.Job().Owner
 	object.SetNamespace(owner.Namespace)
 	object.SetUID(owner.UID)

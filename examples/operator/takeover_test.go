@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -86,7 +87,7 @@ func testKubeflowTakeover(s site) {
 	if pod := s.replacement(before["torch-worker-0"]); fixture.Env(pod.Spec.Containers[0])["MASTER_ADDR"] != "torch-master-0" || s.get("torch", &corev1.Service{}) == nil {
 		s.Errorf("the job's addressing changed: %v", pod.Spec)
 	}
-	for _, job := range []jobKind{torch, launched} {
+	for _, job := range []kinds.Job{torch, launched} {
 		told.Store(job.GetName(), true)
 		if got := s.await(job, status.Succeeded, ""); got.StartTime.Year() != 2025 || got.Failures > 0 {
 			s.Errorf("got %+v", got)

@@ -4,23 +4,24 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobkit/jobkit/gang"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
+	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/mpi"
 )
 
 const (
-	runLabel   = "hpc.example.com/run"
-	roleLabel  = "hpc.example.com/role"
-	indexLabel = "hpc.example.com/index"
-	// failureAnnotation has the number of a pod's failure in the run's count.
-	failureAnnotation = "hpc.example.com/failure"
+	runLabel     = "hpc.example.com/run"
+	roleLabel    = "hpc.example.com/role"
+	indexLabel   = "hpc.example.com/index"
+	attemptLabel = "hpc.example.com/attempt"
 
 	launcher      = "launcher"
 	worker        = "worker"
@@ -63,13 +64,23 @@ func podSpecs(run *MPIRun) (map[string]*corev1.PodSpec, error) {
 	return specs, errors.Join(setup.WireLauncher(specs[launcher], specs[worker]), setup.WireWorker(specs[worker]))
 }
 
-func newPod(run *MPIRun, r replica, spec *corev1.PodSpec) (*corev1.Pod, error) {
+// newPod builds a member's pod. It runs under the supervisor unless the options are empty.
+func newPod(run *MPIRun, member lifecycle.Member, spec *corev1.PodSpec, options supervisor.Options, order supervisor.Order) (*corev1.Pod, error) {
 	pod := &corev1.Pod{ObjectMeta: metaOf(run, ""), Spec: *spec.DeepCopy()}
-	pod.GenerateName = run.Name + "-" + r.role + "-"
-	pod.Labels[roleLabel] = r.role
-	pod.Labels[indexLabel] = strconv.Itoa(int(r.index))
-	pod.Spec.Hostname = r.hostName(run)
-	return pod, gang.Volcano().Enroll(pod, run.Name, r.role)
+	pod.GenerateName = run.Name + "-" + member.Role + "-"
+	pod.Labels[roleLabel] = member.Role
+	pod.Labels[indexLabel] = fmt.Sprint(member.Index)
+	pod.Labels[attemptLabel] = fmt.Sprint(member.Attempt)
+	pod.Spec.Hostname = replica{member.Role, member.Index}.hostName(run)
+	err := gang.Volcano().Enroll(pod, run.Name, member.Role)
+	if err == nil && options != (supervisor.Options{}) {
+		err = supervisor.Wrap(pod, supervisor.Setup{Options: options, Secret: supervisorSecret(run), Order: &order, Hold: true})
+	}
+	return pod, err
+}
+
+func supervisorSecret(run *MPIRun) types.NamespacedName {
+	return types.NamespacedName{Namespace: run.Namespace, Name: run.Name + "-supervisor"}
 }
 
 // supportingObjects are what the pods need before they can start.

@@ -1,8 +1,8 @@
-// Package primitives is an operator for a CRD that cannot change. It borrows single
+// Package primitives is an operator for a CRD that cannot change. It borrows the lifecycle and single
 // functions from jobkit, and keeps its own status, pod names and reconciler.
 //
-// An MPIRun is an MPI program that runs over ssh in a Volcano gang. A pod that is killed is
-// replaced after a backoff, and each failure is counted once, whenever the operator crashes.
+// An MPIRun is an MPI program that runs over ssh in a Volcano gang. If a pod is killed or lost, the whole
+// run restarts, in place if it can. That is counted once, whenever the operator crashes.
 //
 // +groupName=hpc.example.com
 // +versionName=v1

@@ -61,3 +61,18 @@ func supervisable(job jobs.Job, children []jobs.Child) []int {
 	}
 	return positions
 }
+
+// DirectPods is [Hub.Direct] for a job that [lifecycle.Step] runs. It gives the orders that the stored state
+// calls for, and returns the replicas with their Process. Each pod has its replica at the same position.
+// The job's Children are not read.
+func (h *Hub) DirectPods(job Job, stored lifecycle.State, all []corev1.Pod, replicas []lifecycle.Replica) []lifecycle.Replica {
+	job.Children = make([]Child, min(len(all), len(replicas)))
+	for i, order := range lifecycle.Orders(stored, replicas[:len(job.Children)]) {
+		job.Children[i] = Child{Object: &all[i], Order: order}
+	}
+	replicas = slices.Clone(replicas)
+	for i, process := range h.Direct(job) {
+		replicas[i].Process = process
+	}
+	return replicas
+}

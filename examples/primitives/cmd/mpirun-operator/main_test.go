@@ -4,6 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net"
+	"net/http"
+	"net/http/httputil"
 	"os"
 	"regexp"
 	"strconv"
@@ -21,6 +24,7 @@ import (
 	"github.com/jobkit/jobkit/examples/primitives"
 	"github.com/jobkit/jobkit/gang"
 	"github.com/jobkit/jobkit/internal/rigs/testcluster"
+	"github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -35,40 +39,67 @@ func TestMain(m *testing.M) {
 
 var must = testcluster.Must
 
-// A saboteur kills n%4 of run n's workers, several at once if it can, and then lets its launcher finish.
+// A saboteur kills both workers in each of run n's first n%4 attempts, and then lets its launcher finish.
 type saboteur struct {
 	sync.Mutex
-	killed map[string]sets.Set[types.UID]
+	// hub reaches the operator, and key reads a run's Secret. The hub is nil unless the pods are supervised.
+	hub         http.Handler
+	key         func(run string) map[string][]byte
+	supervisors jobstest.Supervisors
+	killed      sets.Set[types.UID]
+	// firstAttempt has each pod that was made for attempt 0.
+	firstAttempt sets.Set[types.UID]
 }
+
+const attemptLabel = "hpc.example.com/attempt"
 
 func (s *saboteur) exit(pod *corev1.Pod, all map[string]*corev1.Pod) *int32 {
 	s.Lock()
 	defer s.Unlock()
 	run := pod.Labels["hpc.example.com/run"]
+	if pod.Labels[attemptLabel] == "0" {
+		s.firstAttempt.Insert(pod.UID)
+	}
+	if s.hub != nil {
+		s.supervisors.Play(s.hub, s.key(run), time.Now(), *pod)
+	}
+	if code, exited := s.supervisors.Exited(pod); exited {
+		return &code
+	}
+	if s.killed.Has(pod.UID) {
+		return new(int32(137))
+	}
+
 	n, _ := strconv.Atoi(run[1:])
-	if s.killed[run] == nil {
-		s.killed[run] = sets.New[types.UID]()
-	}
-	killed := s.killed[run]
-	if pod.Labels["hpc.example.com/role"] == "worker" {
-		// A duplicate is deleted and not judged, so only a pod that is alone at its index is killed.
-		if killed.Len() < n%4 && twins(pod, all) == 1 {
-			killed.Insert(pod.UID)
+	attempt, _ := strconv.Atoi(pod.Labels[attemptLabel])
+	peers := s.runningPeers(pod, all)
+	switch {
+	case len(peers) != 3 || pod.Labels["hpc.example.com/role"] != "launcher":
+	case attempt == n%4:
+		return new(int32(0))
+	default:
+		for _, peer := range peers {
+			if peer != pod && (s.hub == nil || s.supervisors.Crash(peer, 137, time.Now()) != nil) {
+				s.killed.Insert(peer.UID)
+			}
 		}
-		if killed.Has(pod.UID) {
-			return new(int32(137))
-		}
-		return nil
 	}
+	return nil
+}
+
+// runningPeers lists the pods of a pod's run and attempt whose program runs. A duplicate is deleted
+// and not judged, so only a pod that is alone at its index counts.
+func (s *saboteur) runningPeers(pod *corev1.Pod, all map[string]*corev1.Pod) []*corev1.Pod {
+	var peers []*corev1.Pod
 	for _, other := range all {
-		if killed.Has(other.UID) {
-			return nil
+		attempt, runs := s.supervisors.Running(other)
+		runs = s.hub == nil || (runs && fmt.Sprint(attempt) == other.Labels[attemptLabel])
+		same := other.Spec.Subdomain == pod.Spec.Subdomain && other.Labels[attemptLabel] == pod.Labels[attemptLabel]
+		if same && runs && pods.Ready(other) && other.DeletionTimestamp == nil && twins(other, all) == 1 && !s.killed.Has(other.UID) {
+			peers = append(peers, other)
 		}
 	}
-	if killed.Len() < n%4 {
-		return nil
-	}
-	return new(int32(0))
+	return peers
 }
 
 func twins(pod *corev1.Pod, all map[string]*corev1.Pod) (n int) {
@@ -81,11 +112,31 @@ func twins(pod *corev1.Pod, all map[string]*corev1.Pod) (n int) {
 }
 
 func TestEachFailureIsCountedOnceThroughKills(t *testing.T) {
+	t.Run("with new pods", func(t *testing.T) { testKills(t, false) })
+	t.Run("in place", func(t *testing.T) { testKills(t, true) })
+}
+
+func testKills(t *testing.T, inPlace bool) {
 	const runs = 24
 	c := testcluster.Start(t, "../../crd", primitives.AddToScheme)
 	c.CreateYAML(t, "", testcluster.SchemalessCRD("podgroups", gang.Volcano().Kind))
 	namespace := c.Namespace(t)
-	c.RunKubelet(t, namespace, testcluster.Kubelet{Exit: (&saboteur{killed: map[string]sets.Set[types.UID]{}}).exit})
+	s := &saboteur{killed: sets.New[types.UID](), firstAttempt: sets.New[types.UID]()}
+	command := []string{os.Args[0]}
+	if inPlace {
+		listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+		must(t, err)
+		must(t, listener.Close())
+		address := listener.Addr().String()
+		command = append(command, "--supervisor-image=supervisor", "--supervisor-url=http://"+address, "--supervisor-bind-address="+address)
+		s.hub = &httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, ErrorHandler: func(http.ResponseWriter, *http.Request, error) {}}
+		s.key = func(run string) map[string][]byte {
+			secret := &corev1.Secret{}
+			_ = c.Get(t.Context(), types.NamespacedName{Namespace: namespace, Name: run + "-supervisor"}, secret) // the next round tries again
+			return secret.Data
+		}
+	}
+	c.RunKubelet(t, namespace, testcluster.Kubelet{Exit: s.exit})
 	for n := range runs {
 		c.CreateYAML(t, namespace, fmt.Sprintf(`{apiVersion: hpc.example.com/v1, kind: MPIRun, metadata: {name: r%d},
   spec: {image: solver, command: [mpirun, /opt/pi], workers: 2, workerLimits: {cpu: "3"}, backoffLimit: 2}}`, n))
@@ -121,7 +172,7 @@ func TestEachFailureIsCountedOnceThroughKills(t *testing.T) {
 	// Each of the operator's lives ends soon after it has got something done.
 	for finished, progress := survey(); finished < runs; kills++ {
 		before := progress
-		kill := testcluster.Run(t, env, os.Args[0])
+		kill := testcluster.Run(t, env, command...)
 		testcluster.Eventually(t, func() error {
 			if finished, progress = survey(); progress == before {
 				return errors.New("no progress")
@@ -144,7 +195,14 @@ func TestEachFailureIsCountedOnceThroughKills(t *testing.T) {
 		}
 	}
 
-	testcluster.Run(t, env, os.Args[0])
+	s.Lock()
+	for name, pod := range c.Pods(t, namespace) {
+		if kept := s.firstAttempt.Has(pod.UID); pod.Labels[attemptLabel] != "0" && kept != inPlace {
+			t.Errorf("%s has attempt %s, and has been kept: %t", name, pod.Labels[attemptLabel], kept)
+		}
+	}
+	s.Unlock()
+	testcluster.Run(t, env, command...)
 	testcluster.Eventually(t, func() error {
 		for name, pod := range c.Pods(t, namespace) {
 			if !regexp.MustCompile(`^r\d+-(launcher|worker)-\w{5}$`).MatchString(name) || pod.Spec.SchedulerName != "volcano" || !pods.Terminal(pod) {

@@ -1,0 +1,150 @@
+package jobstest
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"net/http"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/jobkit/jobkit/internal/podspec"
+	"github.com/jobkit/jobkit/internal/protocol"
+)
+
+// workTime is how long a program runs before it has worked.
+const workTime = time.Second
+
+// A process stands for a child's supervisor and its program, which prints all the time unless it
+// hangs. It talks to the controller's real hub.
+type process struct {
+	config    protocol.Config
+	container string
+	born      int64
+	sequence  int64
+
+	order protocol.Order
+	state protocol.State
+	// restarts is the job's count in the attempt that last started.
+	restarts int32
+	// started is zero until the order's attempt starts. Quiet is when it hung or failed, or zero.
+	started, quiet time.Time
+	stepped        time.Time
+	step, total    int64
+	// furthest is the highest step of the earlier attempts.
+	furthest    int64
+	code        int32
+	outOfMemory bool
+	// unkillable processes outlast any order to stop.
+	unkillable bool
+	// silent is set once its node has died.
+	silent bool
+	// exited is set once its container has ended. If the kubelet restarts that, it has a new supervisor.
+	exited bool
+}
+
+// newProcess is the supervisor of a wrapped pod whose containers have just started. Born orders it among its pod's.
+func newProcess(spec *corev1.PodSpec, born int64) *process {
+	p := &process{born: born, state: protocol.Waiting, order: protocol.Order{Attempt: protocol.NoAttempt}}
+	for i := range spec.Containers {
+		if config := podspec.EnvValue(&spec.Containers[i], protocol.ConfigVariable); config != "" {
+			_ = json.Unmarshal([]byte(config), &p.config) // Wrap has written it
+			p.container = spec.Containers[i].Name
+		}
+	}
+	return p
+}
+
+func (p *process) isAlive() bool { return p.state == protocol.Running || p.state == protocol.Stopping }
+
+// stopFor ends the processes if an order is of a later attempt, and reports whether it has killed any.
+func (p *process) stopFor(order protocol.Order) (killed bool) {
+	if order.Attempt <= p.order.Attempt {
+		return false
+	}
+	alive := p.isAlive()
+	*p = process{
+		config: p.config, container: p.container, born: p.born, sequence: p.sequence, restarts: p.restarts, unkillable: p.unkillable,
+		furthest: max(p.furthest, p.step), order: order, state: protocol.Waiting,
+	}
+	if alive && p.unkillable {
+		p.state = protocol.Stopping
+	}
+	return alive && !p.unkillable
+}
+
+// startFor runs the program if an order says so, and reports whether it has.
+func (p *process) startFor(order protocol.Order, now time.Time) (started bool) {
+	if order.Attempt != p.order.Attempt || !order.Start || p.state != protocol.Waiting {
+		return false
+	}
+	p.state = protocol.Running
+	p.started = now
+	p.restarts = order.Restarts
+	return true
+}
+
+func (p *process) fail(code int32, reason string, now time.Time) {
+	p.state = protocol.Failed
+	p.code = code
+	p.outOfMemory = reason == "OOMKilled"
+	p.quiet = now
+}
+
+// orderIn reads the order that a pod was made or last relabelled with.
+func orderIn(pod *corev1.Pod) (order protocol.Order, found bool) {
+	found = json.Unmarshal([]byte(pod.Annotations[protocol.OrderAnnotation]), &order) == nil
+	return order, found
+}
+
+// send posts one report to a hub, and returns its answer.
+func (p *process) send(hub http.Handler, key []byte, report protocol.Report) (order protocol.Order, answered bool) {
+	encoded, _ := json.Marshal(report) // it has only plain fields
+	body := protocol.SealReport(key, encoded)
+	request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, p.config.URL, bytes.NewReader(body))
+	if err != nil {
+		return order, false
+	}
+	var answer response
+	hub.ServeHTTP(&answer, request)
+	content, err := protocol.OpenOrder(key, body, answer.Bytes())
+	answered = err == nil && json.Unmarshal(content, &order) == nil
+	return order, answered
+}
+
+func (p *process) report(now time.Time) protocol.Report {
+	report := protocol.Report{Born: p.born, Sequence: p.sequence, Attempt: p.order.Attempt, State: p.state, Step: p.step, Total: p.total}
+	if p.started.IsZero() {
+		return report
+	}
+	age := func(t time.Time) time.Duration {
+		if t.IsZero() {
+			return 0
+		}
+		return max(now.Sub(t), 1)
+	}
+	lastOutput := now
+	if !p.quiet.IsZero() {
+		lastOutput = p.quiet
+	}
+	report.StartAge = age(p.started)
+	report.OutputAge = age(lastOutput)
+	report.StepAge = age(p.stepped)
+	report.Worked = lastOutput.Sub(p.started) >= workTime
+	if !p.stepped.IsZero() {
+		report.Worked = p.step > p.furthest
+	}
+	if p.state == protocol.Failed {
+		report.ExitAge = age(p.quiet)
+		report.Code = p.code
+		report.OutOfMemory = p.outOfMemory
+	}
+	return report
+}
+
+// A response is an answer of the hub's.
+type response struct{ bytes.Buffer }
+
+func (*response) Header() http.Header { return http.Header{} }
+func (*response) WriteHeader(int)     {}
