@@ -1,16 +1,10 @@
 package lifecycle
 
 import (
-	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
@@ -159,62 +153,4 @@ type Dependency struct {
 	Role, After string
 	// UntilComplete waits for all of that role's replicas to succeed, and not only for enough to be ready.
 	UntilComplete bool
-}
-
-// check finds the mistakes that would make a step meaningless.
-func (s *Spec) check() error {
-	errs := []error{s.checkSizes()}
-	if len(s.Roles) == 0 {
-		errs = append(errs, errors.New("Roles: add at least one role"))
-	}
-	for i, role := range s.Roles {
-		if role.Name == "" || s.position(role.Name) != i {
-			errs = append(errs, fmt.Errorf("Roles[%d].Name: %q must not be empty, nor another role's in any letter case", i, role.Name))
-		}
-	}
-	for i, dependency := range s.StartOrder {
-		if s.waitsFor(dependency.After, dependency.Role, sets.New[string]()) {
-			errs = append(errs, fmt.Errorf("StartOrder[%d]: %s would wait for itself", i, dependency.Role))
-		}
-	}
-	if s.RestartInPlace && s.OverlapAttempts {
-		errs = append(errs, errors.New("OverlapAttempts: RestartInPlace always waits for the old processes, so set only one of them"))
-	}
-	return errors.Join(errs...)
-}
-
-func (s *Spec) checkSizes() error {
-	var total int64
-	for i := range s.Roles {
-		role := &s.Roles[i]
-		if role.Replicas < 0 || role.MinReplicas < 0 {
-			return fmt.Errorf("Roles[%d]: Replicas and MinReplicas must not be negative", i)
-		}
-		if len(role.Indexes) > 0 && (role.Indexes[0] < 0 || role.Indexes[len(role.Indexes)-1] >= indexset.Limit || !slices.IsSorted(role.Indexes)) {
-			return fmt.Errorf("Roles[%d].Indexes: they must ascend from 0 and stay below %d", i, indexset.Limit)
-		}
-		if total += int64(role.span()); total > indexset.Limit {
-			return fmt.Errorf("Roles[%d].Replicas: a job may have at most %d replicas in all", i, indexset.Limit)
-		}
-	}
-	return nil
-}
-
-// position finds a role by its name in any letter case, or returns -1.
-func (s *Spec) position(name string) int {
-	return slices.IndexFunc(s.Roles, func(role Role) bool { return strings.EqualFold(role.Name, name) })
-}
-
-// waitsFor reports whether a role is the other, or waits for it through any number of dependencies.
-func (s *Spec) waitsFor(role, other string, visited sets.Set[string]) bool {
-	if strings.EqualFold(role, other) {
-		return true
-	}
-	if visited.Has(role) {
-		return false
-	}
-	visited.Insert(role)
-	return slices.ContainsFunc(s.StartOrder, func(d Dependency) bool {
-		return strings.EqualFold(d.Role, role) && s.waitsFor(d.After, other, visited)
-	})
 }

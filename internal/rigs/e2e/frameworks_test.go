@@ -146,7 +146,7 @@ func TestTensorFlow(t *testing.T) {
 }
 
 // runExample installs an example's CRD, and runs its operator until the test ends.
-func runExample(t *testing.T, folder, program string) {
+func runExample(t *testing.T, folder string, command ...string) {
 	t.Helper()
 	crds := filepath.Join("..", "..", "..", "examples", folder, "crd")
 	run(t, "kubectl", "apply", "--server-side", "-f", crds)
@@ -160,7 +160,7 @@ func runExample(t *testing.T, folder, program string) {
 			return err
 		})
 	}
-	testcluster.Run(t, nil, program)
+	testcluster.Run(t, nil, command...)
 }
 
 func TestJAXJob(t *testing.T) {

@@ -175,15 +175,16 @@ func TestVolcano(t *testing.T) {
 		j.untilStopped("worker-1")
 		replace(2, 1)
 	})
-	t.Run("the operator that is made of primitives runs MPI in a gang", func(t *testing.T) {
+	t.Run("the operator that is made of primitives runs MPI in a gang, and restarts it in place", func(t *testing.T) {
 		t.Parallel()
-		runExample(t, "primitives", "mpirun-operator")
-		spec := &map[string]any{"image": "trainer:dev", "command": []string{"mpirun", "/opt/allreduce-debian"}, "workers": 2}
+		const hub = "10.99.0.1:8092"
+		runExample(t, "primitives", "mpirun-operator", supervisorFlag, "--supervisor-url=http://"+hub, "--supervisor-bind-address="+hub)
+		spec := &map[string]any{"image": "trainer:dev", "command": []string{"sh", "-c", `mpirun /opt/allreduce-debian && { [ "$JOB_ATTEMPT" = 1 ] || exit 137; }`}, "workers": 2}
 		j := newJob(t, newNamespace(t), "MPIRun", "j", spec)
 		j.object.SetAPIVersion("hpc.example.com/v1")
 		j.create().untilIs("Complete")
-		if logs := strings.Join(j.logs(), "\n"); strings.Count(logs, "size=2 sum=3") != 2 {
-			t.Errorf("the launcher printed:\n%s", logs)
+		if logs := strings.Join(j.logs(), "\n"); strings.Count(logs, "size=2 sum=3") != 4 {
+			t.Errorf("one launcher must have run two attempts, and printed:\n%s", logs)
 		}
 	})
 }

@@ -1,0 +1,102 @@
+package lifecycle
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jobkit/jobkit/internal/indexset"
+	"github.com/jobkit/jobkit/jobs/policy"
+)
+
+// check finds the mistakes that would make a step meaningless.
+func (s *Spec) check() error {
+	errs := []error{s.checkSizes()}
+	if len(s.Roles) == 0 {
+		errs = append(errs, errors.New("Roles: add at least one role"))
+	}
+	for i, role := range s.Roles {
+		if role.Name == "" || s.position(role.Name) != i {
+			errs = append(errs, fmt.Errorf("Roles[%d].Name: %q must not be empty, nor another role's in any letter case", i, role.Name))
+		}
+	}
+	for i, role := range s.Roles {
+		if known := []policy.RestartPolicy{"", policy.RestartNever, policy.RestartOnFailure, policy.RestartAlways, policy.RestartExitCode}; !slices.Contains(known, role.RestartPolicy) {
+			errs = append(errs, fmt.Errorf("Roles[%d].RestartPolicy: %q must be one of %q", i, role.RestartPolicy, known[1:]))
+		}
+	}
+	for i, dependency := range s.StartOrder {
+		if s.waitsFor(dependency.After, dependency.Role, sets.New[string]()) {
+			errs = append(errs, fmt.Errorf("StartOrder[%d]: %s would wait for itself", i, dependency.Role))
+		}
+	}
+	// The patterns are compiled, and so checked, only once there is an incident.
+	rules := slices.Clone(s.FailureRules)
+	for i := range rules {
+		rules[i].MessagePatterns = nil
+	}
+	_, err := policy.Compile(rules, s.OnFailure)
+	errs = append(errs, err, s.checkRoleNames())
+	if s.RestartInPlace && s.OverlapAttempts {
+		errs = append(errs, errors.New("OverlapAttempts: RestartInPlace always waits for the old processes, so set only one of them"))
+	}
+	return errors.Join(errs...)
+}
+
+// checkRoleNames refuses a dependency or a success rule that names no role, which would hold at once or never.
+func (s *Spec) checkRoleNames() error {
+	var errs []error
+	check := func(list string, i int, names ...string) {
+		for _, name := range names {
+			if s.position(name) < 0 {
+				errs = append(errs, fmt.Errorf("%s[%d]: there is no role %q: add it to Roles, with no replicas if need be", list, i, name))
+			}
+		}
+	}
+	for i, dependency := range s.StartOrder {
+		check("StartOrder", i, dependency.Role, dependency.After)
+	}
+	for i, rule := range s.SuccessRules {
+		check("SuccessRules", i, rule.Roles...)
+	}
+	return errors.Join(errs...)
+}
+
+func (s *Spec) checkSizes() error {
+	var total int64
+	for i := range s.Roles {
+		role := &s.Roles[i]
+		if role.Replicas < 0 || role.MinReplicas < 0 {
+			return fmt.Errorf("Roles[%d]: Replicas and MinReplicas must not be negative", i)
+		}
+		if len(role.Indexes) > 0 && (role.Indexes[0] < 0 || role.Indexes[len(role.Indexes)-1] >= indexset.Limit || !slices.IsSorted(role.Indexes)) {
+			return fmt.Errorf("Roles[%d].Indexes: they must ascend from 0 and stay below %d", i, indexset.Limit)
+		}
+		if total += int64(role.span()); total > indexset.Limit {
+			return fmt.Errorf("Roles[%d].Replicas: a job may have at most %d replicas in all", i, indexset.Limit)
+		}
+	}
+	return nil
+}
+
+// position finds a role by its name in any letter case, or returns -1.
+func (s *Spec) position(name string) int {
+	return slices.IndexFunc(s.Roles, func(role Role) bool { return strings.EqualFold(role.Name, name) })
+}
+
+// waitsFor reports whether a role is the other, or waits for it through any number of dependencies.
+func (s *Spec) waitsFor(role, other string, visited sets.Set[string]) bool {
+	if strings.EqualFold(role, other) {
+		return true
+	}
+	if visited.Has(role) {
+		return false
+	}
+	visited.Insert(role)
+	return slices.ContainsFunc(s.StartOrder, func(d Dependency) bool {
+		return strings.EqualFold(d.Role, role) && s.waitsFor(d.After, other, visited)
+	})
+}
