@@ -41,6 +41,9 @@ type Trouble struct {
 
 // Read describes a pod. Main names its main container, as for [Ending].
 func Read(pod *corev1.Pod, main string) Reading {
+	if pod == nil {
+		return Reading{}
+	}
 	terminal := Terminal(pod)
 	reading := Reading{
 		Node:        pod.Spec.NodeName,

@@ -3,7 +3,7 @@
 // [Wrap] puts a small program in front of a pod's command. That program reports to a [Hub] in
 // your operator, over HTTP, and takes its [Order] from there. Neither calls the API server.
 //
-// To restart in place, give every pod an order with the next attempt and no Start. Once each
-// [Process] is Stopped, give the same order with Start. Package jobs does all of that for a
-// run policy with RestartInPlace.
+// With package jobs, make [Options] the job's Supervisor and call [Hub.Supervise]; package driver does
+// both. With package lifecycle, call [Wrap] and [Hub.DirectPods]. With neither, use [Hub.Direct]: give every pod
+// an order with the next attempt and no Start, and once each [Process] is Stopped, the same order with Start.
 package supervisor
