@@ -107,7 +107,7 @@ func describe(job *Job, child *Child, replica *lifecycle.Replica) {
 	replica.Group = child.Pod == nil
 	replica.Suspended = child.Suspended
 	replica.Gone = child.Gone
-	replica.Damaged = child.Damage != ""
+	replica.Damaged = child.Damage != "" || child.Role == ""
 	if child.Restarts > 0 || child.LastCrash != nil || child.nodeFailed() {
 		replica.Trouble = &pods.Trouble{
 			Waiting:          child.Waiting,

@@ -119,6 +119,9 @@ func (j Job) deletionOf(child *Child) Deletion {
 func (p planner) buildChild(job Job, m lifecycle.Member) (Object, error) {
 	kind, role, name := job.KindOf(m.Role), findRole(job.Roles, m.Role), job.ChildName(m.Role, m.Index)
 	replica := Replica{Role: role.Name, Index: m.Index, Attempt: m.Attempt, Suspended: p.next.suspended}
+	if kind.Build == nil || kind.Read == nil || kind.Kind.Kind == "" {
+		return nil, fmt.Errorf("building %s/%s: the ChildKind of %s needs Kind, Read and Build", job.Owner.Namespace, name, role.Name)
+	}
 	var object Object
 	err := guard.Call(func() (err error) {
 		object, err = kind.Build(job, replica, func(pod *corev1.Pod) {

@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -56,7 +57,9 @@ func step(seen *reading) (*stepped, error) {
 	if seen.kindChange == nil || state.Finished() {
 		out, damage = lifecycle.Step(spec, state, seen.replicas, seen.snapshot.Now)
 	}
-	if damage != nil && !errors.Is(damage, lifecycle.ErrDamagedState) {
+	if part, isDamage := errors.AsType[*lifecycle.DamageError](damage); isDamage {
+		damage = describeDamage(part)
+	} else if damage != nil {
 		return nil, damage
 	}
 
@@ -67,6 +70,14 @@ func step(seen *reading) (*stepped, error) {
 	next.suspended = next.damage == nil && seen.job.Policy.Suspend && out.State.Phase == status.Suspended
 	next.job.Status = statusAfter(seen, next)
 	return next, badVerdict
+}
+
+// describeDamage names the damaged part by its path in a status.
+func describeDamage(part *lifecycle.DamageError) error {
+	if part.Role == "" {
+		return errors.New("status: " + part.Problem)
+	}
+	return fmt.Errorf("status.replicaStatuses[%s]: %s", part.Role, part.Problem)
 }
 
 // viewed fills in what a view tells of the children. The job has its stored status.

@@ -42,10 +42,11 @@ func replicasOf(all []corev1.Pod) []lifecycle.Replica {
 		pod := &all[i]
 		index, indexErr := strconv.ParseInt(pod.Labels[indexLabel], 10, 32)
 		attempt, attemptErr := strconv.ParseInt(cmp.Or(pod.Labels[attemptLabel], "0"), 10, 32)
-		replicas[i] = lifecycle.Replica{ID: pod.Name, Index: int32(index), Attempt: int32(attempt), Damaged: attemptErr != nil, Reading: pods.Read(pod, mainContainer)}
+		replicas[i] = lifecycle.Replica{ID: pod.Name, Index: int32(index), Attempt: int32(attempt), Reading: pods.Read(pod, mainContainer)}
 		if indexErr == nil {
 			replicas[i].Role = pod.Labels[roleLabel]
 		}
+		replicas[i].Damaged = attemptErr != nil || replicas[i].Role == ""
 	}
 	return replicas
 }

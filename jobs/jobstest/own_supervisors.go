@@ -17,7 +17,8 @@ import (
 // [supervisor.Hub] without package jobs. They speak the real protocol to your real hub. The zero
 // value is ready for use. It is not safe for concurrent use.
 //
-// They are no kubelet: you set each pod's status, as with [PodBuilder].
+// They are no kubelet: you set each pod's status, as with [PodBuilder]. Their programs print news all
+// the time, so an attempt that has run for a second has made progress.
 type Supervisors struct {
 	byUID map[types.UID]*process
 }

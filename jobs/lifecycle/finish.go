@@ -89,13 +89,20 @@ func (j *job) listCleanUp(out *Output) {
 		}
 	}
 	for at, s := range j.all() {
-		if s.hasReplica() {
+		if s.hasReplica() && !j.isUnheardCulprit(s) {
 			consider(j.member(at), s.isRetired())
 		}
 	}
 	for _, stray := range j.strays {
 		consider(stray, false)
 	}
+}
+
+// isUnheardCulprit reports whether a pod's program is known to have failed, though a hub that is new has
+// yet to hear that. The pod is about to end by itself, and its log must not go as a running pod's would.
+func (j *job) isUnheardCulprit(s *slot) bool {
+	r := j.replica(s)
+	return s.stage == failed && s.isValid() && r.Result == nil && !r.Group && r.Process != nil && !r.Process.Heard
 }
 
 // restartsAfterTheEnd stands in for the limit of a finished job that has none. It is a batch Job's default.

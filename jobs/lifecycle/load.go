@@ -1,6 +1,8 @@
 package lifecycle
 
 import (
+	"cmp"
+	"errors"
 	"slices"
 	"time"
 
@@ -27,7 +29,7 @@ func load(spec *Spec, state State, replicas []Replica, now time.Time) (*job, err
 	j := &job{spec: spec, stored: state, state: state, mode: modeOf(spec, &state), now: now}
 	var err error
 	if j.mode.may().followSpec {
-		err = spec.check()
+		err = errors.Join(spec.check(), checkReplicas(replicas))
 	}
 	if err == nil {
 		j.table, err = loadTable(spec, &state)
@@ -90,7 +92,7 @@ func (t *traits) note(r *Replica) {
 }
 
 // displaces picks between two replicas of one index. The later attempt wins, then the one that
-// is not being deleted, and then the lower ID, so that every step picks the same.
+// is not being deleted, then the older, and then the lower ID, so that every step picks the same.
 func displaces(r, holder *Replica) bool {
 	switch {
 	case r.Attempt != holder.Attempt:
@@ -98,7 +100,7 @@ func displaces(r, holder *Replica) bool {
 	case r.Deleting != holder.Deleting:
 		return holder.Deleting
 	}
-	return r.ID < holder.ID
+	return cmp.Or(cmp.Compare(r.Created, holder.Created), cmp.Compare(r.ID, holder.ID)) < 0
 }
 
 func (j *job) addStray(position int, standing Standing) {

@@ -83,4 +83,15 @@ const (
 	Backoff
 	// Turn is a role that waits for another.
 	Turn
+	// Repair is a damaged replica, which holds its index until somebody mends or deletes it.
+	Repair
 )
+
+// String returns the constant's name.
+func (a Awaited) String() string {
+	names := [...]string{"Nothing", "OldAttempt", "Predecessor", "Processes", "Suspension", "Backoff", "Turn", "Repair"}
+	if int(a) >= len(names) {
+		return "Unknown"
+	}
+	return names[a]
+}

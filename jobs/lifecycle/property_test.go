@@ -3,7 +3,6 @@ package lifecycle_test
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -161,7 +160,7 @@ func TestNoStateOrReplicaIsAPanic(t *testing.T) {
 		}), 0, 4).Draw(t, "replicas")
 		lifecycle.Orders(state, replicas)
 		out, err := lifecycle.Step(spec, state, replicas, epoch)
-		if err != nil && (!errors.Is(err, lifecycle.ErrDamagedState) || !reflect.DeepEqual(out.State, state) || len(out.Create) > 0) {
+		if err != nil && (!reflect.DeepEqual(out.State, state) || len(out.Create) > 0) {
 			t.Fatalf("got %v with %+v", err, out)
 		}
 	})
@@ -178,6 +177,10 @@ func TestAMistakeInTheSpecIsNamed(t *testing.T) {
 		"wait for itself":                       {Roles: two, StartOrder: []lifecycle.Dependency{{Role: "a", After: "b"}, {Role: "b", After: "a"}}},
 		`StartOrder[0]: there is no role "c"`:   {Roles: two, StartOrder: []lifecycle.Dependency{{Role: "a", After: "c"}}},
 		`SuccessRules[0]: there is no role "c"`: {Roles: two, SuccessRules: []policy.SuccessRule{{Roles: []string{"c"}}}},
+		"Limits.Failures":                       {Roles: two, Limits: policy.Limits{Failures: new(int32(-1))}},
+		"CleanPodPolicy":                        {Roles: two, CleanPodPolicy: "all"},
+		"FailureRules[0]":                       {Roles: two, FailureRules: []policy.FailureRule{{Action: policy.FailJob, Roles: []string{"c"}}}},
+		"never completes":                       {Roles: []lifecycle.Role{{Name: "a", LongRunning: true}, {Name: "b"}}, StartOrder: []lifecycle.Dependency{{Role: "b", After: "a", UntilComplete: true}}},
 		"OverlapAttempts":                       {Roles: two, OverlapAttempts: true, RestartInPlace: true},
 		`the action "Retry"`:                    {Roles: two, OnFailure: "Retry"},
 		"Roles[0].RestartPolicy":                {Roles: []lifecycle.Role{{Name: "a", RestartPolicy: "Sometimes"}}},

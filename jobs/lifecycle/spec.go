@@ -35,7 +35,8 @@ type Spec struct {
 	// Suspend stops the replicas at no charge.
 	Suspend bool
 	// Hold lets the replicas run on for so long after Suspend was first seen, so that they can save their work.
-	// Meanwhile none is made, and one that exits is neither done nor at fault.
+	// Meanwhile none is made, and one that exits is neither done nor at fault. Set it to zero once they
+	// have. The programs have been told to stop, so a job that is resumed during a hold is still suspended first.
 	Hold time.Duration
 	// CreateAllSuspended has a suspended job create the replicas of every role that suspends in
 	// place, and not only of the roles that wait for no other.

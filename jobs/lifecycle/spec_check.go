@@ -3,10 +3,12 @@ package lifecycle
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/jobs/policy"
@@ -29,6 +31,9 @@ func (s *Spec) check() error {
 		}
 	}
 	for i, dependency := range s.StartOrder {
+		if after := s.position(dependency.After); dependency.UntilComplete && after >= 0 && s.Roles[after].LongRunning {
+			errs = append(errs, fmt.Errorf("StartOrder[%d]: %s is long-running and never completes: unset UntilComplete", i, dependency.After))
+		}
 		if s.waitsFor(dependency.After, dependency.Role, sets.New[string]()) {
 			errs = append(errs, fmt.Errorf("StartOrder[%d]: %s would wait for itself", i, dependency.Role))
 		}
@@ -38,15 +43,15 @@ func (s *Spec) check() error {
 	for i := range rules {
 		rules[i].MessagePatterns = nil
 	}
-	_, err := policy.Compile(rules, s.OnFailure)
-	errs = append(errs, err, s.checkRoleNames())
+	_, err := policy.Compile(rules, "")
+	errs = append(errs, err, s.checkRoleNames(), s.checkValues())
 	if s.RestartInPlace && s.OverlapAttempts {
 		errs = append(errs, errors.New("OverlapAttempts: RestartInPlace always waits for the old processes, so set only one of them"))
 	}
 	return errors.Join(errs...)
 }
 
-// checkRoleNames refuses a dependency or a success rule that names no role, which would hold at once or never.
+// checkRoleNames refuses a dependency or a rule that names no role, which would hold at once or never.
 func (s *Spec) checkRoleNames() error {
 	var errs []error
 	check := func(list string, i int, names ...string) {
@@ -58,6 +63,9 @@ func (s *Spec) checkRoleNames() error {
 	}
 	for i, dependency := range s.StartOrder {
 		check("StartOrder", i, dependency.Role, dependency.After)
+	}
+	for i, rule := range s.FailureRules {
+		check("FailureRules", i, rule.Roles...)
 	}
 	for i, rule := range s.SuccessRules {
 		check("SuccessRules", i, rule.Roles...)
@@ -99,4 +107,37 @@ func (s *Spec) waitsFor(role, other string, visited sets.Set[string]) bool {
 	return slices.ContainsFunc(s.StartOrder, func(d Dependency) bool {
 		return strings.EqualFold(d.Role, role) && s.waitsFor(d.After, other, visited)
 	})
+}
+
+// checkReplicas refuses a replica whose role has been left out, for which another would be made at every step.
+func checkReplicas(replicas []Replica) error {
+	for i := range replicas {
+		if r := &replicas[i]; r.Role == "" && !r.Damaged {
+			return fmt.Errorf("replica %d (%s) has no Role: set it, or set Damaged if it cannot be read", i, r.ID)
+		}
+	}
+	return nil
+}
+
+func (s *Spec) checkValues() error {
+	var errs []error
+	numbers := map[string]int64{
+		"ActiveDeadlineSeconds":  ptr.Deref(s.ActiveDeadlineSeconds, 0),
+		"Hold":                   int64(s.Hold),
+		"Limits.Disruptions":     int64(ptr.Deref(s.Limits.Disruptions, 0)),
+		"Limits.Failures":        int64(ptr.Deref(s.Limits.Failures, 0)),
+		"StartupDeadlineSeconds": ptr.Deref(s.StartupDeadlineSeconds, 0),
+	}
+	for _, name := range slices.Sorted(maps.Keys(numbers)) {
+		if numbers[name] < 0 {
+			errs = append(errs, fmt.Errorf("%s: it must not be negative", name))
+		}
+	}
+	if known := []policy.CleanPodPolicy{"", policy.CleanNone, policy.CleanRunning, policy.CleanAll}; !slices.Contains(known, s.CleanPodPolicy) {
+		errs = append(errs, fmt.Errorf("CleanPodPolicy: %q must be one of %q", s.CleanPodPolicy, known[1:]))
+	}
+	if _, err := policy.Compile(nil, s.OnFailure); err != nil {
+		errs = append(errs, fmt.Errorf("OnFailure: %w", err))
+	}
+	return errors.Join(errs...)
 }

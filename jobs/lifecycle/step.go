@@ -11,7 +11,7 @@ import (
 
 // Step says what to do next about a job. Its result does not depend on the order of the replicas.
 //
-// An error is a mistake in the spec, or an [ErrDamagedState]. The output then has the state as it
+// An error is a mistake in the spec, or a [*DamageError]. The output then has the state as it
 // was given, and nothing to do but to clean up after a job that has finished.
 func Step(spec Spec, state State, replicas []Replica, now time.Time) (Output, error) {
 	j, err := load(&spec, state, replicas, now)

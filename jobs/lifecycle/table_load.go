@@ -17,13 +17,21 @@ import (
 // maxStoredRoles leaves room for the roles that edits have removed from a spec.
 const maxStoredRoles = 256
 
-// ErrDamagedState is the cause of the error for a state that no step can have written.
-var ErrDamagedState = errors.New("the state is damaged")
+// DamageError is the error for a state that no step can have written.
+type DamageError struct {
+	// Role is the key in Roles of the part that cannot be read, or empty if it is another part.
+	Role string
+	// Problem says what is wrong with that part.
+	Problem string
+}
 
-// A damageError names the part of a state that cannot be read, by the path that it has in a status.
-type damageError struct{ error }
-
-func (damageError) Is(target error) bool { return target == ErrDamagedState }
+// Error names the part by its path in the state's JSON.
+func (e *DamageError) Error() string {
+	if e.Role == "" {
+		return "the state is damaged: " + e.Problem
+	}
+	return fmt.Sprintf("the state is damaged: roles[%s]: %s", e.Role, e.Problem)
+}
 
 // loadTable reads a state. No index of the table is wanted yet, and it has no replicas.
 func loadTable(spec *Spec, state *State) (table, error) {
@@ -35,21 +43,19 @@ func loadTable(spec *Spec, state *State) (table, error) {
 			t.roles[i].slots = make([]slot, 0, role.span())
 		}
 	}
-	if len(state.Roles) > maxStoredRoles {
-		return table{}, damageError{errors.New("status.replicaStatuses: too many roles")}
-	}
-	var errs []error
-	counts := []int32{state.Restarts, state.Failures, state.Disruptions}
-	if slices.Min(counts) < 0 || slices.Max(counts) >= limits.Count {
-		errs = append(errs, errors.New("status: failures, disruptions or restarts is out of range"))
+	phases := []status.State{"", status.Created, status.Running, status.Restarting, status.Suspended, status.Succeeded, status.Failed}
+	switch counts := []int32{state.Restarts, state.Failures, state.Disruptions}; {
+	case len(state.Roles) > maxStoredRoles:
+		return table{}, &DamageError{Problem: "too many roles"}
+	case slices.Min(counts) < 0 || slices.Max(counts) >= limits.Count:
+		return table{}, &DamageError{Problem: "failures, disruptions or restarts is out of range"}
+	case !slices.Contains(phases, state.Phase):
+		return table{}, &DamageError{Problem: fmt.Sprintf("%q is no phase", state.Phase)}
 	}
 	for _, name := range slices.Sorted(maps.Keys(state.Roles)) {
 		if err := t.loadRole(name, state.Roles[name]); err != nil {
-			errs = append(errs, fmt.Errorf("status.replicaStatuses[%s]: %w", name, err))
+			return table{}, &DamageError{Role: name, Problem: err.Error()}
 		}
-	}
-	if len(errs) > 0 {
-		return table{}, damageError{errors.Join(errs...)}
 	}
 	return t, nil
 }

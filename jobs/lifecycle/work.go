@@ -84,6 +84,8 @@ func (j *job) listWaits(out *Output, at place) {
 		wait(OldAttempt)
 	case s.isRetired() && s.wanted:
 		wait(Predecessor)
+	case s.shows.damaged && s.wanted:
+		wait(Repair)
 	}
 	if s.isStopping() && (j.spec.Suspend || !j.spec.OverlapAttempts) {
 		wait(Suspension)

@@ -14,6 +14,8 @@ type Reading struct {
 	Trouble *Trouble
 	// Node is the node that it is bound to.
 	Node string
+	// Created is when it was made, in Unix seconds. Of two pods for one index, the older stays.
+	Created int64
 	// Ready is set while it can do its work, and Active while it holds resources.
 	Ready, Active bool
 	// Ended is set once it needs no stopping. It may have a Result before that, while a sidecar runs.
@@ -47,6 +49,7 @@ func Read(pod *corev1.Pod, main string) Reading {
 	terminal := Terminal(pod)
 	reading := Reading{
 		Node:        pod.Spec.NodeName,
+		Created:     pod.CreationTimestamp.Unix(),
 		Active:      !terminal,
 		Ended:       terminal,
 		Deleting:    pod.DeletionTimestamp != nil,

@@ -16,7 +16,7 @@ import (
 )
 
 // A Hub hears supervisors and answers them with their orders. Have it [Hub.Serve] the address of
-// [Options.URL]. It is safe for concurrent use.
+// [Options.URL]. Make one with [NewHub]. It is safe for concurrent use.
 //
 // It stores nothing. Each report is a supervisor's whole state, so a new Hub knows all that the
 // last one did a few seconds after it has been given the orders again.
