@@ -6,6 +6,8 @@ import (
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/jobkit/jobkit/internal/apiobject"
 )
 
 // A Role allows exec into pods by name, and anybody may take the name of a pod that has gone.
@@ -38,7 +40,7 @@ func listExecWithdrawals(seen *reading) []Update {
 			}
 		}
 		missing := func(name string) bool { return seen.job.isChildName(name) && !present.Has(name) }
-		if narrowed := withoutExecInto(object.(*rbacv1.Role), missing); !sameObject(object, narrowed) {
+		if narrowed := withoutExecInto(object.(*rbacv1.Role), missing); !apiobject.Same(object, narrowed) {
 			updates = append(updates, Update{Old: object, New: narrowed})
 		}
 	}

@@ -5,12 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/indexset"
+	"github.com/jobkit/jobkit/internal/podspec"
 )
 
 const (
@@ -118,7 +120,7 @@ func validateRole(role Role, earlier []Role) field.ErrorList {
 		return append(errs, field.Required(path.Child("template"), ""))
 	}
 	if role.Span() > 0 {
-		errs = append(errs, validateTemplate(role.TemplateField(), role.Template)...)
+		errs = append(errs, podspec.ValidateTemplate(role.TemplateField(), role.Template)...)
 	}
 	return errs
 }
@@ -174,9 +176,9 @@ func validateSubdomain(job Job, nameIsFine bool) field.ErrorList {
 			errs = append(errs, field.Invalid(role.TemplateField().Child("spec", "setHostnameAsFQDN"), true,
 				fmt.Sprintf("gives the host name %q, which must have at most %d characters: remove this, or shorten the job's name", full, longestHostName)))
 		}
-		if dns := role.Template.Spec.DNSConfig; dns != nil && !slices.Contains(dns.Searches, search) && !searchesFit(append(slices.Clip(dns.Searches), search)) {
+		if dns := role.Template.Spec.DNSConfig; dns != nil && !slices.Contains(dns.Searches, search) && !podspec.SearchesFit(append(slices.Clip(dns.Searches), search)) {
 			errs = append(errs, field.Forbidden(role.TemplateField().Child("spec", "dnsConfig", "searches"),
-				fmt.Sprintf("leaves no room for the job's own %q: %s", search, searchLimits)))
+				fmt.Sprintf("leaves no room for the job's own %q: %s", search, podspec.SearchLimits)))
 		}
 	}
 	return errs
@@ -195,4 +197,35 @@ func validateNeededRoles(job Job) field.ErrorList {
 		return nil
 	}
 	return field.ErrorList{field.Required(job.Roles[0].path().Child("replicas"), "a job needs at least one replica that is not optional")}
+}
+
+// validateMounts wants each of a template's mounts to name one of its pod's volumes.
+func validateMounts(role Role, volumes []corev1.Volume) field.ErrorList {
+	var errs field.ErrorList
+	each := func(list string, containers []corev1.Container) {
+		for i := range containers {
+			for j, mount := range containers[i].VolumeMounts {
+				if !slices.ContainsFunc(volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name }) {
+					path := role.TemplateField().Child("spec", list).Index(i).Child("volumeMounts").Index(j).Child("name")
+					errs = append(errs, field.Invalid(path, mount.Name, "must name one of the template's volumes, or one that the job adds"))
+				}
+			}
+		}
+	}
+	each("initContainers", role.Template.Spec.InitContainers)
+	each("containers", role.Template.Spec.Containers)
+	return errs
+}
+
+// validateWiredMounts is validateMounts once the plugins have added their volumes. A role
+// that waits is left for later, since a plugin may not know its volumes yet.
+func validateWiredMounts(job Job, wirings []Wiring) field.ErrorList {
+	var errs field.ErrorList
+	for _, role := range job.Roles {
+		if role.Template == nil || role.Span() == 0 || len(validateMounts(role, role.Template.Spec.Volumes)) == 0 || waitFor(wirings, role.Name) != nil {
+			continue
+		}
+		errs = append(errs, validateMounts(role, samplePod(job, wirings, role).Spec.Volumes)...)
+	}
+	return errs
 }

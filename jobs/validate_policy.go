@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/check"
+	"github.com/jobkit/jobkit/internal/podspec"
 )
 
 // maxRules bounds each list of rules, which a pass walks for every role.
@@ -65,7 +66,7 @@ func validateScheduling(job Job, path *field.Path) field.ErrorList {
 	errs := slices.Concat(
 		check.AtLeast(path.Child("minAvailable"), policy.MinAvailable, 0),
 		check.AtLeast(path.Child("scheduleTimeoutSeconds"), policy.ScheduleTimeoutSeconds, 0),
-		validateQuantities(path.Child("minResources"), policy.MinResources),
+		podspec.ValidateQuantities(path.Child("minResources"), policy.MinResources),
 	)
 	var pods int64
 	for _, role := range job.Roles {

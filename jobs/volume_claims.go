@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/check"
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -128,7 +129,7 @@ func (c VolumeClaim) Validate(roles []Role, metadata, path *field.Path) field.Er
 		errs = append(errs, field.Required(path.Child("spec", "accessModes"), "give one, such as ReadWriteOnce"))
 	}
 	requests := path.Child("spec", "resources", "requests")
-	errs = append(errs, validateQuantities(requests, c.Spec.Resources.Requests)...)
+	errs = append(errs, podspec.ValidateQuantities(requests, c.Spec.Resources.Requests)...)
 	if _, sized := c.Spec.Resources.Requests[corev1.ResourceStorage]; !sized {
 		errs = append(errs, field.Required(requests.Key(string(corev1.ResourceStorage)), "give the claim's size"))
 	}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"strings"
 	"testing"
 
@@ -11,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"github.com/jobkit/jobkit/examples/internal/settings"
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"

@@ -1,3 +1,3 @@
 // Package apiobject handles Kubernetes objects of any kind: their kind's name in status, what ties
-// them to a job, and their decoding.
+// them to a job, their content, and their decoding.
 package apiobject

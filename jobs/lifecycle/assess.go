@@ -78,6 +78,9 @@ func (j *job) mayUndoSuccess(at time.Time, causes []policy.Incident) bool {
 
 // findIncidents lists what has gone wrong, by role and index.
 func (j *job) findIncidents(judge *judge) (incidents []policy.Incident, replicaLost bool) {
+	if !j.seen.results && len(j.lost) == 0 {
+		return nil, false
+	}
 	for at, s := range j.all() {
 		switch {
 		case !s.wanted || s.stage != created:

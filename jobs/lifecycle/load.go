@@ -2,7 +2,6 @@ package lifecycle
 
 import (
 	"cmp"
-	"errors"
 	"slices"
 	"time"
 
@@ -14,13 +13,13 @@ import (
 
 // traits say whether any replica has something that most never have.
 type traits struct {
-	results, findings, outdated, trouble bool
+	results, successes, findings, outdated, trouble bool
 	// processNews is a supervisor that tells of more than its pod shows, and soundPods a result that is only a process's.
 	processNews, soundPods bool
 }
 
 // load reads the state, puts each replica at its index, and marks the indexes that are wanted.
-// After an error, the job has no roles and every replica is a stray.
+// If the spec or the state cannot be read, the job has no roles and every replica is a stray.
 func load(spec *Spec, state State, replicas []Replica, now time.Time) (*job, error) {
 	if state.HoldTime != nil {
 		// The programs have been told to stop, and an exit of theirs must not pass for success.
@@ -29,13 +28,16 @@ func load(spec *Spec, state State, replicas []Replica, now time.Time) (*job, err
 	j := &job{spec: spec, stored: state, state: state, mode: modeOf(spec, &state), now: now}
 	var err error
 	if j.mode.may().followSpec {
-		err = errors.Join(spec.check(), checkReplicas(replicas))
+		err = spec.check()
 	}
 	if err == nil {
 		j.table, err = loadTable(spec, &state)
 	}
 	j.replicas = replicas
 	j.placeReplicas()
+	if err == nil && j.mode.may().followSpec {
+		err = checkStrays(j.strays)
+	}
 	j.interpret()
 	j.forgivePriorRestarts()
 	for key := range keptIn(&state) {
@@ -44,8 +46,12 @@ func load(spec *Spec, state State, replicas []Replica, now time.Time) (*job, err
 		}
 	}
 	j.wantIndexes()
-	for _, s := range j.all() {
+	for at, s := range j.all() {
 		s.record()
+		j.seen.successes = j.seen.successes || s.stage == succeeded
+		if s.isLost() {
+			j.lost = append(j.lost, at)
+		}
 	}
 	if j.mode == modeRunning && j.seen.findings {
 		j.acceptFindings()

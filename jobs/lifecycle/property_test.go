@@ -169,7 +169,7 @@ func TestNoStateOrReplicaIsAPanic(t *testing.T) {
 func TestAMistakeInTheSpecIsNamed(t *testing.T) {
 	two := []lifecycle.Role{{Name: "a", Replicas: 1}, {Name: "b", Replicas: 1}}
 	for want, spec := range map[string]lifecycle.Spec{
-		"Roles: add":                            {},
+		"no Roles: add":                         {},
 		"Roles[1].Name":                         {Roles: []lifecycle.Role{{Name: "a"}, {Name: "A"}}},
 		"must not be negative":                  {Roles: workers(-1)},
 		"at most 100000":                        {Roles: workers(math.MaxInt32)},

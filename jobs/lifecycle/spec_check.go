@@ -18,7 +18,7 @@ import (
 func (s *Spec) check() error {
 	errs := []error{s.checkSizes()}
 	if len(s.Roles) == 0 {
-		errs = append(errs, errors.New("Roles: add at least one role"))
+		errs = append(errs, errors.New("the spec has no Roles: add at least one"))
 	}
 	for i, role := range s.Roles {
 		if role.Name == "" || s.position(role.Name) != i {
@@ -78,7 +78,7 @@ func (s *Spec) checkSizes() error {
 	for i := range s.Roles {
 		role := &s.Roles[i]
 		if role.Replicas < 0 || role.MinReplicas < 0 {
-			return fmt.Errorf("Roles[%d]: Replicas and MinReplicas must not be negative", i)
+			return fmt.Errorf("the Replicas and MinReplicas of Roles[%d] must not be negative", i)
 		}
 		if len(role.Indexes) > 0 && (role.Indexes[0] < 0 || role.Indexes[len(role.Indexes)-1] >= indexset.Limit || !slices.IsSorted(role.Indexes)) {
 			return fmt.Errorf("Roles[%d].Indexes: they must ascend from 0 and stay below %d", i, indexset.Limit)
@@ -109,11 +109,11 @@ func (s *Spec) waitsFor(role, other string, visited sets.Set[string]) bool {
 	})
 }
 
-// checkReplicas refuses a replica whose role has been left out, for which another would be made at every step.
-func checkReplicas(replicas []Replica) error {
-	for i := range replicas {
-		if r := &replicas[i]; r.Role == "" && !r.Damaged {
-			return fmt.Errorf("replica %d (%s) has no Role: set it, or set Damaged if it cannot be read", i, r.ID)
+// checkStrays refuses a replica whose role has been left out, for which another would be made at every step.
+func checkStrays(strays []Member) error {
+	for _, stray := range strays {
+		if stray.Role == "" && !stray.Replica.Damaged {
+			return fmt.Errorf("replica %d (%s) has no Role: set it, or set Damaged if it cannot be read", stray.Position, stray.Replica.ID)
 		}
 	}
 	return nil

@@ -44,6 +44,8 @@ type job struct {
 	mode          mode
 	now           time.Time
 	strays        []Member
+	// lost are the indexes whose replica the stored state has, and the caller has not.
+	lost []place
 	// ownsReplicas is set once the replicas are a copy, which may be changed.
 	ownsReplicas bool
 	// seen tells what the replicas have among them, so that a settled job needs few walks.
@@ -57,7 +59,6 @@ type job struct {
 // advance charges the incidents, retires replicas, suspends or ends the job, and lets roles start.
 func (j *job) advance(found assessment) (out Output) {
 	may := j.mode.may()
-	lost := j.where((*slot).isLost)
 	j.needsFreshReplicas = j.needsFreshReplicas || j.restsOnCache(found)
 	if may.followSpec {
 		j.state.Phase = cmp.Or(j.state.Phase, status.Created)
@@ -106,8 +107,8 @@ func (j *job) advance(found assessment) (out Output) {
 
 	// A replica that is to be stopped may only have lost its labels, and no later step would look for it.
 	stops := (suspends && (!may.followSpec || j.spec.OverlapAttempts)) || (j.state.Finished() && !j.stored.Finished())
-	if j.needsFreshReplicas || drained || (stops && !j.spec.Doubts.Blind && len(lost) > 0) {
-		out.Need = j.need(lost, drained)
+	if j.needsFreshReplicas || drained || (stops && !j.spec.Doubts.Blind && len(j.lost) > 0) {
+		out.Need = j.need(drained)
 	}
 	out.State = j.state
 	out.Again = (out.Restart != nil && j.mode.may().start) || (j.stored.HoldTime != nil && j.state.HoldTime == nil)
@@ -125,7 +126,8 @@ func (j *job) restsOnCache(found assessment) bool {
 }
 
 // need names the lost replicas. If a wait for an old attempt has ended, any index may still have one.
-func (j *job) need(lost []place, drained bool) *Need {
+func (j *job) need(drained bool) *Need {
+	lost := j.lost
 	if drained {
 		lost = j.where(func(s *slot) bool { return !s.hasReplica() })
 	}

@@ -11,7 +11,7 @@ import (
 
 // successTime reports whether the success rules hold, and since when.
 func (j *job) successTime() (time.Time, bool) {
-	if !j.has(func(s *slot) bool { return s.stage == succeeded }) {
+	if !j.seen.successes {
 		return time.Time{}, false
 	}
 	all := make([]policy.Progress, len(j.roles))

@@ -58,12 +58,7 @@ func (c *cluster) survey(snapshot Snapshot, urgentPriority int32) {
 	}
 	owners := ownersOf(c.entries)
 	tenants := tenantsOf(snapshot)
-	c.schedulers.names = sets.New("", corev1.DefaultSchedulerName)
-	for i := range tenants {
-		if spec := &tenants[i].pod.Spec; spec.NodeName != "" {
-			c.schedulers.names.Insert(spec.SchedulerName)
-		}
-	}
+	c.schedulers = schedulersOf(tenants)
 	for i := range tenants {
 		t := &tenants[i]
 		t.owner = owners.of(t.pod)
@@ -108,6 +103,16 @@ func (c *cluster) survey(snapshot Snapshot, urgentPriority int32) {
 	for _, t := range ofBatchJobs {
 		c.charge(t)
 	}
+}
+
+func schedulersOf(tenants []tenant) schedulers {
+	names := sets.New("", corev1.DefaultSchedulerName)
+	for i := range tenants {
+		if spec := &tenants[i].pod.Spec; spec.NodeName != "" {
+			names.Insert(spec.SchedulerName)
+		}
+	}
+	return schedulers{names}
 }
 
 func compareAges(x, y *corev1.Pod) int {

@@ -1,4 +1,4 @@
-package jobs
+package podspec
 
 import (
 	"fmt"
@@ -18,9 +18,9 @@ import (
 	"github.com/jobkit/jobkit/internal/limits"
 )
 
-// validateTemplate checks the parts of a pod that this library reads or adds to.
+// ValidateTemplate checks the parts of a pod that this library reads or adds to.
 // The rest is for the API server, whose refusal shows in the job's status.
-func validateTemplate(path *field.Path, template *corev1.PodTemplateSpec) field.ErrorList {
+func ValidateTemplate(path *field.Path, template *corev1.PodTemplateSpec) field.ErrorList {
 	spec, specPath := &template.Spec, path.Child("spec")
 	errs := check.Sorted(slices.Concat(
 		metavalidation.ValidateLabels(template.Labels, path.Child("metadata", "labels")),
@@ -34,8 +34,8 @@ func validateTemplate(path *field.Path, template *corev1.PodTemplateSpec) field.
 	if spec.DNSPolicy == corev1.DNSNone && (spec.DNSConfig == nil || len(spec.DNSConfig.Nameservers) == 0) {
 		errs = append(errs, field.Required(specPath.Child("dnsConfig", "nameservers"), "dnsPolicy None needs a name server"))
 	}
-	if spec.DNSConfig != nil && !searchesFit(spec.DNSConfig.Searches) {
-		errs = append(errs, field.Forbidden(specPath.Child("dnsConfig", "searches"), searchLimits))
+	if spec.DNSConfig != nil && !SearchesFit(spec.DNSConfig.Searches) {
+		errs = append(errs, field.Forbidden(specPath.Child("dnsConfig", "searches"), SearchLimits))
 	}
 	optional := func(name, value string, form func(string) []string) {
 		if value != "" {
@@ -71,9 +71,11 @@ func validateTemplate(path *field.Path, template *corev1.PodTemplateSpec) field.
 	return nil
 }
 
-const searchLimits = "a pod may have 32 search domains, of 2048 characters in all"
+// SearchLimits says what SearchesFit checks.
+const SearchLimits = "a pod may have 32 search domains, of 2048 characters in all"
 
-func searchesFit(searches []string) bool {
+// SearchesFit reports whether a pod may have some DNS search domains.
+func SearchesFit(searches []string) bool {
 	return len(searches) <= 32 && len(strings.Join(searches, " ")) <= 2048
 }
 
@@ -104,37 +106,6 @@ func validateContainer(path *field.Path, container *corev1.Container) field.Erro
 			errs = append(errs, field.Invalid(path.Child("mountPath"), mount.MountPath, "must be a path that no other mount has"))
 		}
 		mounted.Insert(mount.MountPath)
-	}
-	return errs
-}
-
-// validateMounts wants each of a template's mounts to name one of its pod's volumes.
-func validateMounts(role Role, volumes []corev1.Volume) field.ErrorList {
-	var errs field.ErrorList
-	each := func(list string, containers []corev1.Container) {
-		for i := range containers {
-			for j, mount := range containers[i].VolumeMounts {
-				if !slices.ContainsFunc(volumes, func(volume corev1.Volume) bool { return volume.Name == mount.Name }) {
-					path := role.TemplateField().Child("spec", list).Index(i).Child("volumeMounts").Index(j).Child("name")
-					errs = append(errs, field.Invalid(path, mount.Name, "must name one of the template's volumes, or one that the job adds"))
-				}
-			}
-		}
-	}
-	each("initContainers", role.Template.Spec.InitContainers)
-	each("containers", role.Template.Spec.Containers)
-	return errs
-}
-
-// validateWiredMounts is validateMounts once the plugins have added their volumes. A role
-// that waits is left for later, since a plugin may not know its volumes yet.
-func validateWiredMounts(job Job, wirings []Wiring) field.ErrorList {
-	var errs field.ErrorList
-	for _, role := range job.Roles {
-		if role.Template == nil || role.Span() == 0 || len(validateMounts(role, role.Template.Spec.Volumes)) == 0 || waitFor(wirings, role.Name) != nil {
-			continue
-		}
-		errs = append(errs, validateMounts(role, samplePod(job, wirings, role).Spec.Volumes)...)
 	}
 	return errs
 }
@@ -177,7 +148,7 @@ func validateResources(path *field.Path, resources corev1.ResourceRequirements) 
 
 // validateAmounts checks what a container asks for.
 func validateAmounts(path *field.Path, list corev1.ResourceList) field.ErrorList {
-	errs := validateQuantities(path, list)
+	errs := ValidateQuantities(path, list)
 	standard := []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory, corev1.ResourceEphemeralStorage}
 	for name := range list {
 		if text := string(name); !slices.Contains(standard, name) && !strings.HasPrefix(text, corev1.ResourceHugePagesPrefix) && !strings.Contains(text, "/") {
@@ -187,7 +158,8 @@ func validateAmounts(path *field.Path, list corev1.ResourceList) field.ErrorList
 	return check.Sorted(errs)
 }
 
-func validateQuantities(path *field.Path, list corev1.ResourceList) field.ErrorList {
+// ValidateQuantities checks the names and amounts of any list of resources.
+func ValidateQuantities(path *field.Path, list corev1.ResourceList) field.ErrorList {
 	var errs field.ErrorList
 	for _, name := range slices.Sorted(maps.Keys(list)) {
 		path, quantity := path.Key(string(name)), list[name]
