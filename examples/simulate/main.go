@@ -10,12 +10,12 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"io"
 	"os"
 	"slices"
 	"time"
 
+	"github.com/jobkit/jobkit/examples/internal/kinds"
 	"github.com/jobkit/jobkit/examples/internal/settings"
 )
 
