@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -130,14 +131,14 @@ func (known schedulers) whyUnhonoured(e *entry, r *role, m *member, lastMade tim
 	for _, condition := range [...]metav1.Condition{stalled, waits} {
 		if condition.Reason == status.ReasonRefused {
 			// If its pods are still being made, the refusal is of some other write.
-			return condition.Message, later(condition.LastTransitionTime.Time, later(changed, lastMade)).Add(refusalPatience)
+			return cmp.Or(condition.Message, condition.Reason), later(condition.LastTransitionTime.Time, later(changed, lastMade)).Add(refusalPatience)
 		}
 	}
 	switch {
 	case stalled.Reason != "":
 		return text.Quote(stalled.Reason, stalled.Message), later(stalled.LastTransitionTime.Time, changed).Add(stallPatience)
 	case e.isBatch && waits.Reason == status.ReasonChildWaiting && s.RunningTime == nil:
-		return waits.Message, changed.Add(stallPatience)
+		return cmp.Or(waits.Message, waits.Reason), changed.Add(stallPatience)
 	case waits.Reason != "" && !slices.Contains(passingWaits[:], waits.Reason):
 		return text.Quote(waits.Reason, waits.Message), later(waits.LastTransitionTime.Time, changed).Add(stallPatience)
 	}
