@@ -30,6 +30,7 @@ func Decide(job Job, snapshot Snapshot) (Plan, error) {
 	var pluginErr error
 	fault := guard.Call(func() error {
 		seen := read(job, snapshot, nil)
+		defer seen.release()
 		next, wired, fault := stepAndWire(seen)
 		if fault == nil {
 			result, pluginErr = plan(seen, next, wired)

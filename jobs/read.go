@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -45,7 +46,7 @@ func read(job Job, snapshot Snapshot, fault error) *reading {
 	seen := &reading{job: job, snapshot: snapshot, children: childrenInLightOfEvents(job, snapshot), fault: fault}
 	seen.state = stored.State(job.Status)
 	seen.kindChange = childKindChange(job)
-	seen.replicas = make([]lifecycle.Replica, len(seen.children))
+	seen.replicas = blankReplicas(len(seen.children))
 	seen.calm = make([]bool, len(seen.children))
 	for i := range seen.children {
 		describe(&job, &seen.children[i], &seen.replicas[i])
@@ -61,6 +62,22 @@ func read(job Job, snapshot Snapshot, fault error) *reading {
 		seen.monitored = runMonitors(seen)
 	}
 	return seen
+}
+
+// spareReplicas has blank lists from earlier decisions. For a large job, a new list costs a fifth of a decision.
+var spareReplicas = sync.Pool{New: func() any { return new([]lifecycle.Replica) }}
+
+func blankReplicas(n int) []lifecycle.Replica {
+	spare := *spareReplicas.Get().(*[]lifecycle.Replica)
+	return slices.Grow(spare, n)[:n]
+}
+
+// release gives the list of replicas up for another decision. No plan and no plugin refers to it.
+func (r *reading) release() {
+	clear(r.replicas)
+	spare := r.replicas[:0]
+	r.replicas = nil
+	spareReplicas.Put(&spare)
 }
 
 // setMistakes makes the job invalid if there are any.
