@@ -1,6 +1,6 @@
 // Command trimcrd makes generated CRDs small enough to apply, and keeps the text that
 // kubectl explain shows for their own fields. It removes the descriptions inside the pod
-// templates, Job templates and autoscaling metrics that they embed, which are nine tenths
+// templates, Job templates, claims and autoscaling metrics that they embed, which are nine tenths
 // of their size, and which kubectl explain has under those kinds.
 // It also lets a condition leave out its reason and message, as Kubeflow's clients do.
 //
@@ -98,5 +98,6 @@ func isKubernetesType(schema *apiextensionsv1.JSONSchemaProps) bool {
 	_, isJobTemplate := spec["completionMode"]
 	_, isMetric := schema.Properties["containerResource"]
 	_, isClaimSpec := schema.Properties["accessModes"]
-	return isPodTemplate || isJobTemplate || isMetric || isClaimSpec
+	_, isClaim := schema.Properties["status"].Properties["accessModes"]
+	return isPodTemplate || isJobTemplate || isMetric || isClaimSpec || isClaim
 }

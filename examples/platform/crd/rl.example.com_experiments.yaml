@@ -672,7 +672,7 @@ spec:
                     x-kubernetes-list-type: atomic
                   preemptTime:
                     description: PreemptTime is the end of its turn, before which
-                      it is not preempted.
+                      it is not preempted. While it waits, it is when it was preempted.
                     format: date-time
                     type: string
                   reason:

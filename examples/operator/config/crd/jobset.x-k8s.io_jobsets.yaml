@@ -4422,24 +4422,10 @@ spec:
                           and claim to a persistent volume
                         properties:
                           apiVersion:
-                            description: |-
-                              APIVersion defines the versioned schema of this representation of an object.
-                              Servers should convert recognized schemas to the latest internal value, and
-                              may reject unrecognized values.
-                              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#resources
                             type: string
                           kind:
-                            description: |-
-                              Kind is a string value representing the REST resource this object represents.
-                              Servers may infer this from the endpoint the client submits requests to.
-                              Cannot be updated.
-                              In CamelCase.
-                              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#types-kinds
                             type: string
                           metadata:
-                            description: |-
-                              Standard object's metadata.
-                              More info: https://git.k8s.io/community/contributors/devel/sig-architecture/api-conventions.md#metadata
                             properties:
                               annotations:
                                 additionalProperties:
@@ -4459,9 +4445,6 @@ spec:
                                 type: string
                             type: object
                           spec:
-                            description: |-
-                              spec defines the desired characteristics of a volume requested by a pod author.
-                              More info: https://kubernetes.io/docs/concepts/storage/persistent-volumes#persistentvolumeclaims
                             properties:
                               accessModes:
                                 items:
@@ -4550,10 +4533,6 @@ spec:
                                 type: string
                             type: object
                           status:
-                            description: |-
-                              status represents the current information/status of a persistent volume claim.
-                              Read-only.
-                              More info: https://kubernetes.io/docs/concepts/storage/persistent-volumes#persistentvolumeclaims
                             properties:
                               accessModes:
                                 items:
@@ -4945,7 +4924,7 @@ spec:
                         x-kubernetes-list-type: atomic
                       preemptTime:
                         description: PreemptTime is the end of its turn, before which
-                          it is not preempted.
+                          it is not preempted. While it waits, it is when it was preempted.
                         format: date-time
                         type: string
                       reason:
