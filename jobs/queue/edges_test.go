@@ -80,7 +80,7 @@ func TestWhichScopesOfAQuotaCoverAPod(t *testing.T) {
 		for _, spec := range specs {
 			quota := poorQuota("pods", "0")
 			quota.Spec.Scopes, quota.Spec.ScopeSelector = spec.Scopes, spec.ScopeSelector
-			got := placed(queue.Snapshot{Nodes: gpuNodes(2), Jobs: []jobs.Job{inNamespace("poor", rigid("j", 1))}, Quotas: []*corev1.ResourceQuota{quota}})
+			got := placed(queue.Snapshot{Nodes: gpuNodes(2), Jobs: []jobs.Job{poor(rigid("j", 1))}, Quotas: []*corev1.ResourceQuota{quota}})
 			if strings.Contains(got, "quota") != covers {
 				t.Errorf("under %+v, got %q", spec, got)
 			}

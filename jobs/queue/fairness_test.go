@@ -13,8 +13,9 @@ import (
 	"github.com/jobkit/jobkit/status"
 )
 
-func inNamespace(namespace string, job jobs.Job) jobs.Job {
-	job.Owner.Namespace = namespace
+// poor puts a job in the namespace that the tests give a quota.
+func poor(job jobs.Job) jobs.Job {
+	job.Owner.Namespace = "poor"
 	return job
 }
 

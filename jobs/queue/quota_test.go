@@ -45,7 +45,6 @@ func afterAnHour(snapshot queue.Snapshot, policy queue.Policy, arrivals ...jobs.
 
 func TestNoJobGetsRoomBeyondItsQuota(t *testing.T) {
 	const gpus = "requests." + fixture.GPU
-	poor := func(job jobs.Job) jobs.Job { return inNamespace("poor", job) }
 	used := poorQuota(gpus, "8")
 	used.Status.Used = fixture.Resources(gpus, "2")
 	shrinkable := []jobs.Job{training("other", 1, 8, 8), poor(rigid("j", 7))}
@@ -77,7 +76,7 @@ func TestNoJobGetsRoomBeyondItsQuota(t *testing.T) {
 func TestAPolicysClassCountsOnlyIfPodsCouldHaveIt(t *testing.T) {
 	victim := rigid("victim", 8)
 	victim.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{Preemptible: true, PriorityClass: "usual"}
-	urgent := inNamespace("poor", rigid("urgent", 8))
+	urgent := poor(rigid("urgent", 8))
 	urgent.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{PriorityClass: "high"}
 	limited := func(pods string) queue.Snapshot {
 		return queue.Snapshot{Quotas: []*corev1.ResourceQuota{forClass("high", poorQuota("pods", pods))}}
@@ -103,7 +102,7 @@ func TestAPolicysClassCountsOnlyIfPodsCouldHaveIt(t *testing.T) {
 func TestTheSimulatedQueueCountsAQuota(t *testing.T) {
 	cluster := NewCluster(Options{Queue: &queue.Options{}, Nodes: gpuNodes(8)})
 	do(t, cluster.Submit(rigid("other", 1)), Put(poorQuota("pods", "2")))
-	run := cluster.Submit(inNamespace("poor", rigid("j", 4)))
+	run := cluster.Submit(poor(rigid("j", 4)))
 	do(t, run, Wait(time.Minute), WantChildren())
 	do(t, run, Delete("ResourceQuota", "q"), Start(), Want(status.Running))
 }

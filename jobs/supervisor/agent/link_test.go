@@ -128,8 +128,8 @@ func TestFailedCallsBackOffUntilOneSucceeds(t *testing.T) {
 			}
 		}
 		l.keepPosted(protocol.Report{})
-		for failures := range time.Duration(25) {
-			fail(min((failures+1)*100*time.Millisecond, 2*time.Second))
+		for failures := range 25 {
+			fail(min(time.Duration(failures+1)*100*time.Millisecond, 2*time.Second))
 		}
 
 		l.take(answer{sequence: (<-l.answers).sequence})
