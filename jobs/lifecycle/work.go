@@ -16,12 +16,23 @@ func (j *job) listWork(out *Output) {
 		return
 	}
 	suspended := j.isSuspended()
+	backoffListed := false
 	for at, s := range j.all() {
 		if s.stage == created && !suspended && s.isValid() && !s.shows.suspended {
 			continue // as nearly every slot is
 		}
 		j.listStop(out, at, suspended)
 		j.listWaits(out, at)
+		if s.notBefore == 0 {
+			continue
+		}
+		if s.wanted && !backoffListed {
+			out.Waits = append(out.Waits, j.waitAt(at, Backoff))
+			backoffListed = true
+		}
+		if may.start {
+			out.After = limits.Sooner(out.After, s.backoffEnd().Sub(j.now))
+		}
 	}
 	for _, stray := range j.strays {
 		// A stray has no index to retire, but holds resources like any other replica.
@@ -69,11 +80,11 @@ func (j *job) listStop(out *Output, at place, suspended bool) {
 	}
 }
 
-// listWaits lists what the job waits for at one index.
+// listWaits lists what the job waits for at one index, other than a backoff.
 func (j *job) listWaits(out *Output, at place) {
 	s, draining := j.slot(at), j.roles[at.role].draining
 	wait := func(what Awaited) {
-		out.Waits = append(out.Waits, Wait{For: what, Member: j.member(at), Until: s.backoffEnd()})
+		out.Waits = append(out.Waits, j.waitAt(at, what))
 	}
 	switch {
 	case s.kept:
@@ -90,30 +101,17 @@ func (j *job) listWaits(out *Output, at place) {
 	if s.isStopping() && (j.spec.Suspend || !j.spec.OverlapAttempts) {
 		wait(Suspension)
 	}
-	if s.notBefore == 0 {
-		return
-	}
-	if s.wanted && !out.waitsFor(Backoff) {
-		wait(Backoff)
-	}
-	if j.mode.may().start {
-		out.After = limits.Sooner(out.After, s.backoffEnd().Sub(j.now))
-	}
 }
 
-func (o *Output) waitsFor(what Awaited) bool {
-	for i := range o.Waits {
-		if o.Waits[i].For == what {
-			return true
-		}
-	}
-	return false
+func (j *job) waitAt(at place, what Awaited) Wait {
+	return Wait{For: what, Member: j.member(at), Until: j.slot(at).backoffEnd()}
 }
 
 // listLaunches lists the indexes whose replica is missing or kept and may run now, or is suspended and may resume.
 func (j *job) listLaunches(out *Output, suspended bool) {
 	// A job that resumes waits for the pods from before its suspension.
-	if !suspended && out.waitsFor(Suspension) {
+	stopping := slices.ContainsFunc(out.Waits, func(wait Wait) bool { return wait.For == Suspension })
+	if stopping && !suspended {
 		return
 	}
 	for position := range j.roles {
