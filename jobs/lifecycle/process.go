@@ -19,6 +19,8 @@ type Process struct {
 	Since   time.Time
 	// Heard is set once any of its supervisors has reported.
 	Heard bool
+	// Unreported is set if one of them already ran when the Hub learned of the replica, and has yet to report to that Hub.
+	Unreported bool
 	// LastHeard is the earliest of their latest reports, or Since if there is none. Node is that report's.
 	LastHeard time.Time
 	Node      string

@@ -6,8 +6,13 @@ import (
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
-// rollCallLimit is how long a process's failure waits for its peers' supervisors to be heard.
-const rollCallLimit = 10 * time.Second
+const (
+	// rollCallLimit is how long a process's failure waits for its peers' supervisors to be heard.
+	rollCallLimit = 10 * time.Second
+	// newHubLimit is how long a supervisor may take to find a new hub. If the last one has gone with
+	// its node, a report to it takes 21 seconds to time out, and the next dial may take 5 more.
+	newHubLimit = 30 * time.Second
+)
 
 // takeProcessResults shows the replicas as their supervisors do. While a roll call lasts, no process has a result.
 func (j *job) takeProcessResults() {
@@ -67,12 +72,19 @@ func (j *job) callRoll() {
 		if !r.isSilentSince(firstCrash) {
 			continue
 		}
-		if j.rollCallWait = max(called.Add(rollCallLimit).Sub(j.now), 0); j.rollCallWait > 0 {
+		due := called.Add(rollCallLimit)
+		lost := r.Process.Activity.Heard
+		if r.Process.Unreported {
+			due = later(due, r.Process.Since.Add(newHubLimit))
+			// The crash may be older than the hub, and its cause must come before it.
+			lost = firstCrash.Add(-time.Second)
+		}
+		if j.rollCallWait = max(due.Sub(j.now), 0); j.rollCallWait > 0 {
 			return
 		}
 		r.Ready = false
 		r.Result = &pods.Result{
-			Outcome: pods.Disruption, Time: r.Process.Activity.Heard, Node: r.Node,
+			Outcome: pods.Disruption, Time: lost, Node: r.Node,
 			Reason: ReasonPodLost, Message: "a peer has crashed, and this replica's supervisor no longer answers",
 		}
 		j.seen.results = true
@@ -83,12 +95,16 @@ func (r *Replica) hasLiveProcess() bool {
 	return r.Process != nil && r.Result == nil && r.Process.Attempt == r.Attempt
 }
 
-// isSilentSince is false for a supervisor that this hub has never heard run, which may only have yet to find it.
+// isSilentSince is false for a supervisor that began under this hub and has never been heard to run.
+// It may be starting, or have no way to the hub, and would otherwise excuse every crash.
 func (r *Replica) isSilentSince(t time.Time) bool {
-	if !r.hasLiveProcess() || r.Process.Leaving || r.Process.Activity.Started.IsZero() {
+	if !r.hasLiveProcess() || r.Process.Leaving {
 		return false
+	}
+	if r.Process.Unreported {
+		return true
 	}
 	// Between a container's exit and the kubelet's restart of it, there is no supervisor to answer.
 	betweenRuns := r.Process.Idle && !r.Process.Holds && !r.nodeFailed()
-	return !betweenRuns && r.Process.Activity.Heard.Before(t)
+	return !r.Process.Activity.Started.IsZero() && !betweenRuns && r.Process.Activity.Heard.Before(t)
 }

@@ -172,3 +172,13 @@ func (c *child) call() {
 	}
 	c.answerNow()
 }
+
+// reporting is how many of the child's supervisors have been heard, less those of a batch Job that have finished.
+func (c *child) reporting() (count int) {
+	for _, pod := range c.pods {
+		if !c.isBatch || pod.State != protocol.Succeeded {
+			count++
+		}
+	}
+	return count
+}

@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -95,6 +96,7 @@ func (h *Hub) Direct(directed Job) []*Process {
 			c.give(orderFor(next), now)
 			listed[next.Object.GetUID()] = true
 			processes[i] = c.process()
+			processes[i].Unreported = c.ranUnheard && c.reporting() < runningIn(next.Object, c.container)
 			known.room += min(podsOf(next.Object), int(c.size)) - len(c.pods)
 		}
 	}
@@ -127,6 +129,7 @@ func (j *job) child(next Child, now time.Time) *child {
 	if j.children[uid] == nil {
 		config := configOf(main)
 		c.container = main.Name
+		c.ranUnheard = c.ranUnheard || (!c.isBatch && runningIn(next.Object, main.Name) > 0)
 		c.grace = graceOf(spec)
 		c.holds = config.Hold
 		c.hasPattern = config.Pattern != ""
@@ -146,4 +149,16 @@ func podsOf(object metav1.Object) int {
 		return int(batch.Status.Active) + int(batch.Status.Succeeded) + int(ptr.Deref(batch.Status.Terminating, 0))
 	}
 	return 1
+}
+
+// runningIn is how many supervisors a child runs, by its own account. A dead node's pod still shows its container running.
+func runningIn(object metav1.Object, container string) int {
+	if batch, isBatch := object.(*batchv1.Job); isBatch {
+		return int(batch.Status.Active)
+	}
+	runs := func(s corev1.ContainerStatus) bool { return s.Name == container && s.State.Running != nil }
+	if pod, isPod := object.(*corev1.Pod); isPod && slices.ContainsFunc(pod.Status.ContainerStatuses, runs) {
+		return 1
+	}
+	return 0
 }

@@ -180,3 +180,26 @@ func TestANewHubNoticesAPodThatWasReplacedWhileNoneListened(t *testing.T) {
 		}
 	}
 }
+
+func TestANewHubAwaitsOnlyTheSupervisorsThatRanBeforeIt(t *testing.T) {
+	hub, job := supervisor.NewHub(nil), jobOf(t, "j")
+	batch := job.Children[0].Object.(*batchv1.Job)
+	batch.Status.Active = 2
+	job.Children[0].HasRun = true
+	for index, want := range []bool{true, true, false} {
+		if got := hub.Direct(job)[0].Unreported; got != want {
+			t.Errorf("with %d of a batch Job's 2 pods heard, got %t", index, got)
+		}
+		report := protocol.Report{Child: "j", Pod: "p", Sequence: 1, Index: int32(index), State: protocol.Running, StartAge: time.Second}
+		post(hub, job, job.Key[protocol.KeyFile], encoded(report))
+	}
+
+	// One that starts later and is never heard may have no way to the hub, and is not to excuse every crash.
+	pod := &corev1.Pod{Spec: batch.Spec.Template.Spec}
+	job.Children[0] = supervisor.Child{Object: pod}
+	hub.Direct(job)
+	pod.Status.ContainerStatuses = []corev1.ContainerStatus{{Name: "main", State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}}
+	if hub.Direct(job)[0].Unreported || !supervisor.NewHub(nil).Direct(job)[0].Unreported {
+		t.Error("a pod is to be awaited by a hub that first sees it running, and by no other")
+	}
+}

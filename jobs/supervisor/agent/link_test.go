@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -171,5 +172,57 @@ func TestOnlyNewsReplacesAReportThatAwaitsItsAnswer(t *testing.T) {
 				l.cancel()
 			})
 		})
+	}
+}
+
+func TestACallLeavesNoConnectionOpen(t *testing.T) {
+	asked, closed := make(chan bool), make(chan struct{})
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, _ = io.ReadAll(r.Body)
+		asked <- r.Close
+		<-r.Context().Done()
+		close(closed)
+	}))
+	defer server.Close()
+	l := linkTo(t, server.URL)
+	l.keepPosted(protocol.Report{})
+	if !<-asked {
+		t.Error("the request asks to keep the connection")
+	}
+	l.take(answer{sequence: 1})
+	<-closed
+}
+
+func TestAnOperatorThatIsGoneOrBreaksOffGivesAnError(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "100")
+		_, _ = w.Write([]byte("short"))
+	}))
+	l := linkTo(t, server.URL)
+	if _, err := l.post(t.Context(), protocol.Report{}); !errors.Is(err, io.ErrUnexpectedEOF) {
+		t.Errorf("with half an answer, got %v", err)
+	}
+	server.Close()
+	if _, err := l.post(t.Context(), protocol.Report{}); !errors.Is(err, syscall.ECONNREFUSED) {
+		t.Errorf("with no listener, got %v", err)
+	}
+}
+
+func TestAnOutageIsMentionedOnce(t *testing.T) {
+	log, err := os.Create(filepath.Join(t.TempDir(), "stderr"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func(stderr *os.File) { os.Stderr = stderr }(os.Stderr)
+	os.Stderr = log
+
+	l := linkTo(t, noURL)
+	for failures := 1; failures <= 12; failures++ {
+		l.cancel = func() {}
+		l.take(answer{err: io.EOF})
+		text, _ := os.ReadFile(log.Name())
+		if got, want := strings.Count(string(text), "the operator does not answer"), failures/10; got != want {
+			t.Fatalf("after %d failures, the log is %q", failures, text)
+		}
 	}
 }
