@@ -11,6 +11,7 @@
 // A state machine, for a CRD and pods of your own:
 //
 //   - jobs/lifecycle: what is counted, what restarts, and when a job has ended
+//   - jobs/ownpods: its writes, on controller-runtime
 //
 // A whole pass as one pure function, and its plugins. Most of those have single functions too:
 //
@@ -27,5 +28,5 @@
 //
 //   - jobs/driver, on controller-runtime
 //
-// Only the driver calls the API server. The supervisor's hub serves HTTP, and its agent runs processes in pods.
+// Only the driver and ownpods call the API server. The supervisor's hub serves HTTP, and its agent runs processes in pods.
 package jobkit

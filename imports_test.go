@@ -23,7 +23,7 @@ func run(t *testing.T, dir string, env []string, command ...string) string {
 }
 
 func TestPurePackagesImportNoClient(t *testing.T) {
-	mayImport := regexp.MustCompile("^" + module + "/(jobs/driver|internal/rigs|examples)")
+	mayImport := regexp.MustCompile("^" + module + "/(jobs/driver|jobs/ownpods|internal/rigs|examples)")
 	client := regexp.MustCompile(`k8s.io/client-go\S*|sigs.k8s.io/controller-runtime\S*`)
 	for line := range strings.Lines(run(t, ".", nil, "go", "list", "-f", `{{.ImportPath}} {{join .Deps " "}}`, "./...")) {
 		if name, deps, _ := strings.Cut(line, " "); !mayImport.MatchString(name) && client.MatchString(deps) {
@@ -59,6 +59,7 @@ func TestEachLayerIsBuiltOnlyOfThoseBelow(t *testing.T) {
 		"jobs/lifecycle":              "jobs/pods jobs/policy status",
 		"jobs":                        "jobs/lifecycle jobs/pods jobs/policy status",
 		"jobs/supervisor":             "jobs jobs/lifecycle jobs/pods jobs/policy status",
+		"jobs/ownpods":                "jobs jobs/lifecycle jobs/pods jobs/policy jobs/supervisor status",
 	} {
 		var got []string
 		for _, dependency := range strings.Fields(run(t, ".", nil, "go", "list", "-f", `{{join .Deps " "}}`, "./"+name)) {

@@ -1,18 +1,22 @@
 package primitives
 
 import (
-	"cmp"
-	"strconv"
-
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/jobs/lifecycle"
+	"github.com/jobkit/jobkit/jobs/ownpods"
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
 
-// specOf describes a run to the lifecycle.
-func specOf(run *MPIRun, inPlace bool) lifecycle.Spec {
+// keys are the labels that the CRD's pods have always had, and the annotation for the lifecycle's state.
+var keys = ownpods.Keys{
+	Job: "hpc.example.com/run", Role: "hpc.example.com/role", Index: "hpc.example.com/index",
+	Attempt: "hpc.example.com/attempt", State: "hpc.example.com/lifecycle",
+}
+
+// jobOf describes a run to the runner.
+func jobOf(run *MPIRun) ownpods.Job {
 	spec := lifecycle.Spec{
 		Roles: []lifecycle.Role{
 			{Name: launcher, Replicas: 1, RestartPolicy: policy.RestartExitCode},
@@ -22,7 +26,6 @@ func specOf(run *MPIRun, inPlace bool) lifecycle.Spec {
 		Limits:                policy.Limits{Failures: run.Spec.BackoffLimit},
 		ActiveDeadlineSeconds: run.Spec.ActiveDeadlineSeconds,
 		CleanPodPolicy:        policy.CleanRunning,
-		RestartInPlace:        inPlace,
 	}
 	// MPI cannot take one rank back, so whatever would restart one pod restarts all.
 	spec.Overrides.Judge = func(member lifecycle.Member, result pods.Result) policy.Verdict {
@@ -32,21 +35,11 @@ func specOf(run *MPIRun, inPlace bool) lifecycle.Spec {
 		}
 		return verdict
 	}
-	return spec
-}
-
-// replicasOf reads each pod's place from its labels. A pod with no attempt is of the first.
-func replicasOf(all []corev1.Pod) []lifecycle.Replica {
-	replicas := make([]lifecycle.Replica, len(all))
-	for i := range all {
-		pod := &all[i]
-		index, indexErr := strconv.ParseInt(pod.Labels[indexLabel], 10, 32)
-		attempt, attemptErr := strconv.ParseInt(cmp.Or(pod.Labels[attemptLabel], "0"), 10, 32)
-		replicas[i] = lifecycle.Replica{ID: pod.Name, Index: int32(index), Attempt: int32(attempt), Reading: pods.Read(pod, mainContainer)}
-		if indexErr == nil {
-			replicas[i].Role = pod.Labels[roleLabel]
-		}
-		replicas[i].Damaged = attemptErr != nil || replicas[i].Role == ""
+	return ownpods.Job{
+		Object:  run,
+		Spec:    spec,
+		NewPod:  func(member lifecycle.Member) (*corev1.Pod, error) { return newPod(run, member) },
+		Initial: stateInStatus(run),
+		Amend:   func(pod *corev1.Pod, replica *lifecycle.Replica) { dropCountedFailure(run, pod, replica) },
 	}
-	return replicas
 }

@@ -8,21 +8,14 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobkit/jobkit/gang"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
-	"github.com/jobkit/jobkit/jobs/supervisor"
 	"github.com/jobkit/jobkit/mpi"
 )
 
 const (
-	runLabel     = "hpc.example.com/run"
-	roleLabel    = "hpc.example.com/role"
-	indexLabel   = "hpc.example.com/index"
-	attemptLabel = "hpc.example.com/attempt"
-
 	launcher      = "launcher"
 	worker        = "worker"
 	mainContainer = "mpi"
@@ -64,40 +57,32 @@ func podSpecs(run *MPIRun) (map[string]*corev1.PodSpec, error) {
 	return specs, errors.Join(setup.WireLauncher(specs[launcher], specs[worker]), setup.WireWorker(specs[worker]))
 }
 
-// newPod builds a member's pod. It runs under the supervisor unless the options are empty.
-func newPod(run *MPIRun, member lifecycle.Member, spec *corev1.PodSpec, options supervisor.Options, order supervisor.Order) (*corev1.Pod, error) {
-	pod := &corev1.Pod{ObjectMeta: metaOf(run, ""), Spec: *spec.DeepCopy()}
-	pod.GenerateName = run.Name + "-" + member.Role + "-"
-	pod.Labels[roleLabel] = member.Role
-	pod.Labels[indexLabel] = fmt.Sprint(member.Index)
-	pod.Labels[attemptLabel] = fmt.Sprint(member.Attempt)
-	pod.Spec.Hostname = replica{member.Role, member.Index}.hostName(run)
-	err := gang.Volcano().Enroll(pod, run.Name, member.Role)
-	if err == nil && options != (supervisor.Options{}) {
-		err = supervisor.Wrap(pod, supervisor.Setup{Options: options, Secret: supervisorSecret(run), Order: &order, Hold: true})
+// newPod builds a member's pod.
+func newPod(run *MPIRun, member lifecycle.Member) (*corev1.Pod, error) {
+	specs, err := podSpecs(run)
+	if err != nil {
+		return nil, err
 	}
-	return pod, err
-}
-
-func supervisorSecret(run *MPIRun) types.NamespacedName {
-	return types.NamespacedName{Namespace: run.Namespace, Name: run.Name + "-supervisor"}
+	pod := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: run.Name + "-" + member.Role + "-"}, Spec: *specs[member.Role]}
+	pod.Spec.Hostname = replica{member.Role, member.Index}.hostName(run)
+	return pod, gang.Volcano().Enroll(pod, run.Name, member.Role)
 }
 
 // supportingObjects are what the pods need before they can start.
 func supportingObjects(run *MPIRun) ([]client.Object, error) {
 	specs, specsErr := podSpecs(run)
 	files, filesErr := mpiSetup(run).Files(nil)
-	keys, keysErr := mpi.SSHKeys(rand.Reader)
+	sshKeys, keysErr := mpi.SSHKeys(rand.Reader)
 	if err := errors.Join(specsErr, filesErr, keysErr); err != nil {
 		return nil, err
 	}
 	podGroup := podGroupOf(run)
 	gang.Volcano().Fill(podGroup, gang.Size(gang.Member{Pod: specs[launcher], Count: 1}, gang.Member{Pod: specs[worker], Count: run.Spec.Workers}))
-	headless := corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone, PublishNotReadyAddresses: true, Selector: map[string]string{runLabel: run.Name}}
+	headless := corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone, PublishNotReadyAddresses: true, Selector: map[string]string{keys.Job: run.Name}}
 	return []client.Object{
 		&corev1.Service{ObjectMeta: metaOf(run, run.Name), Spec: headless},
 		&corev1.ConfigMap{ObjectMeta: metaOf(run, run.Name+"-hosts"), Data: files},
-		&corev1.Secret{ObjectMeta: metaOf(run, run.Name+"-keys"), Type: corev1.SecretTypeSSHAuth, Data: keys},
+		&corev1.Secret{ObjectMeta: metaOf(run, run.Name+"-keys"), Type: corev1.SecretTypeSSHAuth, Data: sshKeys},
 		podGroup,
 	}, nil
 }
@@ -116,7 +101,7 @@ func metaOf(run *MPIRun, name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Namespace:       run.Namespace,
 		Name:            name,
-		Labels:          map[string]string{runLabel: run.Name},
+		Labels:          map[string]string{keys.Job: run.Name},
 		OwnerReferences: []metav1.OwnerReference{*metav1.NewControllerRef(run, runKind)},
 	}
 }

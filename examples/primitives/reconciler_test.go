@@ -53,10 +53,11 @@ func newBench(t *testing.T, inPlace bool) *bench {
 		return c.Create(ctx, object, opts...)
 	}
 	c := fake.NewClientBuilder().WithScheme(scheme).WithObjects(run).WithStatusSubresource(run).WithInterceptorFuncs(interceptor.Funcs{Create: giveUID}).Build()
-	b.reconciler = &Reconciler{Client: c, Live: c, Clock: b.clock}
+	b.reconciler = NewReconciler(c, c)
+	b.reconciler.Runner.Clock = b.clock
 	if inPlace {
-		b.reconciler.Hub = supervisor.NewHub(b.clock)
-		b.reconciler.Supervisor = supervisor.Options{Image: "supervisor", URL: "http://operator:8082"}
+		b.reconciler.Runner.Hub = supervisor.NewHub(b.clock)
+		b.reconciler.Runner.Supervisor = supervisor.Options{Image: "supervisor", URL: "http://operator:8082"}
 	}
 	b.settle()
 	return b
@@ -71,13 +72,13 @@ func (b *bench) must(err error) {
 
 func (b *bench) run() *MPIRun {
 	run := &MPIRun{}
-	b.must(b.reconciler.Client.Get(b.Context(), runKey, run))
+	b.must(b.reconciler.Runner.Client.Get(b.Context(), runKey, run))
 	return run
 }
 
 func (b *bench) pods() []corev1.Pod {
 	var list corev1.PodList
-	b.must(b.reconciler.Client.List(b.Context(), &list))
+	b.must(b.reconciler.Runner.Client.List(b.Context(), &list))
 	return list.Items
 }
 
@@ -87,16 +88,16 @@ func (b *bench) pod(host string) *corev1.Pod {
 }
 
 func (b *bench) report(pod jobstest.PodBuilder) {
-	b.must(b.reconciler.Client.Status().Update(b.Context(), pod.Pod))
+	b.must(b.reconciler.Runner.Client.Status().Update(b.Context(), pod.Pod))
 }
 
 // settle lets some seconds pass, in each of which the supervisors, the reconciler and the kubelets have a turn.
 func (b *bench) settle() {
 	for range 15 {
 		b.clock.Step(time.Second)
-		if hub := b.reconciler.Hub; hub != nil {
+		if hub := b.reconciler.Runner.Hub; hub != nil {
 			secret := &corev1.Secret{}
-			b.must(client.IgnoreNotFound(b.reconciler.Client.Get(b.Context(), supervisorSecret(b.run()), secret)))
+			b.must(client.IgnoreNotFound(b.reconciler.Runner.Client.Get(b.Context(), types.NamespacedName{Namespace: runKey.Namespace, Name: "pi-supervisor"}, secret)))
 			b.supervisors.Play(hub, secret.Data, b.clock.Now(), b.pods()...)
 		}
 		_, err := b.reconciler.Reconcile(b.Context(), ctrl.Request{NamespacedName: runKey})
@@ -117,7 +118,7 @@ type event func(*bench)
 func exit(code int32, hosts ...string) event {
 	return func(b *bench) {
 		for _, host := range hosts {
-			if b.reconciler.Hub != nil && code != 0 {
+			if b.reconciler.Runner.Hub != nil && code != 0 {
 				b.must(b.supervisors.Crash(b.pod(host), code, b.clock.Now()))
 			} else {
 				b.report(jobstest.PodBuilder{Pod: b.pod(host)}.Exited(code, b.clock.Now()))
@@ -127,7 +128,7 @@ func exit(code int32, hosts ...string) event {
 }
 
 func remove(host string) event {
-	return func(b *bench) { b.must(b.reconciler.Client.Delete(b.Context(), b.pod(host))) }
+	return func(b *bench) { b.must(b.reconciler.Runner.Client.Delete(b.Context(), b.pod(host))) }
 }
 
 func TestARunIsRestartedWholeAndCountedOnce(t *testing.T) {
@@ -135,22 +136,32 @@ func TestARunIsRestartedWholeAndCountedOnce(t *testing.T) {
 	silence := func(b *bench) { b.must(b.supervisors.Silence(b.pod("worker-3"))) }
 	stick := func(b *bench) { b.must(b.supervisors.Unkillable(b.pod("worker-3"))) }
 	wait := func(d time.Duration) event { return func(b *bench) { b.clock.Step(d) } }
+	// The node dies while the operator is down, so that no hub ever hears its supervisor.
+	dieUnheard := func(b *bench) {
+		silence(b)
+		exit(137, "worker-0")(b)
+		b.reconciler.Runner.Hub = supervisor.NewHub(b.clock)
+	}
+	restartAtCrash := func(b *bench) {
+		exit(137, "worker-0")(b)
+		b.reconciler.Runner.Hub = supervisor.NewHub(b.clock)
+	}
 	loseState := func(b *bench) {
 		run := b.run()
 		run.Annotations = nil
-		b.must(b.reconciler.Client.Update(b.Context(), run))
+		b.must(b.reconciler.Runner.Client.Update(b.Context(), run))
 	}
 	duplicate := func(b *bench) {
 		twin := b.pod("worker-0")
 		twin.Name, twin.ResourceVersion, twin.Status = "pi-worker-zzzzzz", "", corev1.PodStatus{}
-		b.must(b.reconciler.Client.Create(b.Context(), twin))
+		b.must(b.reconciler.Runner.Client.Create(b.Context(), twin))
 	}
 	countedBefore := func(b *bench) {
 		loseState(b)
 		run, pod := b.run(), b.pod("worker-0")
 		run.Status.Failures = 1
 		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, countedAnnotation, "1")
-		b.must(errors.Join(b.reconciler.Client.Status().Update(b.Context(), run), b.reconciler.Client.Update(b.Context(), pod)))
+		b.must(errors.Join(b.reconciler.Runner.Client.Status().Update(b.Context(), run), b.reconciler.Runner.Client.Update(b.Context(), pod)))
 		exit(137, "worker-0")(b)
 	}
 	for name, c := range map[string]struct {
@@ -174,6 +185,8 @@ func TestARunIsRestartedWholeAndCountedOnce(t *testing.T) {
 		"in place, a crash keeps every pod":              {inPlace: true, events: []event{exit(137, everyWorker...)}, state: "Running", failures: 1, made: 5, left: 5},
 		"in place, only a deleted pod is made again":     {inPlace: true, events: []event{remove("worker-2")}, state: "Running", made: 6, left: 5},
 		"in place, a silent peer explains a crash":       {inPlace: true, events: []event{silence, exit(137, "worker-0")}, state: "Running", made: 6, left: 5},
+		"in place, a new operator finds a silent peer":   {inPlace: true, events: []event{dieUnheard, wait(time.Minute)}, state: "Running", made: 6, left: 5},
+		"in place, a new operator counts a plain crash":  {inPlace: true, events: []event{restartAtCrash}, state: "Running", failures: 1, made: 5, left: 5},
 		"in place, a pod that will not stop is replaced": {inPlace: true, events: []event{stick, exit(137, "worker-0"), wait(time.Minute)}, state: "Running", failures: 1, made: 6, left: 5},
 		"in place, the culprit of a failed run stays":    {inPlace: true, events: []event{exit(1, "worker-1")}, state: "Failed", failures: 1, made: 5, left: 1},
 	} {

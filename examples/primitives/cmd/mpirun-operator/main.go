@@ -9,7 +9,6 @@ import (
 	"net"
 
 	"k8s.io/klog/v2"
-	"k8s.io/utils/clock"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	"sigs.k8s.io/controller-runtime/pkg/metrics/server"
@@ -39,10 +38,11 @@ func run(options supervisor.Options, address string) error {
 		return err
 	}
 	primitives.AddToScheme(mgr.GetScheme())
-	reconciler := &primitives.Reconciler{Client: mgr.GetClient(), Live: mgr.GetAPIReader(), Clock: clock.RealClock{}, Supervisor: options}
+	reconciler := primitives.NewReconciler(mgr.GetClient(), mgr.GetAPIReader())
 	if options.Image != "" {
-		reconciler.Hub = supervisor.NewHub(nil)
-		if err := mgr.Add(serve(reconciler.Hub, address)); err != nil {
+		reconciler.Runner.Hub = supervisor.NewHub(nil)
+		reconciler.Runner.Supervisor = options
+		if err := mgr.Add(serve(reconciler.Runner.Hub, address)); err != nil {
 			return err
 		}
 	}
