@@ -32,12 +32,14 @@ func DecodeStrictly[T any](data []byte, into *T) error {
 	return errors.Join(append(unknown, err)...)
 }
 
-// DecodeLeniently decodes data into an object, and ignores the fields that its type lacks.
-func DecodeLeniently(data []byte, into runtime.Object) error {
+// DecodeLeniently decodes data into an object, and reports whether the object's type has all of its fields.
+// If it has not, [UnheldFields] tells whether that matters.
+func DecodeLeniently(data []byte, into runtime.Object) (whole bool, err error) {
 	if spoiled := spoil(data); spoiled != nil {
 		if err := kjson.UnmarshalCaseSensitivePreserveInts(spoiled, into.DeepCopyObject()); err != nil {
-			return err
+			return false, err
 		}
 	}
-	return kjson.UnmarshalCaseSensitivePreserveInts(data, into)
+	unknown, err := kjson.UnmarshalStrict(data, into, kjson.DisallowUnknownFields)
+	return err == nil && len(unknown) == 0, err
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/apiobject"
 )
@@ -29,7 +30,7 @@ func TestWhoMayUseAndOwnAnObject(t *testing.T) {
 
 func TestRestoringMarksKeepsOtherOwners(t *testing.T) {
 	meta := &metav1.ObjectMeta{OwnerReferences: []metav1.OwnerReference{{UID: "ours"}, {UID: "theirs"}}}
-	apiobject.RestoreMarks(meta, nil, metav1.OwnerReference{UID: "ours", Controller: new(true)})
+	apiobject.RestoreMarks(meta, nil, metav1.OwnerReference{UID: "ours", Controller: ptr.To(true)})
 	if owners := meta.OwnerReferences; len(owners) != 2 || owners[0].UID != "theirs" || owners[1].Controller == nil {
 		t.Errorf("got %v", owners)
 	}

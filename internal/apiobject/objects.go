@@ -8,6 +8,7 @@ import (
 )
 
 // CopyInto gives an object a copy of another's content. Either may be unstructured.
+// A field of a template that the Go type cannot hold is an error.
 func CopyInto(into, from runtime.Object) error {
 	from = from.DeepCopyObject()
 	if reflect.TypeOf(into) == reflect.TypeOf(from) {
@@ -26,5 +27,8 @@ func CopyInto(into, from runtime.Object) error {
 	if err != nil {
 		return err
 	}
-	return DecodeLeniently(data, into)
+	if whole, err := DecodeLeniently(data, into); whole || err != nil {
+		return err
+	}
+	return UnheldFields(content, into).ToAggregate()
 }

@@ -25,7 +25,7 @@ func (d *Driver[T]) decode(packed *packedJob) (decoded[T], error) {
 		return version, nil
 	}
 	object := d.config.empty()
-	if apiobject.DecodeLeniently(packed.content, object) == nil {
+	if whole, _ := apiobject.DecodeLeniently(packed.content, object); whole { // salvage meets any error again
 		return decoded[T]{object: object}, nil
 	}
 	raw, err := packed.unpack()
@@ -38,9 +38,10 @@ func (d *Driver[T]) decode(packed *packedJob) (decoded[T], error) {
 // salvage decodes a job without the fields of its spec that cannot be decoded, so that it can
 // still be suspended and pass its deadline. A status that cannot be decoded is an error.
 func (c Config[T]) salvage(raw *unstructured.Unstructured) (decoded[T], error) {
+	unheld := apiobject.UnheldFields(raw.Object, c.Empty)
 	object, err := c.unmarshal(raw.Object)
 	if err == nil {
-		return decoded[T]{object: object}, nil
+		return decoded[T]{object: object, mistakes: unheld}, nil
 	}
 	content := maps.Clone(raw.Object)
 	var mistakes field.ErrorList
@@ -49,14 +50,14 @@ func (c Config[T]) salvage(raw *unstructured.Unstructured) (decoded[T], error) {
 		return err
 	})
 	object, err = c.unmarshal(content)
-	return decoded[T]{object: object, mistakes: mistakes}, err
+	return decoded[T]{object: object, mistakes: append(mistakes, unheld...)}, err
 }
 
 func (c Config[T]) unmarshal(content map[string]any) (T, error) {
 	object := c.empty()
 	data, err := json.Marshal(content)
 	if err == nil {
-		err = apiobject.DecodeLeniently(data, object)
+		_, err = apiobject.DecodeLeniently(data, object)
 	}
 	object.SetManagedFields(nil)
 	return object, err

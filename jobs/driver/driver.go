@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"reflect"
 	"strings"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -50,6 +51,8 @@ type Driver[T client.Object] struct {
 	reads    *reads
 	jobs     *jobCache
 	latest   latest[T]
+	// checked has a checkedSpec for each job of a reconciler of the caller's own.
+	checked sync.Map
 }
 
 // New returns a Driver for a reconciler of your own, whose controller must watch [Driver.Source].
@@ -149,6 +152,7 @@ func (d *Driver[T]) Apply(ctx context.Context, object T, plan jobs.Plan) (reconc
 // Forget frees what the driver remembers of a job. Call it once the job is gone.
 func (d *Driver[T]) Forget(job types.NamespacedName) {
 	d.reads.forget(job)
+	d.checked.Delete(job)
 	if owner, known := d.latest.remove(job); known {
 		d.engine.Forget(owner.UID)
 		d.report(Transition{Owner: owner, Deleted: true})
@@ -197,7 +201,9 @@ func (d *Driver[T]) getFor(ctx context.Context, object T) Get {
 
 // storeFor is for an object of the caller's, whose status may have changes of the caller's own.
 func (d *Driver[T]) storeFor(ctx context.Context, object T) *store[T] {
-	s := d.storeForDecoded(ctx, decoded[T]{object: d.asStored(ctx, object)}, object)
+	unheld, err := d.unheldIn(ctx, object)
+	s := d.storeForDecoded(ctx, decoded[T]{object: d.asStored(ctx, object), mistakes: unheld}, object)
+	s.fault = errors.Join(s.fault, err)
 	s.draft = object
 	return s
 }

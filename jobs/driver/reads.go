@@ -6,8 +6,10 @@ import (
 	"sync"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
@@ -15,6 +17,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -96,12 +99,26 @@ func (r *reads) get(ctx context.Context, job types.NamespacedName, key readKey, 
 		return cached, nil
 	}
 
-	object := r.api.newObject(key.kind)
-	if err := r.api.Get(ctx, key.name, object); err != nil {
+	object, err := r.fetch(ctx, key)
+	if err != nil {
 		return nil, err
 	}
 	r.keep(key, tidy(object, key.kind))
 	return object, nil
+}
+
+// fetch reads a PodTemplate as JSON, because protobuf would drop a field that this build lacks, and not say so.
+func (r *reads) fetch(ctx context.Context, key readKey) (jobs.Object, error) {
+	object := r.api.newObject(key.kind)
+	if _, isTemplate := object.(*corev1.PodTemplate); !isTemplate {
+		return object, r.api.Get(ctx, key.name, object)
+	}
+	raw := &unstructured.Unstructured{}
+	raw.SetGroupVersionKind(key.kind)
+	if err := r.api.Get(ctx, key.name, raw); err != nil {
+		return nil, err
+	}
+	return object, apiobject.CopyInto(object, raw)
 }
 
 func isAtLeast(version, other string) bool {
