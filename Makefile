@@ -3,6 +3,9 @@ CACHE ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/jobkit
 BIN := $(CACHE)/bin
 GET := CACHE='$(CACHE)' internal/tools/get
 TAGS := e2e,consumer,load
+# go.mod has the oldest versions that the library supports. With this, Go uses the newest.
+NEWEST := GOFLAGS='$(GOFLAGS) -modfile=$(CURDIR)/internal/tools/newest.mod'
+RIG := internal/rigs/cluster
 CRD := crd:generateEmbeddedObjectMeta=true
 GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd examples/primitives/crd examples/platform/crd
 FUZZTIME ?= 30s
@@ -15,10 +18,13 @@ IMAGE ?= jobkit-operator:dev
 SUPERVISOR_IMAGE ?= jobkit-supervisor:dev
 LOAD_FLAGS := --metrics-bind-address=0 --health-probe-bind-address=0 --kube-api-qps=100000 --kube-api-burst=100000
 
-.PHONY: test e2e cluster cluster-program image consumer bench load restart-bench fuzz stress vet lint generate check-generated
+.PHONY: test test-newest e2e cluster cluster-program image consumer bench load restart-bench fuzz stress vet lint generate check-generated
 
 test: ## Run every test, on a real control plane and with the race detector.
 	plane=$$($(GET) control-plane) && eval "$$plane" && CGO_ENABLED=1 go test -race -timeout 40m ./...
+
+test-newest: ## Run them with the newest Kubernetes libraries.
+	plane=$$($(GET) control-plane) && eval "$$plane" && $(NEWEST) go test -tags newest -timeout 40m ./...
 
 e2e: cluster-program ## Run real frameworks, Kueue and Volcano on a real cluster. It needs root on Debian, and micromamba or conda.
 	$(GET) cluster
@@ -38,7 +44,7 @@ image: cluster-program ## Build the operator's image and the supervisor's, as op
 	$(CLUSTER) supervisor-image $(SUPERVISOR_IMAGE) supervisor-image.tar
 
 cluster-program:
-	go build -o $(BIN)/ ./internal/rigs/cluster
+	go build -C $(RIG) -o $(BIN)/ .
 
 consumer: ## Use the library from a new module, through a proxy and through git.
 	go test -tags consumer -count 1 -timeout 20m -run NewModule .
@@ -64,21 +70,26 @@ stress: ## Run the fault simulation for a million runs.
 
 vet: ## Type-check all code.
 	go vet -tags $(TAGS) ./...
+	$(NEWEST) go vet -tags $(TAGS),newest ./...
+	go vet -C $(RIG) ./...
 
 lint: ## Lint all code.
 	$(GET) tool golangci-lint
-	$(BIN)/golangci-lint run --build-tags $(TAGS)
+	$(NEWEST) $(BIN)/golangci-lint run --build-tags $(TAGS),newest
+	cd $(RIG) && $(BIN)/golangci-lint run
 
 generate: ## Write the DeepCopy methods and the CRDs.
 	$(GET) tool controller-gen
-	$(BIN)/controller-gen object paths=./...
-	$(BIN)/controller-gen $(CRD) paths=./examples/operator/... output:crd:dir=examples/operator/config/crd
-	$(BIN)/controller-gen $(CRD) paths=./examples/custom output:crd:dir=examples/custom/crd
-	$(BIN)/controller-gen $(CRD) paths=./examples/primitives output:crd:dir=examples/primitives/crd
-	$(BIN)/controller-gen $(CRD) paths=./examples/platform output:crd:dir=examples/platform/crd
+	$(BIN)/controller-gen object paths=$(shell go list -m)/...
+	$(NEWEST) $(BIN)/controller-gen $(CRD) paths=./examples/operator/... output:crd:dir=examples/operator/config/crd
+	$(NEWEST) $(BIN)/controller-gen $(CRD) paths=./examples/custom output:crd:dir=examples/custom/crd
+	$(NEWEST) $(BIN)/controller-gen $(CRD) paths=./examples/primitives output:crd:dir=examples/primitives/crd
+	$(NEWEST) $(BIN)/controller-gen $(CRD) paths=./examples/platform output:crd:dir=examples/platform/crd
 	go run ./examples/trimcrd examples/operator/config/crd/*.yaml examples/*/crd/*.yaml
 
 check-generated: generate ## Fail if that changes anything, or if go.mod is untidy.
 	go mod tidy -diff
+	$(NEWEST) go mod tidy -diff
+	go mod tidy -C $(RIG) -diff
 	git diff --exit-code -- $(GENERATED)
 	test -z "$$(git ls-files --others --exclude-standard -- $(GENERATED))"

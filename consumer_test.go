@@ -8,9 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	modules "golang.org/x/mod/module"
-	"golang.org/x/mod/zip"
 )
 
 const (
@@ -44,16 +41,14 @@ func TestANewModuleCanUseTheLibrary(t *testing.T) {
 
 	source, proxy := t.TempDir(), t.TempDir()
 	run(t, ".", nil, "sh", "-ec", `git ls-files -z | tar --null -T - -cf - | tar -C "$0" -xf -`, source)
-	var archive bytes.Buffer
-	if err := zip.CreateFromDir(&archive, modules.Version{Path: module, Version: version}, source); err != nil {
-		t.Fatal(err)
-	}
+	run(t, source, nil, "sh", "-ec", `git init -q; git add .; git -c user.name=test -c user.email=test@example.com commit -qm test; git tag `+version)
+	// A proxy leaves out the folders that are modules of their own.
+	archive := run(t, source, nil, "git", "archive", "--format=zip", "--prefix="+module+"@"+version+"/", "HEAD", ":!internal/tools", ":!internal/rigs/cluster")
 	for name, text := range map[string]string{
-		"list": version, version + ".info": `{"Version":"` + version + `"}`, version + ".mod": string(goMod), version + ".zip": archive.String(),
+		"list": version, version + ".info": `{"Version":"` + version + `"}`, version + ".mod": string(goMod), version + ".zip": archive,
 	} {
 		write(t, filepath.Join(proxy, module, "@v", name), text)
 	}
-	run(t, source, nil, "sh", "-ec", `git init -q; git add .; git -c user.name=test -c user.email=test@example.com commit -qm test; git tag `+version)
 
 	for name, env := range map[string][]string{
 		"from a proxy": {"GOPROXY=file://" + proxy + "," + dependencies},

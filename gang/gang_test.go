@@ -7,13 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
-	schedulingv1beta1 "k8s.io/api/scheduling/v1beta1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
 
 	"github.com/jobkit/jobkit/gang"
@@ -85,7 +83,7 @@ func TestSizeAndResources(t *testing.T) {
 			spec := &j.Roles[0].Template.Spec
 			spec.Overhead = fixture.Resources("cpu", "100m")
 			spec.InitContainers = []corev1.Container{
-				{RestartPolicy: new(corev1.ContainerRestartPolicyAlways), Resources: corev1.ResourceRequirements{Requests: fixture.Resources("cpu", "1")}},
+				{RestartPolicy: ptr.To(corev1.ContainerRestartPolicyAlways), Resources: corev1.ResourceRequirements{Requests: fixture.Resources("cpu", "1")}},
 				{Resources: corev1.ResourceRequirements{Limits: fixture.Resources("cpu", "3")}},
 			}
 		}},
@@ -116,7 +114,7 @@ func TestAPodGroupGetsTheJobsAnnotations(t *testing.T) {
 }
 
 func TestVolcanoHoldsPodsAndTheDeadlineUntilAdmission(t *testing.T) {
-	job := NewJob(Specs{"Worker": Replicas(2, "")}, jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))})
+	job := NewJob(Specs{"Worker": Replicas(2, "")}, jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60)})
 	job.Plugins = []jobs.Plugin{gang.Volcano()}
 	job.Roles[0].Template.Spec.SchedulerName = "mine"
 	run := NewCluster(Options{}).Submit(job)
@@ -137,25 +135,6 @@ func TestFillKeepsWhatOthersSet(t *testing.T) {
 	gang.Volcano().Fill(stored, gang.Group{MinMember: 2, Queue: "ours", MinResources: fixture.Resources("cpu", "1")})
 	if got := fmt.Sprint(stored.Object["spec"]); got != "map[minMember:2 minResources:map[cpu:1] networkTopology:soft queue:theirs]" {
 		t.Errorf("got %s", got)
-	}
-}
-
-func TestKubernetesChangesOnlyMinCount(t *testing.T) {
-	job := NewJob(Specs{"Worker": Replicas(2, "")}, jobs.RunPolicy{SchedulingPolicy: &jobs.SchedulingPolicy{PriorityClass: "first"}})
-	job.Plugins = []jobs.Plugin{gang.Kubernetes()}
-	run := Play(t, job, Scale("Worker", 3), Edit(func(j *jobs.Job) { j.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{PriorityClass: "second"} }))
-
-	var got schedulingv1beta1.PodGroup
-	if err := runtime.DefaultUnstructuredConverter.FromUnstructuredWithValidation(fixture.Find[*unstructured.Unstructured](run.Objects()).Object, &got, true); err != nil {
-		t.Fatal(err)
-	}
-	want := schedulingv1beta1.PodGroupSpec{PriorityClassName: "first"}
-	want.SchedulingPolicy.Gang = &schedulingv1beta1.GangSchedulingPolicy{MinCount: 3}
-	if diff := cmp.Diff(want, got.Spec); diff != "" || got.GroupVersionKind() != schedulingv1beta1.SchemeGroupVersion.WithKind("PodGroup") {
-		t.Error(got.APIVersion, diff)
-	}
-	if spec := run.Pod("worker-2").Spec; *spec.SchedulingGroup.PodGroupName != "j" || spec.SchedulerName != "" {
-		t.Errorf("got %v and %q", spec.SchedulingGroup, spec.SchedulerName)
 	}
 }
 

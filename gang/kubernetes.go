@@ -2,6 +2,8 @@ package gang
 
 import (
 	"cmp"
+	"encoding/json"
+	"errors"
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
@@ -9,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -17,6 +20,9 @@ import (
 //
 // It schedules no pod whose priority differs from its group's. As a plugin it therefore gives
 // both the one priority class that the job names. With plain pods, do that yourself.
+//
+// A pod names its group in spec.schedulingGroup, which k8s.io/api has from v0.36 on. In a program that is built with
+// an older one, the plugin makes a job invalid, Enroll fails, and Join gates the pod, so that it never runs without its gang.
 func Kubernetes() Scheduler {
 	return Scheduler{
 		Kind: schema.GroupVersionKind{Group: "scheduling.k8s.io", Version: "v1beta1", Kind: "PodGroup"},
@@ -28,10 +34,22 @@ func Kubernetes() Scheduler {
 			set(podGroup, int64(group.MinMember), "schedulingPolicy", "gang", "minCount")
 		},
 		Join: func(pod *corev1.Pod, group, _ string) {
-			pod.Spec.SchedulingGroup = &corev1.PodSchedulingGroup{PodGroupName: &group}
+			if setSchedulingGroup(&pod.Spec, group) != nil {
+				pod.Spec.SchedulingGates = append(pod.Spec.SchedulingGates, corev1.PodSchedulingGate{Name: "jobkit/build-lacks-scheduling-group"})
+			}
 		},
 		onePriority: true,
+		cannotJoin:  setSchedulingGroup(&corev1.PodSpec{}, ""),
 	}
+}
+
+// setSchedulingGroup goes through JSON, so that this package builds with a k8s.io/api that lacks the field.
+func setSchedulingGroup(spec *corev1.PodSpec, group string) error {
+	text, _ := json.Marshal(map[string]map[string]string{"schedulingGroup": {"podGroupName": group}}) // it has only strings
+	if apiobject.DecodeStrictly(text, spec) != nil {
+		return errors.New("kube-scheduler's gangs need a pod's spec.schedulingGroup, which this build cannot hold: build the operator with k8s.io/api v0.36 or later")
+	}
+	return nil
 }
 
 // unifyPriorities gives each group the priority class that its pods must have too: that of

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	schedulingv1beta1 "k8s.io/api/scheduling/v1beta1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/gang"
 	"github.com/jobkit/jobkit/jobs"
@@ -32,7 +32,7 @@ type volcanoGroup struct {
 	} `json:"status,omitempty"`
 }
 
-func (g *volcanoGroup) DeepCopyObject() runtime.Object { return new(*g) }
+func (g *volcanoGroup) DeepCopyObject() runtime.Object { return ptr.To(*g) }
 
 func ExampleSize() {
 	gpus := corev1.ResourceList{"nvidia.com/gpu": resource.MustParse("2")}
@@ -57,17 +57,11 @@ func TestFillingATypedPodGroupKeepsTheRestOfIt(t *testing.T) {
 	if admitted, _ := gang.Volcano().Admits(podGroup); err != nil || !admitted || podGroup.ResourceVersion != "7" || podGroup.Spec.MinResources != nil {
 		t.Errorf("got %+v and %v", podGroup, err)
 	}
-
-	var native schedulingv1beta1.PodGroup
-	err = gang.Kubernetes().FillObject(&native, gang.Group{MinMember: 3, PriorityClass: "high"})
-	if err != nil || native.Spec.SchedulingPolicy.Gang.MinCount != 3 || native.Spec.PriorityClassName != "high" {
-		t.Errorf("got %+v and %v", native.Spec, err)
-	}
 }
 
 func TestMisuseIsAnError(t *testing.T) {
 	for want, err := range map[string]error{
-		"spec.minMember":      gang.Volcano().FillObject(&schedulingv1beta1.PodGroup{}, gang.Group{MinMember: 1}),
+		"spec.minMember":      gang.Volcano().FillObject(&corev1.Pod{}, gang.Group{MinMember: 1}),
 		"must be a pointer":   gang.Volcano().FillObject((*volcanoGroup)(nil), gang.Group{}),
 		"not <nil>":           gang.Volcano().FillObject(nil, gang.Group{}),
 		"at least 1":          gang.Volcano().FillObject(&volcanoGroup{}, gang.Group{}),

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/jobs"
 )
@@ -41,6 +42,8 @@ type Scheduler struct {
 	queueAnnotation string
 	// onePriority is set for a scheduler that needs each pod's priority to be its group's.
 	onePriority bool
+	// cannotJoin is why no pod can join a group in this build, or nil.
+	cannotJoin error
 }
 
 var _ jobs.Plugin = Scheduler{}
@@ -87,6 +90,9 @@ func (s Scheduler) Enroll(pod *corev1.Pod, group, role string) error {
 	if pod == nil || group == "" {
 		return errors.New("enrolling a pod in a gang needs the pod and its PodGroup's name")
 	}
+	if s.cannotJoin != nil {
+		return s.cannotJoin
+	}
 	s.Join(pod, group, role)
 	pod.Spec.SchedulerName = cmp.Or(pod.Spec.SchedulerName, s.Name)
 	return nil
@@ -124,6 +130,9 @@ func contentOf(podGroup runtime.Object) (*unstructured.Unstructured, error) {
 func (s Scheduler) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	if s.Kind.Empty() || s.Fill == nil || s.Join == nil {
 		return jobs.Wiring{}, errIncomplete
+	}
+	if s.cannotJoin != nil {
+		return jobs.Wiring{}, field.Forbidden(field.NewPath("spec"), s.cannotJoin.Error())
 	}
 	groups := s.groupsOf(t)
 	if s.onePriority {

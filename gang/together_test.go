@@ -11,7 +11,6 @@ import (
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
-	"github.com/jobkit/jobkit/status"
 )
 
 func launcherAfterWorkers(scheduler gang.Scheduler) jobs.Job {
@@ -45,18 +44,4 @@ func TestVolcanoCountsSucceededPodsItself(t *testing.T) {
 	job := NewJob(Specs{"Worker": Replicas(3, jobs.RestartNever)}, jobs.RunPolicy{})
 	job.Plugins = append(job.Plugins, gang.Volcano())
 	Play(t, job, Start(), Exit("worker-0", 0), Preempt("worker-1"), wantSpecs("minMember:3"), Remove("worker-0"), wantSpecs("minMember:2"))
-}
-
-func TestKubernetesGivesAGangOnePriority(t *testing.T) {
-	job := launcherAfterWorkers(gang.Kubernetes())
-	job.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{PriorityClass: "high"}
-	run := Play(t, job, Start(), wantSpecs("priorityClassName:high"))
-	for _, name := range []string{"launcher", "worker"} {
-		if got := run.Pod(name + "-0").Spec.PriorityClassName; got != "high" {
-			t.Errorf("the %s has the class %q", name, got)
-		}
-	}
-
-	job.Role("Worker").Template.Spec.PriorityClassName = "low"
-	Play(t, job, Want(status.Stalled, "priorityClassName", `must be "high" or unset`))
 }

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -149,7 +150,7 @@ func TestATakeoverKeepsTheCountsOfAFinishedJob(t *testing.T) {
 }
 
 func TestATakeoverChargesNoEarlierContainerRestart(t *testing.T) {
-	job := NewJob(Specs{"Worker": Replicas(1, jobs.RestartOnFailure)}, jobs.RunPolicy{BackoffLimit: new(int32(2))})
+	job := NewJob(Specs{"Worker": Replicas(1, jobs.RestartOnFailure)}, jobs.RunPolicy{BackoffLimit: ptr.To[int32](2)})
 	job.Status = foreignStatus(status.Running)
 	pod := NewPod(job, "Worker", 0).Crashed().Crashed().Crashed()
 	for crashes, want := range []bool{false, false, true} {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
@@ -17,7 +18,7 @@ import (
 // settled returns a running job of n pods, listed in no order, as a cache has them.
 func settled(tb testing.TB, n int32) (jobs.Job, jobs.Snapshot) {
 	tb.Helper()
-	job := jobstest.NewJob(jobstest.Specs{"Master": jobstest.Replicas(1, ""), "Worker": jobstest.Replicas(n-1, "")}, jobs.RunPolicy{BackoffLimit: new(int32(3))})
+	job := jobstest.NewJob(jobstest.Specs{"Master": jobstest.Replicas(1, ""), "Worker": jobstest.Replicas(n-1, "")}, jobs.RunPolicy{BackoffLimit: ptr.To[int32](3)})
 	snapshot := jobs.Snapshot{Now: jobstest.Epoch(), Objects: []jobs.Object{jobs.NewService(job)}}
 	for _, role := range job.Roles {
 		for index := range role.Replicas {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -94,7 +95,7 @@ func TestARetainedClaimThatIsTerminatingIsWaitedFor(t *testing.T) {
 	for i, object := range snapshot.Objects {
 		if claim, isClaim := object.(*corev1.PersistentVolumeClaim); isClaim {
 			claim = claim.DeepCopy()
-			claim.DeletionTimestamp, claim.Finalizers = new(metav1.NewTime(snapshot.Now)), []string{"kubernetes.io/pvc-protection"}
+			claim.DeletionTimestamp, claim.Finalizers = ptr.To(metav1.NewTime(snapshot.Now)), []string{"kubernetes.io/pvc-protection"}
 			snapshot.Objects[i] = claim
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
@@ -45,7 +46,7 @@ func crew(n int32, policy jobs.RunPolicy) jobs.Job {
 }
 
 func TestARefusedWriteStopsOnlyWhatDependsOnIt(t *testing.T) {
-	minute := jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}
+	minute := jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60)}
 	optional := jobs.NewResource(configMapKind, "extra", func(*corev1.ConfigMap) {})
 	optional.Optional = true
 	for name, c := range map[string]struct {
@@ -106,7 +107,7 @@ func TestAFaultStopsNeitherSuspensionNorADeadline(t *testing.T) {
 		"an unknown action":       {override(jobs.Overrides{Judge: func(jobs.Job, jobs.Child) jobs.Verdict { return jobs.Verdict{Action: "try again"} }}), `"try again"`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			job := crew(3, jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))})
+			job := crew(3, jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60)})
 			job.Plugins = []jobs.Plugin{settings("a")}
 			stalled := Want(status.Stalled, c.says)
 			Play(t, job, c.fault, stalled, Suspend(), Want(status.Suspended), WantChildren())
@@ -119,7 +120,7 @@ func TestAFaultStopsNeitherSuspensionNorADeadline(t *testing.T) {
 }
 
 func TestAJobWhosePodsCannotBeReadKeepsItsCountsAndItsDeadline(t *testing.T) {
-	run := Play(t, crew(2, jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}),
+	run := Play(t, crew(2, jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60)}),
 		Forbid("list", "Pod"), Want(status.Stalled, "v1/Pod"), WantCounts(0, 0), Wait(time.Minute), Want(status.Failed))
 	if active := run.Status().Total().Active; active != 2 {
 		t.Errorf("%d are active", active)
@@ -149,7 +150,7 @@ func TestAPluginsWordsMakeAValidStatus(t *testing.T) {
 }
 
 func TestAJobThatIsInvalidFromTheStartEnds(t *testing.T) {
-	invalid := crew(-1, jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60)), Suspend: true})
+	invalid := crew(-1, jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60), Suspend: true})
 	Play(t, invalid, Wait(time.Hour), Resume(), Wait(59*time.Second), Want(status.Stalled), Wait(time.Second), Want(status.Failed, status.ReasonDeadlineExceeded))
 	Play(t, invalid, Resume(), Wait(59*time.Second), Scale("Worker", 1), Start(), Wait(59*time.Second), Want(status.Running))
 
@@ -162,8 +163,8 @@ func TestAJobThatIsInvalidFromTheStartEnds(t *testing.T) {
 func TestAHalfDeletedPodIsDeletedAgain(t *testing.T) {
 	job, snapshot := settled(t, 3)
 	pod := snapshot.Children[0].Object.(*corev1.Pod).DeepCopy()
-	pod.DeletionTimestamp = new(metav1.NewTime(snapshot.Now))
-	pod.DeletionGracePeriodSeconds = new(int64(0))
+	pod.DeletionTimestamp = ptr.To(metav1.NewTime(snapshot.Now))
+	pod.DeletionGracePeriodSeconds = ptr.To[int64](0)
 	snapshot.Children[0] = jobs.ReadPod(job, pod)
 	plan := decide(t, job, snapshot)
 	if len(plan.Delete) > 0 {

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -97,7 +98,7 @@ func TestAJobMayHaveExactlyTheLimitOfClaims(t *testing.T) {
 
 func TestNothingDeletesASidecarBeforeItsGraceIsOver(t *testing.T) {
 	for name, runPolicy := range map[string]jobs.RunPolicy{
-		"the TTL":            {TTLSecondsAfterFinished: new(int32(0))},
+		"the TTL":            {TTLSecondsAfterFinished: ptr.To[int32](0)},
 		"cleanPodPolicy All": {CleanPodPolicy: jobs.CleanAll},
 	} {
 		t.Run(name, func(t *testing.T) {

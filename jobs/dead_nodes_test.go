@@ -8,6 +8,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -96,7 +97,7 @@ func withCommand(replicated jobset.ReplicatedJob) jobset.ReplicatedJob {
 
 func TestAWaitForADeadNodeSaysWhatEndsIt(t *testing.T) {
 	days := inPlace
-	days.ForceDeleteAfterSeconds = new(int64(3 * 24 * 3600))
+	days.ForceDeleteAfterSeconds = ptr.To(int64(3 * 24 * 3600))
 	for want, run := range map[string]*Run{
 		"its supervisor has been silent for 30s": Play(t, supervised(inPlace), Wait(time.Second), PowerOff("b-0")),
 		"it is removed by force at":              Play(t, supervised(days), Wait(time.Second), PowerOff("b-0"), Wait(time.Hour)),

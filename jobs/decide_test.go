@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
 
 	"github.com/jobkit/jobkit/jobs"
@@ -29,7 +30,7 @@ func decide(t *testing.T, job jobs.Job, snapshot jobs.Snapshot) jobs.Plan {
 func TestThePlanDoesNotDependOnOrderOrChangeItsInput(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		action := rapid.SampledFrom([]jobs.Action{"", jobs.RestartReplica, jobs.RestartRole, jobs.RestartJob}).Draw(t, "action")
-		job := trio(jobs.RestartExitCode, jobs.RunPolicy{OnFailure: action, BackoffLimit: new(int32(1)), CleanPodPolicy: jobs.CleanAll})
+		job := trio(jobs.RestartExitCode, jobs.RunPolicy{OnFailure: action, BackoffLimit: ptr.To[int32](1), CleanPodPolicy: jobs.CleanAll})
 		first, _ := jobs.Decide(job, jobs.Snapshot{Now: jobstest.Epoch()})
 		job.Status = first.Status
 		var children []jobs.Child

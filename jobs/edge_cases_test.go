@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
@@ -13,7 +14,7 @@ import (
 )
 
 func TestALoweredLimitFailsAJobAtItsNextFailure(t *testing.T) {
-	lower := Edit(func(job *jobs.Job) { job.Policy.BackoffLimit = new(int32(0)) })
+	lower := Edit(func(job *jobs.Job) { job.Policy.BackoffLimit = ptr.To[int32](0) })
 	Play(t, trio(jobs.RestartExitCode, jobs.RunPolicy{}), Exit("worker-0", 137), Start(), lower, Want(status.Running),
 		Preempt("worker-1"), Want(status.Restarting), Exit("worker-1", 137), Want(status.Failed, status.ReasonBackoffLimitExceeded))
 }
@@ -53,7 +54,7 @@ func TestAnIndexThatOnlyStatusKnowsIsStillAnIndex(t *testing.T) {
 }
 
 func TestHandMadeChildrenAreNoPanic(t *testing.T) {
-	job := trio(jobs.RestartOnFailure, jobs.RunPolicy{BackoffLimit: new(int32(0)), ForceDeleteAfterSeconds: new(int64(0))})
+	job := trio(jobs.RestartOnFailure, jobs.RunPolicy{BackoffLimit: ptr.To[int32](0), ForceDeleteAfterSeconds: ptr.To[int64](0)})
 	children := []jobs.Child{{}, {}, {Role: "Worker", Index: -1}, {Role: "Worker", Restarts: 1, Deleting: true, Node: "a"}, {Role: "Master", Result: &pods.Result{}}}
 	for _, job := range []jobs.Job{job, {}, {Roles: []jobs.Role{{Name: "Worker", Replicas: -1}}}} {
 		plan, err := jobs.Decide(job, jobs.Snapshot{Now: Epoch(), Live: true, Children: children})

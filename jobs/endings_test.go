@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
@@ -16,23 +17,23 @@ import (
 func TestCleanUpSparesThePodThatDecided(t *testing.T) {
 	Play(t, trio(jobs.RestartNever, jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning}),
 		Start(), Exit("master-0", 0), Want(status.Succeeded), Wait(time.Hour), WantChildren("master-0"))
-	Play(t, trio(jobs.RestartExitCode, jobs.RunPolicy{BackoffLimit: new(int32(0))}),
+	Play(t, trio(jobs.RestartExitCode, jobs.RunPolicy{BackoffLimit: ptr.To[int32](0)}),
 		Start(), Exit("worker-1", 137), Want(status.Failed), Wait(time.Hour), WantChildren("worker-1"))
 }
 
 func TestNoGracePeriodStillSparesAPodWithNoSidecar(t *testing.T) {
-	job := trio(jobs.RestartNever, jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning, SidecarGraceSeconds: new(int64(0))})
+	job := trio(jobs.RestartNever, jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning, SidecarGraceSeconds: ptr.To[int64](0)})
 	Play(t, job, Exit("master-0", 0), Want(status.Succeeded), WantChildren("master-0"))
 }
 
 func TestAContainersOwnRestartsCount(t *testing.T) {
-	job := trio(jobs.RestartNever, jobs.RunPolicy{BackoffLimit: new(int32(2))})
-	workerPod(&job).Containers[0].RestartPolicy = new(corev1.ContainerRestartPolicyOnFailure)
+	job := trio(jobs.RestartNever, jobs.RunPolicy{BackoffLimit: ptr.To[int32](2)})
+	workerPod(&job).Containers[0].RestartPolicy = ptr.To(corev1.ContainerRestartPolicyOnFailure)
 	Play(t, job, Exit("worker-0", 1), Start(), Want(status.Running), Exit("worker-0", 1), Want(status.Failed, "backoff limit"))
 }
 
 func TestASidecarHasItsGracePeriod(t *testing.T) {
-	for grace, seconds := range map[time.Duration]*int64{time.Minute: nil, time.Hour: new(int64(3600))} {
+	for grace, seconds := range map[time.Duration]*int64{time.Minute: nil, time.Hour: ptr.To[int64](3600)} {
 		job := trio(jobs.RestartNever, jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning, SidecarGraceSeconds: seconds})
 		master := &job.Roles[0].Template.Spec
 		master.Containers = append(master.Containers, corev1.Container{Name: "upload", Image: "uploader"})
@@ -44,13 +45,13 @@ func TestASidecarHasItsGracePeriod(t *testing.T) {
 }
 
 func TestARebootIsNoFailure(t *testing.T) {
-	policy := jobs.RunPolicy{BackoffLimit: new(int32(0))}
+	policy := jobs.RunPolicy{BackoffLimit: ptr.To[int32](0)}
 	Play(t, trio(jobs.RestartNever, policy), Start(), Reboot("worker-0"), WantCounts(0, 1), WantAttempt("worker-0", 1))
 	Play(t, trio(jobs.RestartOnFailure, policy), Start(), Reboot("worker-0"), Start(), Want(status.Running), WantCounts(0, 0))
 }
 
 func coupled(restart jobs.RestartPolicy) jobs.Job {
-	job := trio(restart, jobs.RunPolicy{BackoffLimit: new(int32(0))})
+	job := trio(restart, jobs.RunPolicy{BackoffLimit: ptr.To[int32](0)})
 	for i := range job.Roles {
 		job.Roles[i].Coupled = true
 	}
@@ -156,7 +157,7 @@ func TestAnEvictionSeenAfterTheKubeletsLastDeleteIsADisruption(t *testing.T) {
 	for _, code := range []int32{0, 143} {
 		job, snapshot, _ := reported(t, trio(jobs.RestartNever, jobs.RunPolicy{}), func(b PodBuilder) {
 			b.Preempted(Epoch()).Exited(code, Epoch().Add(time.Second))
-			b.Pod.DeletionTimestamp, b.Pod.DeletionGracePeriodSeconds = &metav1.Time{Time: Epoch().Add(3 * time.Second)}, new(int64(0))
+			b.Pod.DeletionTimestamp, b.Pod.DeletionGracePeriodSeconds = &metav1.Time{Time: Epoch().Add(3 * time.Second)}, ptr.To[int64](0)
 		})
 		if s := decide(t, job, snapshot).Status; s.Finished() || s.Disruptions != 1 {
 			t.Errorf("exit %d: got %+v", code, s)

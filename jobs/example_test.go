@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
@@ -18,7 +19,7 @@ func workers(policy jobs.RunPolicy) jobs.Job {
 }
 
 func Example() {
-	plan, _ := jobs.Decide(workers(jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}), jobs.Snapshot{Now: jobstest.Epoch()})
+	plan, _ := jobs.Decide(workers(jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60)}), jobs.Snapshot{Now: jobstest.Epoch()})
 
 	fmt.Println(plan.Status.State(), "and again in", plan.RequeueAfter)
 	fmt.Println("Service", plan.Ensure[0].Object.GetName())
@@ -43,7 +44,7 @@ func ExampleRoles() {
 }
 
 func ExampleValidate() {
-	fmt.Println(jobs.Validate(workers(jobs.RunPolicy{BackoffLimit: new(int32(-1))}))[0])
+	fmt.Println(jobs.Validate(workers(jobs.RunPolicy{BackoffLimit: ptr.To[int32](-1)}))[0])
 	// Output: spec.runPolicy.backoffLimit: Invalid value: -1: must be at least 0
 }
 
@@ -96,7 +97,7 @@ func ExampleReadPod() {
 
 func ExamplePastDeadline() {
 	start := jobstest.Epoch()
-	policy, s := jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}, status.Job{}.Start(start)
+	policy, s := jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60)}, status.Job{}.Start(start)
 	fmt.Println(jobs.PastDeadline(policy, s, start.Add(45*time.Second)))
 	// Output: false 15s
 }

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -70,7 +71,7 @@ func TestRestartingInPlace(t *testing.T) {
 			p.FailureRules = []jobs.FailureRule{{OutOfMemory: true, Action: jobs.RestartReplica}}
 		},
 			steps{OutOfMemory("b-0"), WantKept(), WantAttempt("b-0", 1), WantAttempt("b-1", 0)}},
-		"the backoff limit holds": {func(p *jobs.RunPolicy) { p.BackoffLimit = new(int32(1)) },
+		"the backoff limit holds": {func(p *jobs.RunPolicy) { p.BackoffLimit = ptr.To[int32](1) },
 			steps{Exit("b-0", 1), Exit("b-1", 1), Want(status.Failed, status.ReasonBackoffLimitExceeded), WantChildren("b-1")}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -125,26 +126,26 @@ func TestHangs(t *testing.T) {
 			steps{work, Hang(), Wait(deadline + time.Second), Want(status.Restarting, "NoProgress"), WantAttempt("b-1", 1), WantKept(), WantCounts(1, 0)}},
 		"and in place it keeps their pods": {jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: true},
 			steps{work, Hang(), Wait(deadline + time.Second), WantKept("a-0", "b-0", "b-1"), Wait(time.Hour), WantCounts(1, 0)}},
-		"a rule can match it": {jobs.RunPolicy{FailureRules: []jobs.FailureRule{{Reasons: []string{"NoProgress"}, Action: jobs.RestartJob, Counted: new(false)}}},
+		"a rule can match it": {jobs.RunPolicy{FailureRules: []jobs.FailureRule{{Reasons: []string{"NoProgress"}, Action: jobs.RestartJob, Counted: ptr.To(false)}}},
 			steps{work, Hang(), Wait(deadline + time.Second), WantAttempt("a-0", 1), WantCounts(0, 0)}},
 		"once there are steps, output is not enough": {jobs.RunPolicy{},
 			steps{work, Progress("b-1", 1, 0), short, Progress("b-1", 2, 0), short, Progress("b-1", 2, 0), Want(status.Running), Wait(2 * time.Second), Want(status.Failed, "j-b-1")}},
 		"a hang on a dead node is a disruption": {jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: true},
 			steps{work, Silence("b-1"), Hang(), Wait(deadline + 31*time.Second), WantCounts(0, 1), WantKept("a-0", "b-0")}},
-		"the warm-up is no hang": {jobs.RunPolicy{ProgressWarmupSeconds: new(int64(600))},
+		"the warm-up is no hang": {jobs.RunPolicy{ProgressWarmupSeconds: ptr.To[int64](600)},
 			steps{work, Hang(), Wait(598 * time.Second), Want(status.Running), Wait(2 * time.Second), Want(status.Failed)}},
 		"nor is the wait for a replacement": {jobs.RunPolicy{OnFailure: jobs.RestartReplica},
 			steps{work, Exit("b-0", 1), Hang(), Wait(time.Hour), WantCounts(1, 0)}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			c.policy.ProgressDeadlineSeconds = new(int64(deadline.Seconds()))
+			c.policy.ProgressDeadlineSeconds = ptr.To(int64(deadline.Seconds()))
 			Play(t, supervised(c.policy), c.steps...)
 		})
 	}
 }
 
 func TestProgressIsWrittenOnceAMinuteAtMost(t *testing.T) {
-	run := Play(t, supervised(jobs.RunPolicy{ProgressDeadlineSeconds: new(int64(5))}))
+	run := Play(t, supervised(jobs.RunPolicy{ProgressDeadlineSeconds: ptr.To[int64](5)}))
 	var times []time.Time
 	for step := range int64(200) {
 		if err := run.Do(Progress("a-0", step, 200), Wait(time.Second)); err != nil {
@@ -189,7 +190,7 @@ func TestBadNodes(t *testing.T) {
 		"the node explains a crash on it":       {true, steps{Together(Exit("a-0", 1), Put(broken)), WantCounts(0, 1), WantKept()}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			avoid := &jobs.NodePolicy{ForSeconds: new(int64(600)), Conditions: []string{"GPUProblem"}, Taints: []string{"gpu-fault"}}
+			avoid := &jobs.NodePolicy{ForSeconds: ptr.To[int64](600), Conditions: []string{"GPUProblem"}, Taints: []string{"gpu-fault"}}
 			job := NewJob(Specs{"a": commanded(1)}, jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: c.inPlace, AvoidNodes: avoid})
 			if err := NewCluster(Options{Nodes: nodes}).Submit(job).Do(append(steps{Start()}, c.steps...)...); err != nil {
 				t.Fatal(err)
@@ -199,7 +200,7 @@ func TestBadNodes(t *testing.T) {
 }
 
 func TestABadNodeNeverKeepsAJobFromRunning(t *testing.T) {
-	job := NewJob(Specs{"a": commanded(1)}, jobs.RunPolicy{OnFailure: jobs.RestartJob, AvoidNodes: &jobs.NodePolicy{StrictAfter: new(int32(1))}})
+	job := NewJob(Specs{"a": commanded(1)}, jobs.RunPolicy{OnFailure: jobs.RestartJob, AvoidNodes: &jobs.NodePolicy{StrictAfter: ptr.To[int32](1)}})
 	run := Play(t, job, Exit("a-0", 1))
 	pod := run.Pod("a-0")
 	pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, LastTransitionTime: metav1.NewTime(Epoch())}}
@@ -227,12 +228,12 @@ func TestABadNodeNeverKeepsAJobFromRunning(t *testing.T) {
 }
 
 func TestMistakesInSupervision(t *testing.T) {
-	one := new(int64(1))
+	one := ptr.To[int64](1)
 	for want, job := range map[string]jobs.Job{
 		"spec.replicaSpecs[a].template.spec.containers[0].command: Required": NewJob(Specs{"a": Replicas(1, "")}, jobs.RunPolicy{ProgressDeadlineSeconds: one}),
 		"onFailure: Required":             supervised(jobs.RunPolicy{RestartInPlace: true}),
 		"overlapAttempts: Forbidden":      supervised(jobs.RunPolicy{RestartInPlace: true, OnFailure: jobs.RestartJob, OverlapAttempts: true}),
-		"progressDeadlineSeconds: Invali": supervised(jobs.RunPolicy{ProgressDeadlineSeconds: new(int64(0))}),
+		"progressDeadlineSeconds: Invali": supervised(jobs.RunPolicy{ProgressDeadlineSeconds: ptr.To[int64](0)}),
 		"progressPattern: Invalid":        supervised(jobs.RunPolicy{ProgressPattern: "("}),
 		"progressWarmupSeconds: Forbidde": supervised(jobs.RunPolicy{ProgressWarmupSeconds: one}),
 		"every healthy node":              supervised(jobs.RunPolicy{AvoidNodes: &jobs.NodePolicy{Conditions: []string{"Ready"}}}),
@@ -250,7 +251,7 @@ func TestMistakesInSupervision(t *testing.T) {
 }
 
 func TestASupervisorThatIsNotHeardIsReported(t *testing.T) {
-	run := Play(t, supervised(jobs.RunPolicy{ProgressDeadlineSeconds: new(int64(1))}))
+	run := Play(t, supervised(jobs.RunPolicy{ProgressDeadlineSeconds: ptr.To[int64](1)}))
 	job := run.Job()
 	job.Supervisor = supervisor.Options{Image: "supervisor", URL: "http://blocked:8082"}
 	snapshot := jobs.Snapshot{Now: time.Now().Add(2 * time.Minute), Live: true, Children: run.Children(), Objects: run.Objects()}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -56,7 +57,7 @@ func TestLifecycle(t *testing.T) {
 	const never, exitCode, onFailure = jobs.RestartNever, jobs.RestartExitCode, jobs.RestartOnFailure
 	type policy = jobs.RunPolicy
 	limit := func(n int32) policy { return policy{BackoffLimit: &n} }
-	minute, second, everyone := new(int64(60)), Wait(time.Second), WantChildren("master-0", "worker-0", "worker-1")
+	minute, second, everyone := ptr.To[int64](60), Wait(time.Second), WantChildren("master-0", "worker-0", "worker-1")
 	workers := []jobs.SuccessRule{{Roles: []string{"Worker"}}}
 
 	for name, c := range map[string]struct {
@@ -100,7 +101,7 @@ func TestLifecycle(t *testing.T) {
 		"None cleans nothing":                     {never, policy{}, steps{Exit("master-0", 0), everyone, wantServices(1)}},
 		"Running keeps what has ended":            {never, policy{CleanPodPolicy: jobs.CleanRunning}, steps{Linger(true), Exit("master-0", 0), wantServices(1), Linger(false), WantChildren("master-0"), wantServices(0)}},
 		"All leaves nothing":                      {never, policy{CleanPodPolicy: jobs.CleanAll}, steps{Exit("master-0", 0), WantChildren(), Want(status.Succeeded)}},
-		"the TTL deletes the job": {never, policy{TTLSecondsAfterFinished: new(int32(2))}, steps{
+		"the TTL deletes the job": {never, policy{TTLSecondsAfterFinished: ptr.To[int32](2)}, steps{
 			Exit("master-0", 0), second, holds("a job", func(r *Run) bool { return !r.Deleted() }), second, holds("no job", (*Run).Deleted),
 		}},
 		"resuming starts every index anew and keeps the count": {exitCode, policy{}, steps{
@@ -138,7 +139,7 @@ func TestLifecycle(t *testing.T) {
 
 func TestAStuckPodOnALiveNodeIsNotForced(t *testing.T) {
 	node := fixture.Node("a")
-	run := NewCluster(Options{Nodes: []*corev1.Node{node}}).Submit(trio("", jobs.RunPolicy{ForceDeleteAfterSeconds: new(int64(1))}))
+	run := NewCluster(Options{Nodes: []*corev1.Node{node}}).Submit(trio("", jobs.RunPolicy{ForceDeleteAfterSeconds: ptr.To[int64](1)}))
 	silence := func(*Run) error { node.Status.Conditions[0].Status = corev1.ConditionUnknown; return nil }
 	err := run.Do(Start(), Linger(true), Preempt("worker-0"), Wait(time.Hour), WantAttempt("worker-0", 0), silence, Wait(time.Minute), WantAttempt("worker-0", 1))
 	if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -43,7 +44,7 @@ func twoRoles(policy jobs.RunPolicy) map[string]jobs.Job {
 }
 
 func TestSuspensionAndDeadlinesWorkWhateverIsWrong(t *testing.T) {
-	minute, second := new(int64(60)), Wait(time.Second)
+	minute, second := ptr.To[int64](60), Wait(time.Second)
 	nothingRuns := holds("nothing active", func(r *Run) bool { return r.Status().Total().Active == 0 })
 	for faultName, fault := range faults {
 		spoil, stalled := Edit(fault.edit), Want(status.Stalled, fault.reason)
@@ -74,7 +75,7 @@ func TestSuspensionAndDeadlinesWorkWhateverIsWrong(t *testing.T) {
 }
 
 func TestThePlanThatComesWithAnErrorStillSuspends(t *testing.T) {
-	job, snapshot := seen(Play(t, trio("", jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(5))})))
+	job, snapshot := seen(Play(t, trio("", jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](5)})))
 	failingWith(errors.New("broken"))(&job)
 	plan, err := jobs.Decide(job, snapshot)
 	if err == nil || plan.RequeueAfter != 5*time.Second || !strings.Contains(plan.Status.Condition(status.Stalled).Message, "broken") {
@@ -99,14 +100,14 @@ func TestAJobGoesOnOnceItsPluginWorks(t *testing.T) {
 
 func TestAChildKindsErrorStallsTheJob(t *testing.T) {
 	job := trio("", jobs.RunPolicy{})
-	job.RunAs = new(job.ChildKind())
+	job.RunAs = ptr.To(job.ChildKind())
 	job.RunAs.Build = func(jobs.Job, jobs.Replica, func(*corev1.Pod)) (jobs.Object, error) { return nil, errors.New("broken") }
 	Play(t, job, Want(status.Stalled, status.ReasonPluginFailed, "building Pod default/j-master-0: broken"), Suspend(), Want(status.Suspended))
 }
 
 func TestAnEditThatOnlyAPluginRefusesDecidesNothing(t *testing.T) {
 	spoil, stalled := Edit(faults["a plugin's refusal"].edit), Want(status.Stalled, status.ReasonInvalidSpec)
-	lower := Edit(func(job *jobs.Job) { job.Policy.BackoffLimit = new(int32(0)) })
+	lower := Edit(func(job *jobs.Job) { job.Policy.BackoffLimit = ptr.To[int32](0) })
 	allWorkers := jobs.RunPolicy{SuccessRules: []jobs.SuccessRule{{Roles: []string{"Worker"}}}}
 	Play(t, trio(jobs.RestartOnFailure, jobs.RunPolicy{}), Exit("worker-0", 1), Together(spoil, lower), stalled)
 	Play(t, trio(jobs.RestartNever, jobs.RunPolicy{}), Together(spoil, Exit("worker-0", 1)), stalled)
@@ -157,7 +158,7 @@ func TestBackoffGoesOnWhenACRDDropsTheRolesStreaks(t *testing.T) {
 }
 
 func TestATimerSurvivesAFullBudget(t *testing.T) {
-	job := NewJob(Specs{"Worker": Replicas(488, "")}, jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))})
+	job := NewJob(Specs{"Worker": Replicas(488, "")}, jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60)})
 	plan := decide(t, job, jobs.Snapshot{Now: Epoch()})
 	if !plan.More || plan.RequeueAfter != time.Minute || len(plan.Create) != 487 {
 		t.Errorf("got %t, %s and %d pods", plan.More, plan.RequeueAfter, len(plan.Create))

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -48,7 +49,7 @@ func TestWarningsOfWhatKubeflowWouldHaveTaken(t *testing.T) {
 
 func TestAFullHostNameMustFitLinux(t *testing.T) {
 	job := NewJob(Specs{"Worker": Replicas(1, "")}, jobs.RunPolicy{})
-	job.Roles[0].Template.Spec.SetHostnameAsFQDN = new(true)
+	job.Roles[0].Template.Spec.SetHostnameAsFQDN = ptr.To(true)
 	Play(t, job, Want(status.Running))
 	job.Owner.Name = strings.Repeat("n", 20)
 	Play(t, job, Want(status.Stalled, "setHostnameAsFQDN"))

@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
@@ -18,7 +19,7 @@ func TestHowAPodEnded(t *testing.T) {
 	job := jobstest.NewJob(jobstest.Specs{"Worker": jobstest.Replicas(1, "")}, jobs.RunPolicy{})
 	spec := &job.Roles[0].Template.Spec
 	spec.Containers = []corev1.Container{{Name: "proxy"}, {Name: "main"}}
-	spec.InitContainers = []corev1.Container{{Name: "fetch"}, {Name: "logs", RestartPolicy: new(corev1.ContainerRestartPolicyAlways)}}
+	spec.InitContainers = []corev1.Container{{Name: "fetch"}, {Name: "logs", RestartPolicy: ptr.To(corev1.ContainerRestartPolicyAlways)}}
 	job.Roles[0].MainContainer = "main"
 	noon := jobstest.Epoch()
 

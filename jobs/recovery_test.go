@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobset"
@@ -17,7 +19,7 @@ func TestRecovery(t *testing.T) {
 	type policy = jobs.RunPolicy
 	type rules = []jobs.FailureRule
 	const job, role, replica = jobs.RestartJob, jobs.RestartRole, jobs.RestartReplica
-	minute, one, second := new(int64(60)), new(int32(1)), Wait(time.Second)
+	minute, one, second := ptr.To[int64](60), ptr.To[int32](1), Wait(time.Second)
 	inOrder := []jobs.Dependency{{Role: "b", After: "a"}}
 	afterDone := []jobs.Dependency{{Role: "b", After: "a", Until: jobs.Complete}}
 	onlyB := []string{"b"}
@@ -33,9 +35,9 @@ func TestRecovery(t *testing.T) {
 		"the first matching rule wins": {policy{FailureRules: rules{{Roles: onlyB, Action: replica}, {Name: "rest", Action: jobs.FailJob}}},
 			steps{Start(), Exit("b-0", 1), attempts(0, 1, 0), Exit("a-0", 1), Want(status.Failed, status.ReasonFailureRuleMatched, "rest")}},
 		"a rule for failures spares a disruption": {policy{FailureRules: rules{{Action: jobs.FailJob}}}, steps{Start(), Preempt("b-0"), attempts(0, 1, 0)}},
-		"a rule can charge a disruption": {policy{BackoffLimit: new(int32(0)), FailureRules: rules{{Disruption: true, Action: replica, Counted: new(true)}}},
+		"a rule can charge a disruption": {policy{BackoffLimit: ptr.To[int32](0), FailureRules: rules{{Disruption: true, Action: replica, Counted: ptr.To(true)}}},
 			steps{Start(), Remove("b-0"), Want(status.Failed, status.ReasonBackoffLimitExceeded)}},
-		"a free restart passes the limit by": {policy{BackoffLimit: new(int32(0)), FailureRules: rules{{Action: job, Counted: new(false)}}},
+		"a free restart passes the limit by": {policy{BackoffLimit: ptr.To[int32](0), FailureRules: rules{{Action: job, Counted: ptr.To(false)}}},
 			steps{Start(), Exit("b-0", 1), attempts(1, 1, 1), WantCounts(0, 0)}},
 		"a role restart reruns its finished replicas": {policy{OnFailure: role}, steps{Start(), Exit("b-0", 0), Exit("b-1", 1), attempts(0, 1, 1), WantCounts(1, 0)}},
 		"ranks that die together cost one retry":      {policy{OnFailure: job}, steps{Start(), Together(Exit("b-0", 137), Exit("b-1", 1), Exit("a-0", 1)), attempts(1, 1, 1), WantCounts(1, 0)}},
@@ -47,7 +49,7 @@ func TestRecovery(t *testing.T) {
 		"a role's disruption explains only that role": {policy{OnFailure: role},
 			steps{Start(), Together(Exit("a-0", 1), Exit("b-1", 1), Preempt("b-0")), attempts(1, 1, 1), WantCounts(1, 1)}},
 		"disruptions can be capped": {policy{DisruptionLimit: one}, steps{Start(), Preempt("b-0"), Want(status.Restarting), Preempt("b-1"), Want(status.Failed, status.ReasonDisruptionLimitExceeded)}},
-		"at least k":                {policy{SuccessRules: []jobs.SuccessRule{{AtLeast: new(int32(2))}}}, steps{Start(), Exit("b-1", 0), Want(status.Running), Exit("a-0", 0), Want(status.Succeeded)}},
+		"at least k":                {policy{SuccessRules: []jobs.SuccessRule{{AtLeast: ptr.To[int32](2)}}}, steps{Start(), Exit("b-1", 0), Want(status.Running), Exit("a-0", 0), Want(status.Succeeded)}},
 		"every success rule must hold": {policy{SuccessRules: []jobs.SuccessRule{{Roles: []string{"a"}}, {Roles: onlyB, AtLeast: one}}},
 			steps{Start(), Exit("a-0", 0), Want(status.Running), Exit("b-1", 0), Want(status.Succeeded)}},
 		"a gate waits for readiness":  {policy{StartOrder: inOrder}, steps{WantChildren("a-0"), Want(status.Reconciling, "b waits until a is Ready"), Start(), WantChildren("a-0", "b-0", "b-1")}},
@@ -142,7 +144,7 @@ func TestAPodCanReadItsAttempt(t *testing.T) {
 }
 
 func TestTheStartupDeadlineQuotesTheWaitingPod(t *testing.T) {
-	run := NewCluster(Options{}).Submit(trio("", jobs.RunPolicy{StartupDeadlineSeconds: new(int64(5))}))
+	run := NewCluster(Options{}).Submit(trio("", jobs.RunPolicy{StartupDeadlineSeconds: ptr.To[int64](5)}))
 	if err := run.Do(Block("worker-1", "ErrImagePull"), Wait(time.Minute), Want(status.Failed, "j-worker-1", "ErrImagePull")); err != nil {
 		t.Fatal(err)
 	}

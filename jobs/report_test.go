@@ -8,6 +8,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
@@ -15,7 +16,7 @@ import (
 )
 
 func TestEachTransitionHasOneEventAndBadOnesWarn(t *testing.T) {
-	job := trio(jobs.RestartExitCode, jobs.RunPolicy{OnFailure: jobs.RestartJob, BackoffLimit: new(int32(2))})
+	job := trio(jobs.RestartExitCode, jobs.RunPolicy{OnFailure: jobs.RestartJob, BackoffLimit: ptr.To[int32](2)})
 	policy := func(name jobs.CleanPodPolicy) Step { return Edit(func(j *jobs.Job) { j.Policy.CleanPodPolicy = name }) }
 	run := Play(t, job, Start(), policy("some"), policy("any"), policy(""),
 		Exit("worker-0", 137), Wait(time.Minute), Exit("worker-0", 137), Wait(time.Minute), Exit("worker-0", 137))
@@ -30,9 +31,9 @@ func TestEachTransitionHasOneEventAndBadOnesWarn(t *testing.T) {
 }
 
 func TestAPassedLimitNamesTheReplicaThatRestartedMost(t *testing.T) {
-	job := trio(jobs.RestartOnFailure, jobs.RunPolicy{BackoffLimit: new(int32(3))})
+	job := trio(jobs.RestartOnFailure, jobs.RunPolicy{BackoffLimit: ptr.To[int32](3)})
 	Play(t, job, Start(), Exit("worker-0", 1), Exit("worker-1", 2), Start(), Exit("worker-1", 2), Want(status.Failed, "j-worker-1", "CrashLoopBackOff"))
-	job.Policy.BackoffLimit = new(int32(2))
+	job.Policy.BackoffLimit = ptr.To[int32](2)
 	Play(t, job, Start(), Exit("worker-0", 1), Exit("worker-1", 2), Want(status.Failed, "j-worker-0"))
 }
 
@@ -69,7 +70,7 @@ func TestAnotherJobsPodHasNoChildName(t *testing.T) {
 }
 
 func TestNoDeadlinePassesForAJobThatIsSuspendedOrFinished(t *testing.T) {
-	policy := jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}
+	policy := jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60)}
 	running := Play(t, trio("", policy), Start()).Status()
 	finished := Play(t, trio("", policy), Finish()).Status()
 	past := func(s status.Job) bool {
@@ -105,7 +106,7 @@ func TestTheKindOfChildIsFixedOnceAJobHasStarted(t *testing.T) {
 }
 
 func TestASuccessRuleWithAnIndexCountsOnlyThatReplica(t *testing.T) {
-	job := trio(jobs.RestartNever, jobs.RunPolicy{SuccessRules: []jobs.SuccessRule{{Roles: []string{"Worker"}, Index: new(int32(1))}}})
+	job := trio(jobs.RestartNever, jobs.RunPolicy{SuccessRules: []jobs.SuccessRule{{Roles: []string{"Worker"}, Index: ptr.To[int32](1)}}})
 	Play(t, job, Start(), Exit("master-0", 0), Exit("worker-0", 0), Want(status.Running), Exit("worker-1", 0), Want(status.Succeeded))
 }
 

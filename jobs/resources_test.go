@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	resourcev1 "k8s.io/api/resource/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -108,12 +109,12 @@ func TestAFieldThatTheServerDefaultsIsNoDifference(t *testing.T) {
 	for _, policy := range []jobs.ResourcePolicy{jobs.KeepUpToDate, jobs.MakeOnce, jobs.Recreate} {
 		asking := func(exactly resourcev1.ExactDeviceRequest) jobs.Plugin {
 			resource := jobs.NewResource(kind, "device", func(template *resourcev1.ResourceClaimTemplate) {
-				template.Spec.Spec.Devices.Requests = []resourcev1.DeviceRequest{{Name: "device", Exactly: new(exactly)}}
+				template.Spec.Spec.Devices.Requests = []resourcev1.DeviceRequest{{Name: "device", Exactly: ptr.To(exactly)}}
 			})
 			resource.Policy = policy
 			return wiring(jobs.Wiring{Resources: []jobs.Resource{resource}})
 		}
-		first := resourcev1.ExactDeviceRequest{DeviceClassName: "gpu", AdminAccess: new(true)}
+		first := resourcev1.ExactDeviceRequest{DeviceClassName: "gpu", AdminAccess: ptr.To(true)}
 		run := Play(t, crew(1, jobs.RunPolicy{}), withPlugins(asking(first)))
 		stored := fixture.Find[*resourcev1.ResourceClaimTemplate](run.Objects()).DeepCopy()
 		stored.Spec.Spec.Devices.Requests[0].Exactly.Count = 1

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
@@ -89,7 +90,7 @@ func TestNoPodIsMadeWhileASupportingObjectIsBeingDeleted(t *testing.T) {
 	if plan := decide(t, job, snapshot); len(plan.Create) != 1 {
 		t.Fatalf("with its Service, the job makes %d pods", len(plan.Create))
 	}
-	snapshot.Objects[0].SetDeletionTimestamp(new(metav1.NewTime(Epoch())))
+	snapshot.Objects[0].SetDeletionTimestamp(ptr.To(metav1.NewTime(Epoch())))
 	if plan := decide(t, job, snapshot); len(plan.Create)+len(plan.Ensure) > 0 {
 		t.Errorf("got %+v", plan)
 	}
@@ -221,7 +222,7 @@ func TestAnInvalidSpecDecidesNothing(t *testing.T) {
 	mend := Edit(func(j *jobs.Job) { j.Policy.CleanPodPolicy = "" })
 	stalled, everyone := Want(status.Stalled, status.ReasonInvalidSpec), WantChildren("master-0", "worker-0", "worker-1")
 	second := Wait(time.Second)
-	minute := jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))}
+	minute := jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60)}
 	allWorkers := jobs.RunPolicy{SuccessRules: []jobs.SuccessRule{{Roles: []string{"Worker"}}}}
 	for name, c := range map[string]struct {
 		policy jobs.RunPolicy
@@ -236,8 +237,8 @@ func TestAnInvalidSpecDecidesNothing(t *testing.T) {
 		"the deadline still runs":              {minute, steps{spoil, Wait(59 * time.Second), stalled, second, Want(status.Failed, status.ReasonDeadlineExceeded), WantChildren()}},
 		"work done before the deadline stands": {minute, steps{spoil, Together(Exit("master-0", 0), Wait(time.Hour)), Want(status.Succeeded)}},
 		"work done after it does not":          {minute, steps{spoil, Together(Wait(time.Hour), Exit("master-0", 0)), Want(status.Failed)}},
-		"a deadline of 0 is no deadline":       {minute, steps{Edit(func(j *jobs.Job) { j.Policy.ActiveDeadlineSeconds = new(int64(0)) }), Wait(time.Hour), stalled}},
-		"a negative deadline is none":          {minute, steps{Edit(func(j *jobs.Job) { j.Policy.ActiveDeadlineSeconds = new(int64(-5)) }), Wait(time.Hour), stalled}},
+		"a deadline of 0 is no deadline":       {minute, steps{Edit(func(j *jobs.Job) { j.Policy.ActiveDeadlineSeconds = ptr.To[int64](0) }), Wait(time.Hour), stalled}},
+		"a negative deadline is none":          {minute, steps{Edit(func(j *jobs.Job) { j.Policy.ActiveDeadlineSeconds = ptr.To[int64](-5) }), Wait(time.Hour), stalled}},
 	} {
 		t.Run(name, func(t *testing.T) { Play(t, trio(jobs.RestartNever, c.policy), c.steps...) })
 	}

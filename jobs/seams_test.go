@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -44,7 +45,7 @@ func TestAFindingIsAnOrdinaryIncident(t *testing.T) {
 		return job
 	}
 	hung, sicken := jobs.Finding{Reason: "no progress"}, Annotate("worker-1", "sick", "yes")
-	Play(t, monitored(jobs.RunPolicy{BackoffLimit: new(int32(1))}, hung), Linger(true), sicken, Want(status.Restarting, "NoProgress", "node-2"), WantCounts(1, 0),
+	Play(t, monitored(jobs.RunPolicy{BackoffLimit: ptr.To[int32](1)}, hung), Linger(true), sicken, Want(status.Restarting, "NoProgress", "node-2"), WantCounts(1, 0),
 		Linger(false), Start(), sicken, Want(status.Failed, status.ReasonBackoffLimitExceeded))
 	Play(t, monitored(jobs.RunPolicy{FailureRules: []jobs.FailureRule{{Reasons: []string{"NoProgress"}, Action: jobs.RestartJob}}}, hung), sicken, WantAttempt("worker-0", 1))
 	Play(t, monitored(jobs.RunPolicy{}, jobs.Finding{Disruption: true}), sicken, WantCounts(0, 1))
@@ -119,13 +120,13 @@ func TestOptionalAndLongRunningRoles(t *testing.T) {
 		job.Roles[1].LongRunning = true
 		return job
 	}
-	run := NewCluster(Options{}).Submit(job(jobs.RunPolicy{StartupDeadlineSeconds: new(int64(60))}))
+	run := NewCluster(Options{}).Submit(job(jobs.RunPolicy{StartupDeadlineSeconds: ptr.To[int64](60)}))
 	if err := run.Do(Start("head-0", "worker-0"), Wait(time.Hour), Want(status.Running), Exit("worker-0", 0), Want(status.Succeeded)); err != nil {
 		t.Error(err)
 	}
 	Play(t, job(jobs.RunPolicy{}), Exit("head-0", 0), Want(status.Restarting, "must keep running"), WantCounts(0, 0), Start(), Exit("head-0", 1), WantCounts(1, 0), Want(status.Restarting))
 	Play(t, job(jobs.RunPolicy{OnFailure: jobs.RestartJob}), Exit("extra-0", 1), WantAttempt("worker-0", 0), Exit("head-0", 0), WantAttempt("worker-0", 1))
-	Play(t, job(jobs.RunPolicy{SuccessRules: []jobs.SuccessRule{{AtLeast: new(int32(1))}}}), Exit("extra-0", 0), Want(status.Running))
+	Play(t, job(jobs.RunPolicy{SuccessRules: []jobs.SuccessRule{{AtLeast: ptr.To[int32](1)}}}), Exit("extra-0", 0), Want(status.Running))
 	Play(t, job(jobs.RunPolicy{SuccessRules: []jobs.SuccessRule{{Roles: []string{"Head"}}}}), Want(status.Stalled, "never succeeds"))
 	Play(t, job(jobs.RunPolicy{StartOrder: []jobs.Dependency{{Role: "Worker", After: "Head", Until: jobs.Complete}}}), Want(status.Stalled, "never completes"))
 	Play(t, job(jobs.RunPolicy{}), Scale("Worker", 0), Exit("extra-0", 0), Wait(time.Hour), Want(status.Running), Scale("Head", 0), Want(status.Stalled, "not optional"))

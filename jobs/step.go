@@ -57,7 +57,8 @@ func step(seen *reading) (*stepped, error) {
 	if seen.kindChange == nil || state.Finished() {
 		out, damage = lifecycle.Step(spec, state, seen.replicas, seen.snapshot.Now)
 	}
-	if part, isDamage := errors.AsType[*lifecycle.DamageError](damage); isDamage {
+	var part *lifecycle.DamageError
+	if errors.As(damage, &part) {
 		damage = describeDamage(part)
 	} else if damage != nil {
 		return nil, damage

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/stored"
@@ -20,7 +21,7 @@ func statusAfter(seen *reading, next *stepped) status.Job {
 	if next.damage != nil {
 		s.HoldTime = nil
 		if s.Finished() {
-			s.CompletionTime = cmp.Or(state.CompletionTime, new(wholeSeconds(next.now)))
+			s.CompletionTime = cmp.Or(state.CompletionTime, ptr.To(wholeSeconds(next.now)))
 		}
 		return s
 	}

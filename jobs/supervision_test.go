@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
@@ -36,7 +37,7 @@ func TestAMessagePatternDoesNotPublishTheLog(t *testing.T) {
 
 func TestARestartInPlaceWaitsOutALongGracePeriod(t *testing.T) {
 	job := supervised(inPlace)
-	job.Roles[0].Template.Spec.TerminationGracePeriodSeconds = new(int64(600))
+	job.Roles[0].Template.Spec.TerminationGracePeriodSeconds = ptr.To[int64](600)
 	Play(t, job, Unkillable("a-0"), Exit("b-0", 1), Wait(10*time.Minute), WantAttempt("a-0", 0), Wait(time.Minute), WantAttempt("a-0", 1))
 }
 
@@ -62,7 +63,7 @@ func TestWhatOnlyANewPodCanGiveCostsThatPod(t *testing.T) {
 }
 
 func TestWatchingProgressChangesNoResult(t *testing.T) {
-	watched := jobs.RunPolicy{ProgressDeadlineSeconds: new(int64(60))}
+	watched := jobs.RunPolicy{ProgressDeadlineSeconds: ptr.To[int64](60)}
 	t.Run("the kubelet still restarts a crash", func(t *testing.T) {
 		job := supervised(watched)
 		job.Roles[1].RestartPolicy = jobs.RestartOnFailure

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -52,7 +53,7 @@ func TestTheLimitsOfAPolicy(t *testing.T) {
 		j.Policy.SchedulingPolicy = &p
 	}
 	checkLimits(t,
-		limitOf("at most the job's 9 pods", scheduling{MinAvailable: new(int32(9))}, scheduling{MinAvailable: new(int32(10))}, setScheduling),
+		limitOf("at most the job's 9 pods", scheduling{MinAvailable: ptr.To[int32](9)}, scheduling{MinAvailable: ptr.To[int32](10)}, setScheduling),
 		limitOf("priorityClass", scheduling{PriorityClass: "high"}, scheduling{PriorityClass: "High"}, setScheduling),
 		limitOf("queue", scheduling{Queue: "team"}, scheduling{Queue: "my team"}, setScheduling),
 		limitOf("disruption: Forbidden", rule{Container: "fetch"}, rule{Container: "fetch", Disruption: true}, setRule),
@@ -61,7 +62,7 @@ func TestTheLimitsOfAPolicy(t *testing.T) {
 		limitOf("is not a failure", rule{ExitCodes: []int32{1}}, rule{ExitCodes: []int32{0}}, setRule),
 		limitOf("container", rule{Container: "fetch", Roles: []string{"Worker"}}, rule{Container: "fetch", Roles: []string{"Master"}}, setRule),
 		limitOf("can never hold", int32(1), 2, func(j *jobs.Job, index int32) {
-			j.Policy.SuccessRules = []jobs.SuccessRule{{Roles: []string{"Worker"}, Index: &index, AtLeast: new(int32(1))}}
+			j.Policy.SuccessRules = []jobs.SuccessRule{{Roles: []string{"Worker"}, Index: &index, AtLeast: ptr.To[int32](1)}}
 		}),
 		limitOf("Too many", 4096, 4097, func(j *jobs.Job, n int) { j.Policy.SuccessRules = slices.Repeat(j.Policy.SuccessRules, n) }),
 		limitOf("closes a cycle", jobs.Dependency{Role: "Master", After: "Third"}, jobs.Dependency{Role: "Third", After: "Master"},

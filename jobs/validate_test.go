@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -40,13 +41,13 @@ func TestValidateNamesTheField(t *testing.T) {
 			j.Roles[1].Template.Spec.DNSConfig = &corev1.PodDNSConfig{Searches: slices.Repeat([]string{strings.Repeat("a.", 101) + "a"}, 10)}
 		},
 		"runPolicy.cleanPodPolicy": func(j *jobs.Job) { j.Policy.CleanPodPolicy = "all" },
-		"runPolicy.backoffLimit":   func(j *jobs.Job) { j.Policy.BackoffLimit = new(int32(-1)) },
-		"at most the job's 3 pods": func(j *jobs.Job) { j.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{MinAvailable: new(int32(4))} },
+		"runPolicy.backoffLimit":   func(j *jobs.Job) { j.Policy.BackoffLimit = ptr.To[int32](-1) },
+		"at most the job's 3 pods": func(j *jobs.Job) { j.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{MinAvailable: ptr.To[int32](4)} },
 		"failureRules[0].action":   rule(jobs.FailureRule{}),
 		"roles[0]: Unsupported":    rule(jobs.FailureRule{Action: jobs.FailJob, Roles: []string{"PS"}}),
 		"[0].container":            rule(jobs.FailureRule{Action: jobs.FailJob, Container: "mian"}),
 		"messagePatterns[0]":       rule(jobs.FailureRule{Action: jobs.FailJob, MessagePatterns: []string{"("}}),
-		"can never hold":           func(j *jobs.Job) { j.Policy.SuccessRules[0].AtLeast = new(int32(2)) },
+		"can never hold":           func(j *jobs.Job) { j.Policy.SuccessRules[0].AtLeast = ptr.To[int32](2) },
 		"startOrder[1]: Forbidden: Master waiting for worker closes a cycle": func(j *jobs.Job) {
 			j.Policy.StartOrder = []jobs.Dependency{{Role: "Worker", After: "Master"}, {Role: "Master", After: "worker"}}
 		},

@@ -7,13 +7,15 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/status"
 )
 
 func TestADeadlineHoldsAfterAPanicWithNoPodLeftToDelete(t *testing.T) {
-	job := NewJob(Specs{"a": Replicas(1, "")}, jobs.RunPolicy{ActiveDeadlineSeconds: new(int64(60))})
+	job := NewJob(Specs{"a": Replicas(1, "")}, jobs.RunPolicy{ActiveDeadlineSeconds: ptr.To[int64](60)})
 	job.Overrides.Judge = func(jobs.Job, jobs.Child) jobs.Verdict { panic("a bug") }
 	Play(t, job, Exit("a-0", 1), Want(status.Stalled, "a bug"), Wait(time.Minute), Want(status.Failed, status.ReasonDeadlineExceeded))
 }
@@ -21,7 +23,7 @@ func TestADeadlineHoldsAfterAPanicWithNoPodLeftToDelete(t *testing.T) {
 func TestAFatalFindingStopsWhatStillRuns(t *testing.T) {
 	fatal := []jobs.FailureRule{{Action: jobs.FailJob}}
 	t.Run("a hang stops every replica", func(t *testing.T) {
-		job := supervised(jobs.RunPolicy{ProgressDeadlineSeconds: new(int64(60)), FailureRules: fatal})
+		job := supervised(jobs.RunPolicy{ProgressDeadlineSeconds: ptr.To[int64](60), FailureRules: fatal})
 		Play(t, job, Wait(time.Second), Hang(), Wait(2*time.Minute), Want(status.Failed, status.ReasonFailureRuleMatched), WantChildren())
 	})
 	t.Run("a monitor's finding stops that replica", func(t *testing.T) {
@@ -41,7 +43,7 @@ func TestAFinishedJobsPodIsNotRestartedForEver(t *testing.T) {
 	for name, c := range map[string]struct {
 		limit   *int32
 		crashes int
-	}{"it stops at the backoff limit": {new(int32(3)), 3}, "with no limit it stops after six restarts": {nil, 6}} {
+	}{"it stops at the backoff limit": {ptr.To[int32](3), 3}, "with no limit it stops after six restarts": {nil, 6}} {
 		t.Run(name, func(t *testing.T) {
 			job := NewJob(Specs{"a": Replicas(1, jobs.RestartOnFailure), "b": Replicas(1, "")}, jobs.RunPolicy{BackoffLimit: c.limit})
 			Play(t, job, slices.Concat(steps{Exit("b-0", 137), Want(status.Failed)},
@@ -54,7 +56,7 @@ func withHelper(helper jobs.Role, runPolicy jobs.RunPolicy) jobs.Job {
 	job := NewJob(Specs{"a": commanded(1)}, runPolicy)
 	helper.Name = "helper"
 	helper.Replicas = 1
-	helper.Template = new(Replicas(1, "").Template)
+	helper.Template = ptr.To(Replicas(1, "").Template)
 	job.Roles = append(job.Roles, helper)
 	return job
 }
@@ -68,11 +70,11 @@ func TestHelpersAreNotChargedForWhatTheyMayDo(t *testing.T) {
 	})
 	t.Run("the kubelet does not restart it at a charge", func(t *testing.T) {
 		always := jobs.Role{LongRunning: true, RestartPolicy: jobs.RestartAlways}
-		Play(t, withHelper(always, jobs.RunPolicy{BackoffLimit: new(int32(0))}), Exit("helper-0", 0), Start(), Want(status.Running))
+		Play(t, withHelper(always, jobs.RunPolicy{BackoffLimit: ptr.To[int32](0)}), Exit("helper-0", 0), Start(), Want(status.Running))
 	})
 	t.Run("a rule that says counted does charge it", func(t *testing.T) {
 		counted := rule
-		counted.Counted = new(true)
+		counted.Counted = ptr.To(true)
 		Play(t, withHelper(server, jobs.RunPolicy{FailureRules: []jobs.FailureRule{counted}}), Exit("helper-0", 0), WantCounts(1, 0))
 	})
 	t.Run("an optional replica's crash after a disruption restarts no other", func(t *testing.T) {
@@ -81,15 +83,15 @@ func TestHelpersAreNotChargedForWhatTheyMayDo(t *testing.T) {
 		Play(t, job, Preempt("a-0"), Start(), Exit("helper-0", 1), WantAttempt("a-0", 1), WantAttempt("helper-0", 1))
 	})
 	t.Run("an optional replica's preemption does not use the disruption limit", func(t *testing.T) {
-		job := withHelper(jobs.Role{Optional: true}, jobs.RunPolicy{DisruptionLimit: new(int32(0))})
+		job := withHelper(jobs.Role{Optional: true}, jobs.RunPolicy{DisruptionLimit: ptr.To[int32](0)})
 		Play(t, job, Preempt("helper-0"), Start(), Want(status.Running), WantCounts(0, 0), Preempt("a-0"), Want(status.Failed))
 	})
 }
 
 func TestTheRestartsColumnCountsEachRestartOnce(t *testing.T) {
 	rules := []jobs.FailureRule{
-		{Action: jobs.RestartReplica, Counted: new(false)},
-		{Action: jobs.RestartReplica, Counted: new(true), Disruption: true},
+		{Action: jobs.RestartReplica, Counted: ptr.To(false)},
+		{Action: jobs.RestartReplica, Counted: ptr.To(true), Disruption: true},
 	}
 	shows := func(n int32) Step {
 		return holds(fmt.Sprint(n, " restarts"), func(r *Run) bool { return r.Status().Summary.Restarts == n })

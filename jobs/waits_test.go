@@ -7,6 +7,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -40,7 +41,7 @@ func TestATerminatingServiceIsNamedAndHoldsUpItsPods(t *testing.T) {
 	for _, policy := range []jobs.RunPolicy{{}, {ServicePerReplica: true}} {
 		run := Play(t, crew(1, policy))
 		service := run.Objects()[0].DeepCopyObject().(jobs.Object)
-		service.SetDeletionTimestamp(new(metav1.NewTime(Epoch())))
+		service.SetDeletionTimestamp(ptr.To(metav1.NewTime(Epoch())))
 		service.SetFinalizers([]string{"example.com/hold"})
 		plan := decide(t, run.Job(), jobs.Snapshot{Now: Epoch(), Live: true, Objects: []jobs.Object{service}})
 		if said := plan.Status.Condition(status.Reconciling).Message; len(plan.Create) > 0 || !strings.Contains(said, "Service "+service.GetName()+" to go: it is held by the finalizer example.com/hold") {

@@ -9,6 +9,7 @@ import (
 	apivalidation "k8s.io/apimachinery/pkg/api/validation"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/guard"
@@ -28,7 +29,7 @@ func follow(seen *reading, next *stepped, wired wirings) (*stepped, wirings) {
 		return next, wired
 	}
 
-	followed := new(*next)
+	followed := ptr.To(*next)
 	err := guard.Call(func() (err error) {
 		outdated := markOutdated(seen, next, wired.all)
 		starts := wired.err == nil && startsClock(next, wired.all)

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/framework"
@@ -65,7 +66,7 @@ func (s *Spec) withDefaults(opts Options) *Spec {
 		spec.ReplicaSpecs = make(map[string]jobs.ReplicaSpec, len(s.ReplicaSpecs))
 		for name, replicas := range s.ReplicaSpecs {
 			if strings.EqualFold(name, Worker) && replicas.Replicas == nil {
-				replicas.Replicas = new(int32(0))
+				replicas.Replicas = ptr.To[int32](0)
 			}
 			spec.ReplicaSpecs[name] = replicas
 		}
@@ -73,7 +74,7 @@ func (s *Spec) withDefaults(opts Options) *Spec {
 	spec.Transport = cmp.Or(spec.Transport, Exec)
 	spec.LauncherCreationPolicy = cmp.Or(spec.LauncherCreationPolicy, WaitForWorkersReady)
 	spec.Implementation = cmp.Or(spec.Implementation, OpenMPI)
-	spec.SlotsPerWorker = cmp.Or(spec.SlotsPerWorker, new(int32(1)))
+	spec.SlotsPerWorker = cmp.Or(spec.SlotsPerWorker, ptr.To[int32](1))
 	if spec.Transport == SSH {
 		spec.SSHAuthMountPath = cmp.Or(spec.SSHAuthMountPath, rootSSH)
 	}

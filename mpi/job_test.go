@@ -10,6 +10,7 @@ import (
 	"golang.org/x/crypto/ssh"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -66,7 +67,7 @@ func TestWhenTheLauncherIsMade(t *testing.T) {
 }
 
 func TestALauncherWithAGPUIsAHost(t *testing.T) {
-	spec := withWorkers(1, mpi.Spec{Implementation: mpi.Intel, SlotsPerWorker: new(int32(2))})
+	spec := withWorkers(1, mpi.Spec{Implementation: mpi.Intel, SlotsPerWorker: ptr.To[int32](2)})
 	spec.ReplicaSpecs["Launcher"] = fixture.Limited(Replicas(1, ""), fixture.GPU, "1")
 	run := Play(t, spec.Job(mpi.Options{}),
 		wantFile("hostfile", "j-launcher:2\nj-worker-0:2\n"), wantFile("workers", "j-worker-0 slots=2\n"), wantExecInto("j-launcher", "j-worker-0"))
@@ -116,7 +117,7 @@ func TestTheKeyIsMadeOnceAndMatches(t *testing.T) {
 func TestValidation(t *testing.T) {
 	for want, spec := range map[string]*mpi.Spec{
 		"exactly one launcher":   {ReplicaSpecs: Specs{"Worker": Replicas(1, "")}},
-		"spec.slotsPerWorker":    withWorkers(1, mpi.Spec{SlotsPerWorker: new(int32(0))}),
+		"spec.slotsPerWorker":    withWorkers(1, mpi.Spec{SlotsPerWorker: ptr.To[int32](0)}),
 		"spec.mpiImplementation": withWorkers(1, mpi.Spec{Implementation: "openmpi"}),
 		"spec.mainContainer":     withWorkers(1, mpi.Spec{MainContainer: "other"}),
 		"contradicts":            withWorkers(1, mpi.Spec{CleanPodPolicy: jobs.CleanAll, RunPolicy: jobs.RunPolicy{CleanPodPolicy: jobs.CleanNone}}),

@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/podspec"
@@ -181,7 +182,7 @@ func sshWarnings(job jobs.Job, setup Setup) []string {
 	var warnings []string
 	for _, role := range job.Roles {
 		spec := &role.Template.Spec
-		if spec.SecurityContext != nil && spec.SecurityContext.FSGroup != nil && setup.runsAsRoot(spec, new(role.Main())) {
+		if spec.SecurityContext != nil && spec.SecurityContext.FSGroup != nil && setup.runsAsRoot(spec, ptr.To(role.Main())) {
 			warnings = append(warnings, fmt.Sprintf(
 				"%s: fsGroup makes the ssh key readable by its group, and ssh then refuses it for root: remove fsGroup, or set runAsUser", role.Path))
 		}

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/podspec"
@@ -246,9 +247,9 @@ func hostName(address string) string {
 func (s Setup) filesVolume(keys ...string) corev1.VolumeSource {
 	source := &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: s.ConfigMap}}
 	for _, key := range keys {
-		item := corev1.KeyToPath{Key: key, Path: key, Mode: new(int32(0o444))}
+		item := corev1.KeyToPath{Key: key, Path: key, Mode: ptr.To(int32(0o444))}
 		if strings.HasSuffix(key, ".sh") {
-			item.Mode = new(int32(0o555))
+			item.Mode = ptr.To(int32(0o555))
 		} else if key == workersKey {
 			item.Path = hostfileKey
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/mpi"
@@ -81,7 +82,7 @@ func TestEveryMountedFileExistsAndWiringTwiceChangesNothing(t *testing.T) {
 func TestTheLauncherDialsAUsersPortWhicheverIsWiredFirst(t *testing.T) {
 	for _, workerFirst := range []bool{false, true} {
 		setup, launcher, worker := overSSH(), podSpec(), podSpec()
-		worker.SecurityContext = &corev1.PodSecurityContext{RunAsUser: new(int64(1000))}
+		worker.SecurityContext = &corev1.PodSecurityContext{RunAsUser: ptr.To[int64](1000)}
 		if workerFirst {
 			_ = setup.WireWorker(worker)
 		}

@@ -16,7 +16,7 @@ import (
 // withLauncherRetries is the policy of a job whose launcher mpi-operator would run as a batch Job.
 func withLauncherRetries(job jobs.Job) jobs.RunPolicy {
 	policy := job.Policy
-	policy.BackoffLimit = cmp.Or(policy.BackoffLimit, new(int32(6)))
+	policy.BackoffLimit = cmp.Or(policy.BackoffLimit, ptr.To[int32](6))
 	if job.Role(Launcher).RestartPolicy == jobs.RestartNever && policy.OnFailure == "" {
 		policy.FailureRules = append(slices.Clip(policy.FailureRules), jobs.FailureRule{Name: "launcher-retries", Roles: []string{Launcher}, Action: jobs.RestartReplica})
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -18,7 +19,7 @@ import (
 var asMPIOperator = mpi.Options{V2beta1: true, MPIOperatorLabels: true}
 
 func TestPodsAreAsMPIOperatorMakesThem(t *testing.T) {
-	spec := withWorkers(1, mpi.Spec{SlotsPerWorker: new(int32(4)), RunLauncherAsWorker: true})
+	spec := withWorkers(1, mpi.Spec{SlotsPerWorker: ptr.To[int32](4), RunLauncherAsWorker: true})
 	spec.ReplicaSpecs["Worker"] = onHostNetwork(spec.ReplicaSpecs["Worker"])
 	run := Play(t, spec.Job(asMPIOperator))
 	fixture.WantEnv(t, run.Pod("launcher").Spec.Containers[0], map[string]string{"K_MPI_JOB_ROLE": "launcher", "OMPI_MCA_orte_set_default_slots": "4"})

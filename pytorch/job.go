@@ -12,6 +12,7 @@ import (
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
@@ -47,7 +48,7 @@ func (s *Spec) Job(opts Options) jobs.Job {
 	case masters > 0:
 		job.Policy.SuccessRules = []jobs.SuccessRule{{Roles: []string{Master}}}
 	case s.ElasticPolicy != nil:
-		job.Policy.SuccessRules = []jobs.SuccessRule{{AtLeast: new(int32(1))}}
+		job.Policy.SuccessRules = []jobs.SuccessRule{{AtLeast: ptr.To[int32](1)}}
 	}
 	return job
 }
@@ -155,7 +156,7 @@ func (p plugin) replicaOf(job jobs.Job, world World, d jobs.Draft) Replica {
 	if p.spec.ElasticPolicy == nil {
 		return replica
 	}
-	replica.Elastic = new(*p.spec.ElasticPolicy)
+	replica.Elastic = ptr.To(*p.spec.ElasticPolicy)
 	replica.Elastic.RDZVID = cmp.Or(replica.Elastic.RDZVID, rendezvousID(job, replica.Elastic.RDZVBackend))
 	replica.RendezvousHost = job.Address(Worker, 0)
 	replica.RendezvousPort = portOf(job.Role(Worker))
@@ -202,7 +203,7 @@ func autoscaler(owner jobs.Owner, workers jobs.Role, metrics []autoscalingv2.Met
 		hpa.Spec.ScaleTargetRef = autoscalingv2.CrossVersionObjectReference{
 			APIVersion: owner.Kind.GroupVersion().String(), Kind: owner.Kind.Kind, Name: owner.Name,
 		}
-		hpa.Spec.MinReplicas, hpa.Spec.MaxReplicas = new(workers.MinReplicas), workers.MaxReplicas
+		hpa.Spec.MinReplicas, hpa.Spec.MaxReplicas = ptr.To(workers.MinReplicas), workers.MaxReplicas
 		hpa.Spec.Metrics = nil
 		for _, metric := range metrics {
 			hpa.Spec.Metrics = append(hpa.Spec.Metrics, *metric.DeepCopy())

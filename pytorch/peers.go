@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -54,7 +55,7 @@ func (r Replica) agree(main, template *corev1.Container, own []string) {
 		case podspec.FindEnv(r.Peer, name) == nil:
 			podspec.SetEnv(main, name, nil)
 		default:
-			podspec.SetEnv(main, name, new(pods.Env(name, itoa(r.Rank))))
+			podspec.SetEnv(main, name, ptr.To(pods.Env(name, itoa(r.Rank))))
 		}
 	}
 	if podspec.FindEnv(template, confVariable) == nil {

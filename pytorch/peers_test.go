@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -21,7 +22,7 @@ func TestAReplacementAgreesWithItsPeersUntilTheNextWholeStart(t *testing.T) {
 	elastic := func() *pytorch.Spec {
 		spec := fixed()
 		delete(spec.ReplicaSpecs, "Master")
-		spec.ElasticPolicy = &pytorch.ElasticPolicy{MinReplicas: new(int32(1)), MaxReplicas: new(int32(3))}
+		spec.ElasticPolicy = &pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](1), MaxReplicas: ptr.To[int32](3)}
 		return spec
 	}
 	for name, c := range map[string]struct {
@@ -37,12 +38,12 @@ func TestAReplacementAgreesWithItsPeersUntilTheNextWholeStart(t *testing.T) {
 			}
 		}},
 		"the size":            {fixed, func(s *pytorch.Spec) { s.ReplicaSpecs["Worker"] = Replicas(3, jobs.RestartExitCode) }},
-		"the processes":       {fixed, func(s *pytorch.Spec) { s.NprocPerNode = new(intstr.FromString("4")) }},
+		"the processes":       {fixed, func(s *pytorch.Spec) { s.NprocPerNode = ptr.To(intstr.FromString("4")) }},
 		"the master":          {fixed, func(s *pytorch.Spec) { delete(s.ReplicaSpecs, "Master") }},
 		"becoming elastic":    {fixed, func(s *pytorch.Spec) { s.ElasticPolicy = &pytorch.ElasticPolicy{} }},
-		"the rendezvous":      {elastic, func(s *pytorch.Spec) { s.ElasticPolicy.RDZVID, s.ElasticPolicy.RDZVPort = "other", new(int32(1)) }},
+		"the rendezvous":      {elastic, func(s *pytorch.Spec) { s.ElasticPolicy.RDZVID, s.ElasticPolicy.RDZVPort = "other", ptr.To[int32](1) }},
 		"its host":            {elastic, func(s *pytorch.Spec) { s.ElasticPolicy.RDZVHost = "etcd" }},
-		"the bounds":          {elastic, func(s *pytorch.Spec) { s.ElasticPolicy.MaxReplicas = new(int32(9)) }},
+		"the bounds":          {elastic, func(s *pytorch.Spec) { s.ElasticPolicy.MaxReplicas = ptr.To[int32](9) }},
 		"becoming fixed-size": {elastic, func(s *pytorch.Spec) { s.ElasticPolicy = nil }},
 	} {
 		t.Run(name, func(t *testing.T) {

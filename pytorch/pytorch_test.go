@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -34,7 +35,7 @@ func Example() {
 }
 
 func ExampleElasticEnv() {
-	policy := pytorch.ElasticPolicy{MinReplicas: new(int32(2)), MaxReplicas: new(int32(4))}
+	policy := pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](2), MaxReplicas: ptr.To[int32](4)}
 	for _, v := range pytorch.ElasticEnv(policy, pytorch.World{Host: "j-worker-0.j", Port: 23456}, "j-worker-1.j") {
 		fmt.Println(v.Name + "=" + v.Value)
 	}
@@ -63,18 +64,18 @@ func TestVariables(t *testing.T) {
 		pod, want string
 	}{
 		"the world counts pods, at the master's port": {
-			pytorch.Spec{ReplicaSpecs: Specs{"Master": master, "Worker": Replicas(2, "")}, NprocPerNode: new(intstr.FromInt32(4))}, "worker-1",
+			pytorch.Spec{ReplicaSpecs: Specs{"Master": master, "Worker": Replicas(2, "")}, NprocPerNode: ptr.To(intstr.FromInt32(4))}, "worker-1",
 			"PET_NPROC_PER_NODE=4 MASTER_ADDR=j-master-0.j MASTER_PORT=1234 WORLD_SIZE=3 RANK=2 PET_MASTER_ADDR=j-master-0.j PET_MASTER_PORT=1234 PET_NNODES=3 PET_NODE_RANK=2",
 		},
 		"worker 0 stands in for a master": {pytorch.Spec{ReplicaSpecs: workers}, "worker-1",
 			"PET_NPROC_PER_NODE=auto MASTER_ADDR=j-worker-0.j MASTER_PORT=23456 WORLD_SIZE=2 RANK=1 PET_MASTER_ADDR=j-worker-0.j PET_MASTER_PORT=23456 PET_NNODES=2 PET_NODE_RANK=1"},
 		"worker 0 is told that it hosts": {
-			pytorch.Spec{ReplicaSpecs: workers, ElasticPolicy: &pytorch.ElasticPolicy{MinReplicas: new(int32(1)), MaxReplicas: new(int32(3)), MaxRestarts: new(int32(0))}}, "worker-0",
+			pytorch.Spec{ReplicaSpecs: workers, ElasticPolicy: &pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](1), MaxReplicas: ptr.To[int32](3), MaxRestarts: ptr.To[int32](0)}}, "worker-0",
 			"PET_NPROC_PER_NODE=auto PET_NNODES=1:3 TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1 PET_MAX_RESTARTS=0 PET_RDZV_BACKEND=c10d PET_RDZV_ENDPOINT=j-worker-0.j:23456 PET_RDZV_ID=j PET_RDZV_CONF=is_host=1",
 		},
 		"a rendezvous elsewhere, with text kept as text": {
 			pytorch.Spec{ReplicaSpecs: workers, ElasticPolicy: &pytorch.ElasticPolicy{
-				RDZVBackend: "etcd", RDZVHost: "fd00::1", RDZVPort: new(int32(2379)), RDZVID: "$(HOME)", RDZVConf: []pytorch.RDZVConf{{Key: "a", Value: "b=c"}}, NProcPerNode: new(int32(2)),
+				RDZVBackend: "etcd", RDZVHost: "fd00::1", RDZVPort: ptr.To[int32](2379), RDZVID: "$(HOME)", RDZVConf: []pytorch.RDZVConf{{Key: "a", Value: "b=c"}}, NProcPerNode: ptr.To[int32](2),
 			}}, "worker-1",
 			"PET_NPROC_PER_NODE=2 PET_NNODES=2:2 TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1 PET_RDZV_BACKEND=etcd PET_RDZV_ENDPOINT=[fd00::1]:2379 PET_RDZV_ID=$$(HOME) PET_RDZV_CONF=a=b=c",
 		},
@@ -113,7 +114,7 @@ func TestWhoDecidesSuccess(t *testing.T) {
 }
 
 func TestTheAutoscalerLastsWhileTheJobRuns(t *testing.T) {
-	spec := pytorch.Spec{ReplicaSpecs: Specs{"Worker": Replicas(2, "")}, ElasticPolicy: &pytorch.ElasticPolicy{MinReplicas: new(int32(1)), MaxReplicas: new(int32(4)), Metrics: cpuMetric}}
+	spec := pytorch.Spec{ReplicaSpecs: Specs{"Worker": Replicas(2, "")}, ElasticPolicy: &pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](1), MaxReplicas: ptr.To[int32](4), Metrics: cpuMetric}}
 	var got []string
 	look := func(run *Run) error {
 		if hpa := fixture.Find[*autoscalingv2.HorizontalPodAutoscaler](run.Objects()); hpa != nil {
@@ -149,17 +150,17 @@ func TestTheWaitForTheMasterIsBounded(t *testing.T) {
 func TestValidation(t *testing.T) {
 	for want, edit := range map[string]func(*pytorch.Spec){
 		"[Master].replicas": func(s *pytorch.Spec) { s.ReplicaSpecs["Master"] = Replicas(2, "") },
-		"spec.nprocPerNode": func(s *pytorch.Spec) { s.NprocPerNode = new(intstr.FromString("1.5")) },
+		"spec.nprocPerNode": func(s *pytorch.Spec) { s.NprocPerNode = ptr.To(intstr.FromString("1.5")) },
 		"contradicts": func(s *pytorch.Spec) {
-			s.NprocPerNode, s.ElasticPolicy.NProcPerNode = new(intstr.FromInt32(2)), new(int32(3))
+			s.NprocPerNode, s.ElasticPolicy.NProcPerNode = ptr.To(intstr.FromInt32(2)), ptr.To[int32](3)
 		},
-		"elasticPolicy.minReplicas":    func(s *pytorch.Spec) { s.ElasticPolicy.MinReplicas = new(int32(0)) },
-		"between the elastic policy's": func(s *pytorch.Spec) { s.ElasticPolicy.MaxReplicas = new(int32(1)) },
+		"elasticPolicy.minReplicas":    func(s *pytorch.Spec) { s.ElasticPolicy.MinReplicas = ptr.To[int32](0) },
+		"between the elastic policy's": func(s *pytorch.Spec) { s.ElasticPolicy.MaxReplicas = ptr.To[int32](1) },
 		"rdzvConf[0].value":            func(s *pytorch.Spec) { s.ElasticPolicy.RDZVConf = []pytorch.RDZVConf{{Key: "a", Value: "b,is_host=1"}} },
 		"rdzvHost":                     func(s *pytorch.Spec) { s.ElasticPolicy.RDZVHost = "etcd:2379" },
 		`under the exact key "Worker"`: func(s *pytorch.Spec) { s.ElasticPolicy.Metrics = cpuMetric },
 		"at most 100000 replicas in all": func(s *pytorch.Spec) {
-			s.ElasticPolicy.MinReplicas, s.ElasticPolicy.MaxReplicas = new(int32(1)), new(int32(2e9))
+			s.ElasticPolicy.MinReplicas, s.ElasticPolicy.MaxReplicas = ptr.To[int32](1), ptr.To(int32(2e9))
 		},
 	} {
 		spec := pytorch.Spec{ReplicaSpecs: Specs{"worker": Replicas(2, "")}, ElasticPolicy: &pytorch.ElasticPolicy{}}
@@ -173,7 +174,7 @@ func TestValidation(t *testing.T) {
 
 func TestScalingPastTheMaximumStalls(t *testing.T) {
 	describe := func(workers int32) jobs.Job {
-		spec := pytorch.Spec{ReplicaSpecs: Specs{"Worker": Replicas(workers, "")}, ElasticPolicy: &pytorch.ElasticPolicy{MinReplicas: new(int32(1)), MaxReplicas: new(int32(3))}}
+		spec := pytorch.Spec{ReplicaSpecs: Specs{"Worker": Replicas(workers, "")}, ElasticPolicy: &pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](1), MaxReplicas: ptr.To[int32](3)}}
 		return spec.Job(pytorch.Options{})
 	}
 	Play(t, describe(1), Redescribe(describe(2)), WantChildren("worker-0", "worker-1"),
@@ -191,6 +192,6 @@ func TestResizingAFixedWorldWarns(t *testing.T) {
 	}
 	spec := pytorch.Spec{ReplicaSpecs: Specs{"Worker": Replicas(2, "")}}
 	Play(t, spec.Job(pytorch.Options{}), warnings(0), Scale("Worker", 3), warnings(1), Suspend(), Resume(), Start(), warnings(0))
-	spec.ElasticPolicy = &pytorch.ElasticPolicy{MinReplicas: new(int32(1)), MaxReplicas: new(int32(3))}
+	spec.ElasticPolicy = &pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](1), MaxReplicas: ptr.To[int32](3)}
 	Play(t, spec.Job(pytorch.Options{}), Scale("Worker", 3), warnings(0))
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -41,7 +42,7 @@ func TestWireSaysWhatIsWrong(t *testing.T) {
 		"with no port":     {World: pytorch.World{Host: "boss:1234", Size: 2}},
 		"named \"typo\"":   {World: world, MainContainer: "typo"},
 		"written as":       {World: world, Address: "boss.team.svc", Elastic: &pytorch.ElasticPolicy{}},
-		"MinReplicas":      {World: world, Address: "boss", Elastic: &pytorch.ElasticPolicy{MinReplicas: new(int32(3)), MaxReplicas: new(int32(2))}},
+		"MinReplicas":      {World: world, Address: "boss", Elastic: &pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](3), MaxReplicas: ptr.To[int32](2)}},
 		"rdzvConf":         {World: world, Address: "boss", Elastic: &pytorch.ElasticPolicy{RDZVConf: []pytorch.RDZVConf{{Key: "a", Value: "b,c"}}}},
 	} {
 		spec := corev1.PodSpec{Containers: []corev1.Container{{}}}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 )
 
 // State is the type of a condition.
@@ -76,7 +77,7 @@ func (s Job) Enter(state State, reason, message string, now time.Time) Job {
 // does not change a status that has one, is suspended or has finished.
 func (s Job) Start(now time.Time) Job {
 	if s.StartTime == nil && !s.Is(Suspended) && !s.Finished() {
-		s.StartTime = new(metav1.NewTime(now.Truncate(time.Second)))
+		s.StartTime = ptr.To(metav1.NewTime(now.Truncate(time.Second)))
 	}
 	return s
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/framework"
 	"github.com/jobkit/jobkit/jobs"
@@ -97,7 +98,7 @@ func (s *Spec) Job() jobs.Job {
 	if len(job.Policy.SuccessRules) == 0 && leader != "" {
 		rule := jobs.SuccessRule{Roles: []string{leader}}
 		if leader == Worker && s.SuccessPolicy != AllWorkers {
-			rule.Index = new(int32(0))
+			rule.Index = ptr.To[int32](0)
 		}
 		job.Policy.SuccessRules = []jobs.SuccessRule{rule}
 	}

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -84,7 +85,7 @@ func TestALoneReplicaHasNoClusterAndNoService(t *testing.T) {
 }
 
 func TestChosenIndexesAreListedUpToTheMaximum(t *testing.T) {
-	job := (&tensorflow.Spec{ReplicaSpecs: roles(map[string]int32{"Worker": 2}), MinInstances: new(int32(1)), MaxInstances: new(int32(4))}).Job()
+	job := (&tensorflow.Spec{ReplicaSpecs: roles(map[string]int32{"Worker": 2}), MinInstances: ptr.To[int32](1), MaxInstances: ptr.To[int32](4)}).Job()
 	job.Roles[0].Indexes = []int32{0}
 	if got := config(Play(t, job), "worker-0"); strings.Count(got, ":2222") != 4 {
 		t.Errorf("got %s", got)
@@ -123,10 +124,10 @@ func TestValidation(t *testing.T) {
 	for want, spec := range map[string]tensorflow.Spec{
 		"one replica between them": {ReplicaSpecs: roles(map[string]int32{"Chief": 1, "Master": 1})},
 		"spec.successPolicy":       {ReplicaSpecs: two, SuccessPolicy: "Any"},
-		"spec.min-instances":       {ReplicaSpecs: two, MinInstances: new(int32(3))},
-		"spec.max-instances":       {ReplicaSpecs: two, MaxInstances: new(int32(1))},
+		"spec.min-instances":       {ReplicaSpecs: two, MinInstances: ptr.To[int32](3)},
+		"spec.max-instances":       {ReplicaSpecs: two, MaxInstances: ptr.To[int32](1)},
 		"spec.cleanPodPolicy":      {ReplicaSpecs: two, CleanPodPolicy: "all"},
-		"contradicts":              {ReplicaSpecs: two, BackoffLimit: new(int32(1)), RunPolicy: jobs.RunPolicy{BackoffLimit: new(int32(2))}},
+		"contradicts":              {ReplicaSpecs: two, BackoffLimit: ptr.To[int32](1), RunPolicy: jobs.RunPolicy{BackoffLimit: ptr.To[int32](2)}},
 	} {
 		if got := validate(spec); !strings.Contains(got, want) {
 			t.Errorf("want %q, got %s", want, got)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobkit/jobkit/internal/rigs/testcluster"
@@ -28,7 +29,7 @@ func TestOnARealAPIServer(t *testing.T) {
 	run := trainRun()
 	run.Namespace, run.Name = c.Namespace(t), "j"
 	run.Spec.Workers.Template.Labels = map[string]string{"team": "a"}
-	c.RunKubelet(t, run.Namespace, testcluster.Kubelet{Exit: func(*corev1.Pod, map[string]*corev1.Pod) *int32 { return new(int32(0)) }})
+	c.RunKubelet(t, run.Namespace, testcluster.Kubelet{Exit: func(*corev1.Pod, map[string]*corev1.Pod) *int32 { return ptr.To[int32](0) }})
 	testcluster.Must(t, c.Create(t.Context(), run))
 	testcluster.Eventually(t, func() error {
 		if err := c.Get(t.Context(), client.ObjectKeyFromObject(run), run); err != nil || run.Status.Is(status.Succeeded) {

@@ -2,7 +2,7 @@
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY . .
-RUN CGO_ENABLED=0 go build -o /operator ./examples/operator
+RUN CGO_ENABLED=0 go build -modfile=internal/tools/newest.mod -o /operator ./examples/operator
 
 FROM scratch
 COPY --from=build /operator /operator

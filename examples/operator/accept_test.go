@@ -7,6 +7,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -69,7 +70,7 @@ func drawJob(t *rapid.T) kinds.Job {
 	}
 	replicated := fixture.Replicated(drawName(t, "a"), *a.Replicas)
 	replicated.GroupName, replicated.Template.Spec.Template = drawName(t, ""), a.Template
-	replicated.Template.Spec.Completions, replicated.Template.Spec.Parallelism = usually(t, nil, new(int32(0)), new(int32(11))), usually(t, nil, new(int32(2)))
+	replicated.Template.Spec.Completions, replicated.Template.Spec.Parallelism = usually(t, nil, ptr.To[int32](0), ptr.To[int32](11)), usually(t, nil, ptr.To[int32](2))
 	meta.Annotations = usually(t, nil, map[string]string{"alpha.jobset.sigs.k8s.io/exclusive-topology": drawName(t, "rack")},
 		map[string]string{"alpha.jobset.sigs.k8s.io/exclusive-topology": "rack", "alpha.jobset.sigs.k8s.io/node-selector": "true"})
 	return &v1alpha2.JobSet{ObjectMeta: meta, Spec: jobset.Spec{

@@ -10,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	v1 "github.com/jobkit/jobkit/examples/operator/api/kubeflow/v1"
@@ -27,9 +28,9 @@ func failAsNumbered(pod *corev1.Pod, all map[string]*corev1.Pod) *int32 {
 	n, _ := strconv.Atoi(job[1:])
 	attempt, _ := strconv.Atoi(worker.Labels["training.kubeflow.org/attempt"])
 	if fails := attempt < n%4; fails && pod == worker {
-		return new(int32(137))
+		return ptr.To[int32](137)
 	} else if !fails && pod != worker {
-		return new(int32(0))
+		return ptr.To[int32](0)
 	}
 	return nil
 }
@@ -38,7 +39,7 @@ func (s site) submitFailingJobs() {
 	s.RunKubelet(s, s.namespace, testcluster.Kubelet{Exit: failAsNumbered})
 	for n := range 100 {
 		job := s.torch(fmt.Sprint("j", n), 1)
-		if job.Spec.RunPolicy.BackoffLimit = new(int32(2)); n >= 50 {
+		if job.Spec.RunPolicy.BackoffLimit = ptr.To[int32](2); n >= 50 {
 			job.Spec.RunPolicy.OnFailure = jobs.RestartJob
 		}
 		s.create(job)

@@ -7,6 +7,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
@@ -36,9 +37,9 @@ func testRestartAndResume(s site) {
 	s.RunKubelet(s, s.namespace, testcluster.Kubelet{Bound: true, Exit: func(pod *corev1.Pod, _ map[string]*corev1.Pod) *int32 {
 		switch first := pod.Labels["jobset.sigs.k8s.io/restart-attempt"] == "0"; {
 		case first && pod.Labels["jobset.sigs.k8s.io/replicatedjob-name"] == "b":
-			return new(int32(1))
+			return ptr.To[int32](1)
 		case finish.Load() && pod.Spec.NodeName == "b2":
-			return new(int32(0))
+			return ptr.To[int32](0)
 		}
 		return nil
 	}})
@@ -101,8 +102,8 @@ func testSuspendedFailurePolicy(s site) {
 func testUrgentSetPreempts(s site, annotations map[string]string) {
 	s.CreateYAML(s, "", `{apiVersion: scheduling.k8s.io/v1, kind: PriorityClass, metadata: {name: urgent}, value: 1000}`)
 	workers := fixture.Replicated("w", 1)
-	workers.Template.Spec.Parallelism = new(int32(2))
-	workers.Template.Spec.Completions = new(int32(2))
+	workers.Template.Spec.Parallelism = ptr.To[int32](2)
+	workers.Template.Spec.Completions = ptr.To[int32](2)
 	workers.Template.Spec.Template.Spec.PriorityClassName = "urgent"
 	workers.Template.Spec.Template.Spec.Containers[0].Resources.Requests = fixture.Resources("cpu", "8")
 	urgent := &v1alpha2.JobSet{ObjectMeta: s.meta("urgent"), Spec: jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{workers}}}
@@ -114,7 +115,7 @@ func testUrgentSetPreempts(s site, annotations map[string]string) {
 func testExclusivePlacement(s site) {
 	s.RunKubelet(s, s.namespace, testcluster.Kubelet{Bound: true})
 	workers := fixture.Replicated("w", 2)
-	workers.Template.Spec.Parallelism, workers.Template.Spec.Completions = new(int32(3)), new(int32(3))
+	workers.Template.Spec.Parallelism, workers.Template.Spec.Completions = ptr.To[int32](3), ptr.To[int32](3)
 	workers.Template.Spec.Template.Spec.Containers[0].Resources.Requests = fixture.Resources("cpu", "4")
 	set := &v1alpha2.JobSet{ObjectMeta: s.meta("j"), Spec: jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{workers}}}
 	set.Annotations = map[string]string{"alpha.jobset.sigs.k8s.io/exclusive-topology": "rack"}

@@ -11,6 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobkit/jobkit/examples/internal/kinds"
@@ -128,7 +129,7 @@ type exitWhenTold struct{ sync.Map }
 
 func (e *exitWhenTold) exit(pod *corev1.Pod, _ map[string]*corev1.Pod) *int32 {
 	if _, told := e.Load(cmp.Or(pod.Labels["training.kubeflow.org/job-name"], pod.Labels["jobset.sigs.k8s.io/jobset-name"])); told {
-		return new(int32(0))
+		return ptr.To[int32](0)
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobkit/jobkit/examples/internal/kinds"
@@ -59,10 +60,10 @@ func testKinds(s site) {
 	s.RunKubelet(s, s.namespace, testcluster.Kubelet{Exit: told.exit})
 
 	one, two := jobstest.Replicas(1, ""), jobstest.Replicas(2, "")
-	cleaned := jobs.RunPolicy{CleanPodPolicy: jobs.CleanAll, TTLSecondsAfterFinished: new(int32(0))}
+	cleaned := jobs.RunPolicy{CleanPodPolicy: jobs.CleanAll, TTLSecondsAfterFinished: ptr.To[int32](0)}
 	elastic := &v1.PyTorchJob{ObjectMeta: s.meta("elastic"), Spec: pytorch.Spec{ReplicaSpecs: jobstest.Specs{"Worker": two}, ElasticPolicy: &pytorch.ElasticPolicy{
-		MinReplicas: new(int32(1)), MaxReplicas: new(int32(3)), Metrics: []autoscalingv2.MetricSpec{{Type: "Resource", Resource: &autoscalingv2.ResourceMetricSource{
-			Name: "cpu", Target: autoscalingv2.MetricTarget{Type: "Utilization", AverageUtilization: new(int32(80))},
+		MinReplicas: ptr.To[int32](1), MaxReplicas: ptr.To[int32](3), Metrics: []autoscalingv2.MetricSpec{{Type: "Resource", Resource: &autoscalingv2.ResourceMetricSource{
+			Name: "cpu", Target: autoscalingv2.MetricTarget{Type: "Utilization", AverageUtilization: ptr.To[int32](80)},
 		}}},
 	}}}
 	all := []kinds.Job{
@@ -163,7 +164,7 @@ func testRefusals(s site) {
 
 func testForce(s site) {
 	job := s.torch("j", 0)
-	job.Spec.RunPolicy.ForceDeleteAfterSeconds = new(int64(1))
+	job.Spec.RunPolicy.ForceDeleteAfterSeconds = ptr.To[int64](1)
 	master := job.Spec.ReplicaSpecs["Master"]
 	master.Template.Spec.NodeName = "gone"
 	job.Spec.ReplicaSpecs["Master"] = master
@@ -181,7 +182,7 @@ func testGang(s site) {
 	job := s.torch("j", 2)
 	workers := fixture.Limited(job.Spec.ReplicaSpecs["Worker"], "cpu", "3")
 	workers.Template.Spec.PriorityClassName = "high"
-	job.Spec.ReplicaSpecs["Worker"], job.Spec.RunPolicy.SchedulingPolicy = workers, &jobs.SchedulingPolicy{MinAvailable: new(int32(2))}
+	job.Spec.ReplicaSpecs["Worker"], job.Spec.RunPolicy.SchedulingPolicy = workers, &jobs.SchedulingPolicy{MinAvailable: ptr.To[int32](2)}
 	s.create(job)
 	s.operate("--gang-scheduler-name=volcano")
 	s.RunKubelet(s, s.namespace, testcluster.Kubelet{})

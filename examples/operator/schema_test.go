@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
@@ -37,7 +38,7 @@ func testSchemas(s site) {
 	s.wantRefusal(patch(set, `{"spec":{"successPolicy":{"operator":"Any"}}}`), "successPolicy cannot change")
 
 	torch := s.torch("torch", 1)
-	torch.Spec.NprocPerNode = new(intstr.FromInt32(2))
+	torch.Spec.NprocPerNode = ptr.To(intstr.FromInt32(2))
 	s.wantRefusal(s.Create(s.Context(), torch), "must be in quotes")
 	torch.Spec.NprocPerNode = nil
 	s.create(torch)

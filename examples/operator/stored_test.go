@@ -17,6 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 
 	"github.com/jobkit/jobkit/examples/internal/kinds"
@@ -50,7 +51,7 @@ type stored struct {
 func (s stored) settings() *settings.Settings {
 	var chosen settings.Settings
 	if s.Volcano {
-		chosen.Gang = new(gang.Volcano())
+		chosen.Gang = ptr.To(gang.Volcano())
 	}
 	if s.Supervised {
 		chosen.SupervisorImage = "jobkit-supervisor:dev"
@@ -154,7 +155,7 @@ func recordAll(t *testing.T, scheme *runtime.Scheme) {
 	commanded := Replicas(2, "")
 	commanded.Template.Spec.Containers[0].Command = []string{"train"}
 	watched := policy
-	watched.ProgressDeadlineSeconds = new(int64(600))
+	watched.ProgressDeadlineSeconds = ptr.To[int64](600)
 	watched.AvoidNodes = &jobs.NodePolicy{}
 	for name, c := range map[string]struct {
 		stored

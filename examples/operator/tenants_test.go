@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobkit/jobkit/examples/operator/api/jobset/v1alpha2"
@@ -114,7 +115,7 @@ func (s tenant) wantUndisturbedBy(running, intruder *v1.PyTorchJob, other site, 
 // shrinkable has all 8 GPUs, and can do with 2.
 func (s tenant) shrinkable() *v1.PyTorchJob {
 	job := s.job("elastic", 8)
-	job.Spec.ElasticPolicy = &pytorch.ElasticPolicy{MinReplicas: new(int32(1)), MaxReplicas: new(int32(7))}
+	job.Spec.ElasticPolicy = &pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](1), MaxReplicas: ptr.To[int32](7)}
 	return job
 }
 

@@ -12,6 +12,7 @@ import (
 	resourcev1 "k8s.io/api/resource/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -53,7 +54,7 @@ func TestOnARealControlPlane(t *testing.T) {
 	var finish atomic.Bool
 	c.RunKubelet(t, e.Namespace, testcluster.Kubelet{Bound: true, Exit: func(pod *corev1.Pod, _ map[string]*corev1.Pod) *int32 {
 		if finish.Load() && strings.Contains(pod.Name, "trainer") {
-			return new(int32(0))
+			return ptr.To[int32](0)
 		}
 		return nil
 	}})

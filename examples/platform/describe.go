@@ -9,6 +9,7 @@ import (
 	resourcev1 "k8s.io/api/resource/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/driver"
@@ -55,7 +56,7 @@ func resolve(e *Experiment, job jobs.Job, get driver.Get) (jobs.Job, error) {
 		return job, fmt.Errorf("reading spec.runtime: %w", err)
 	}
 	for i, role := range job.Roles {
-		job.Roles[i].Template = new(shared.Templates[role.Name])
+		job.Roles[i].Template = ptr.To(shared.Templates[role.Name])
 		job.Roles[i].TemplatePath = field.NewPath("Runtime " + shared.Name).Child("templates").Key(role.Name)
 	}
 	checkpoints := jobs.VolumeClaim{Name: "checkpoints", Spec: shared.Checkpoints, Retain: true}

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	clocktesting "k8s.io/utils/clock/testing"
+	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
@@ -42,8 +43,8 @@ func newBench(t *testing.T, inPlace bool) *bench {
 	b.must(clientgoscheme.AddToScheme(scheme))
 	run := &MPIRun{
 		ObjectMeta: metav1.ObjectMeta{Namespace: runKey.Namespace, Name: runKey.Name, UID: "run"},
-		Spec:       MPIRunSpec{Image: "solver", Command: []string{"mpirun"}, Workers: 4, BackoffLimit: new(int32(1)), ActiveDeadlineSeconds: new(int64(3600))},
-		Status:     MPIRunStatus{StartTime: new(metav1.NewTime(jobstest.Epoch()))}, // its gang has been admitted
+		Spec:       MPIRunSpec{Image: "solver", Command: []string{"mpirun"}, Workers: 4, BackoffLimit: ptr.To[int32](1), ActiveDeadlineSeconds: ptr.To[int64](3600)},
+		Status:     MPIRunStatus{StartTime: ptr.To(metav1.NewTime(jobstest.Epoch()))}, // its gang has been admitted
 	}
 	giveUID := func(ctx context.Context, c client.WithWatch, object client.Object, opts ...client.CreateOption) error {
 		if _, isPod := object.(*corev1.Pod); isPod {

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/queue"
@@ -63,7 +64,7 @@ func (q *queued) describe(j *job) *jobs.Job {
 	}
 	policy := jobs.RunPolicy{SchedulingPolicy: &jobs.SchedulingPolicy{Preemptible: q.preemptible}}
 	if q.mode == progress {
-		policy.ProgressDeadlineSeconds = new(int64(3600)) // this is what has a job report
+		policy.ProgressDeadlineSeconds = ptr.To[int64](3600) // this is what has a job report
 	}
 	return &jobs.Job{
 		Owner:  jobs.Owner{Name: name, UID: types.UID(name), Created: timeOf(j.time).Add(time.Duration(j.number))},

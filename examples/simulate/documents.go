@@ -14,6 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	utilyaml "k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/yaml"
 )
 
@@ -37,7 +38,7 @@ func documents(file io.Reader, note func(string)) iter.Seq2[[]byte, error] {
 		}
 		if values, isJSON := jsonValues(text); isJSON {
 			for _, value := range values {
-				_, _ = toJSON(value, new(maxFile), note) // only for its notes: not all JSON is YAML
+				_, _ = toJSON(value, ptr.To(maxFile), note) // only for its notes: not all JSON is YAML
 				if !yield(value, nil) {
 					return
 				}

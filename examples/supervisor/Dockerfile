@@ -2,7 +2,7 @@
 FROM golang:1.26 AS build
 WORKDIR /src
 COPY . .
-RUN CGO_ENABLED=0 go build -ldflags='-s -w' -o /supervisor ./examples/supervisor
+RUN CGO_ENABLED=0 go build -modfile=internal/tools/newest.mod -ldflags='-s -w' -o /supervisor ./examples/supervisor
 
 FROM scratch
 COPY --from=build /supervisor /supervisor

@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/pytorch"
@@ -14,7 +16,7 @@ import (
 func TestStatus(t *testing.T) {
 	spec := pytorch.Spec{
 		ReplicaSpecs: Specs{"Master": Replicas(1, jobs.RestartExitCode), "Worker": Replicas(2, jobs.RestartExitCode)},
-		RunPolicy:    jobs.RunPolicy{BackoffLimit: new(int32(1)), ActiveDeadlineSeconds: new(int64(3600)), CleanPodPolicy: jobs.CleanRunning},
+		RunPolicy:    jobs.RunPolicy{BackoffLimit: ptr.To[int32](1), ActiveDeadlineSeconds: ptr.To[int64](3600), CleanPodPolicy: jobs.CleanRunning},
 	}
 	for name, steps := range map[string][]Step{
 		"all are ready":                 {Want(status.Running)},

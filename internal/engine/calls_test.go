@@ -13,6 +13,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
@@ -111,7 +112,7 @@ func TestPrioritiesAreReadOnlyToChooseAmongRoles(t *testing.T) {
 	}{
 		"every pod is needed":      {func(*jobs.Job) {}, false},
 		"a policy with no minimum": {func(j *jobs.Job) { j.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{} }, false},
-		"a minimum":                {func(j *jobs.Job) { j.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{MinAvailable: new(int32(1))} }, true},
+		"a minimum":                {func(j *jobs.Job) { j.Policy.SchedulingPolicy = &jobs.SchedulingPolicy{MinAvailable: ptr.To[int32](1)} }, true},
 		"an elastic role":          {func(j *jobs.Job) { j.Roles[0].MinReplicas = 1 }, true},
 		"one class":                {func(j *jobs.Job) { j.Roles[0].MinReplicas, j.Roles[1].Template.Spec.PriorityClassName = 1, "" }, false},
 		"a finished job": {func(j *jobs.Job) {

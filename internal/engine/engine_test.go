@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	clocktesting "k8s.io/utils/clock/testing"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/engine"
 	"github.com/jobkit/jobkit/jobs"
@@ -183,7 +184,7 @@ func TestAKindThatIsInstalledDuringAPassIsLookedAtAgain(t *testing.T) {
 
 func TestARefusalInALongPlanKeepsTheDeadlinesTimer(t *testing.T) {
 	b := newBench(600)
-	b.job.Policy.ActiveDeadlineSeconds = new(int64(60))
+	b.job.Policy.ActiveDeadlineSeconds = ptr.To[int64](60)
 	b.quota, b.refusal = 0, apierrors.NewInvalid(schema.GroupKind{Kind: "Pod"}, "j-worker-0", nil)
 	if wait := b.pass(t); wait != time.Minute {
 		t.Errorf("the next pass is in %s", wait)

@@ -74,7 +74,8 @@ type refusal struct {
 // refusalOf also reports whether the error is an answer. If not, it is an outage, such as a timeout.
 func refusalOf(err error) (r refusal, answered bool) {
 	r = refusal{state: status.Stalled, reason: status.ReasonRefused, message: err.Error()}
-	if call, found := errors.AsType[*callError](err); found {
+	var call *callError
+	if errors.As(err, &call) {
 		r.call = *call
 	}
 	switch {

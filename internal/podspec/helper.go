@@ -20,12 +20,12 @@ func HelperContext(spec *corev1.PodSpec, main *corev1.Container) *corev1.Securit
 		RunAsGroup:               own.RunAsGroup,
 		RunAsNonRoot:             own.RunAsNonRoot,
 		SeccompProfile:           own.SeccompProfile,
-		AllowPrivilegeEscalation: new(false),
+		AllowPrivilegeEscalation: ptr.To(false),
 		Capabilities:             &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 	}
 	// The main container may leave its user to its image. The kubelet would refuse ours for being root.
 	if ptr.Deref(cmp.Or(own.RunAsNonRoot, pod.RunAsNonRoot), false) && cmp.Or(own.RunAsUser, pod.RunAsUser) == nil {
-		helper.RunAsUser = new(int64(nobody))
+		helper.RunAsUser = ptr.To(int64(nobody))
 	}
 	return helper
 }

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
@@ -122,7 +123,7 @@ func Essentials(s status.Job) status.Job {
 	s.RestartRule = ""
 	s.Summary = nil
 	if s.InPlace != nil {
-		s.InPlace = new(*s.InPlace)
+		s.InPlace = ptr.To(*s.InPlace)
 		s.InPlace.Step = 0
 	}
 	s.ReplicaStatuses = maps.Clone(s.ReplicaStatuses)

@@ -135,7 +135,7 @@ func (s *samples) begin(ctx context.Context, job jobs.Job, last *sampling, turns
 		look.setbacks = grant.Setbacks
 	}
 	if last != nil && last.generation == look.generation {
-		look.earlier = new(last.found)
+		look.earlier = ptr.To(last.found)
 	}
 	go func() {
 		defer s.wake()

@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/log"
 
@@ -166,7 +167,7 @@ func (s *store[T]) Delete(ctx context.Context, deletion jobs.Deletion) error {
 		opts.PropagationPolicy = &deletion.Propagation
 	}
 	if deletion.Force {
-		opts.GracePeriodSeconds = new(int64(0))
+		opts.GracePeriodSeconds = ptr.To[int64](0)
 	}
 	return s.api.Delete(ctx, stub(deletion.Kind, s.job.Owner.Namespace, deletion.Name), opts)
 }
@@ -175,7 +176,7 @@ func (s *store[T]) DeleteJob(ctx context.Context) error {
 	owner := s.job.Owner
 	return s.api.Delete(ctx, stub(s.kind, owner.Namespace, owner.Name),
 		client.PropagationPolicy(cmp.Or(s.job.ChildKind().Propagation, metav1.DeletePropagationBackground)),
-		client.Preconditions{UID: &owner.UID, ResourceVersion: new(s.object.GetResourceVersion())})
+		client.Preconditions{UID: &owner.UID, ResourceVersion: ptr.To(s.object.GetResourceVersion())})
 }
 
 func (s *store[T]) Emit(event jobs.Event) {

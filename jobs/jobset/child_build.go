@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 )
@@ -45,11 +46,11 @@ func (s set) buildChild(job jobs.Job, replica jobs.Replica, edit func(*corev1.Po
 		Name: job.ChildName(replica.Role, replica.Index), Namespace: job.Owner.Namespace, Finalizers: template.Finalizers,
 	}}
 	child.Spec.Suspend = &replica.Suspended
-	child.Spec.CompletionMode = cmp.Or(child.Spec.CompletionMode, new(batchv1.IndexedCompletion))
+	child.Spec.CompletionMode = cmp.Or(child.Spec.CompletionMode, ptr.To(batchv1.IndexedCompletion))
 
 	if s.inPlace() {
 		// A pod's replacement must not start while the old processes run.
-		child.Spec.PodReplacementPolicy = new(batchv1.Failed)
+		child.Spec.PodReplacementPolicy = ptr.To(batchv1.Failed)
 	}
 	own := job.Role(replica.Role).Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: own.ObjectMeta, Spec: own.Spec}

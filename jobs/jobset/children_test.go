@@ -73,7 +73,9 @@ func TestWhatAJobIsMadeWith(t *testing.T) {
 		"a suspended set's Job is suspended": {func(s *jobset.Spec, _ *corev1.PodSpec) { s.Suspend = true }, func(j *batchv1.Job) any { return *j.Spec.Suspend }, "true"},
 		"pods restart on failure by default": {func(_ *jobset.Spec, pod *corev1.PodSpec) { pod.RestartPolicy = "" }, func(j *batchv1.Job) any { return j.Spec.Template.Spec.RestartPolicy }, "OnFailure"},
 		"a set with no DNS gives no subdomain": {
-			func(s *jobset.Spec, _ *corev1.PodSpec) { s.Network = &jobset.Network{EnableDNSHostnames: new(false)} },
+			func(s *jobset.Spec, _ *corev1.PodSpec) {
+				s.Network = &jobset.Network{EnableDNSHostnames: ptr.To(false)}
+			},
 			func(j *batchv1.Job) any { return j.Spec.Template.Spec.Subdomain }, "",
 		},
 		"the host's network keeps the cluster's DNS":    {hostNetwork(""), dnsPolicy, "ClusterFirstWithHostNet"},
@@ -114,9 +116,9 @@ func TestHowAJobIsRead(t *testing.T) {
 		}
 	}
 	deleted := func(after time.Duration) func(*batchv1.Job) {
-		return func(j *batchv1.Job) { j.DeletionTimestamp = new(metav1.NewTime(Epoch().Add(after))) }
+		return func(j *batchv1.Job) { j.DeletionTimestamp = ptr.To(metav1.NewTime(Epoch().Add(after))) }
 	}
-	suspend := func(j *batchv1.Job) { j.Spec.Suspend = new(true) }
+	suspend := func(j *batchv1.Job) { j.Spec.Suspend = ptr.To(true) }
 	failed := condition(batchv1.JobFailed, corev1.ConditionTrue, batchv1.JobReasonPodFailurePolicy)
 	job := edited(unedited)
 	running := firstJob(t, job)
@@ -195,7 +197,7 @@ func TestAResumedJobTakesWhatMayChange(t *testing.T) {
 			if diff := cmp.Diff(want.Spec.Template, got.Spec.Template); c.sameJob && (diff != "" || !ready || got.Labels["team"] != "a") {
 				t.Error(diff, got.Labels)
 			}
-			have.Status.Terminating = new(int32(1))
+			have.Status.Terminating = ptr.To[int32](1)
 			if _, ready := job.ChildKind().Resume(have, want); ready {
 				t.Error("it resumes while a pod is left")
 			}

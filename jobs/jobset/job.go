@@ -61,9 +61,9 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 var actions = map[Action]jobs.FailureRule{
 	FailJobSet:                        {Action: jobs.FailJob},
 	RestartJobSet:                     {Action: jobs.RestartJob},
-	RestartJobSetAndIgnoreMaxRestarts: {Action: jobs.RestartJob, Counted: new(false)},
+	RestartJobSetAndIgnoreMaxRestarts: {Action: jobs.RestartJob, Counted: ptr.To(false)},
 	RestartJob:                        {Action: jobs.RestartReplica},
-	RestartJobAndIgnoreMaxRestarts:    {Action: jobs.RestartReplica, Counted: new(false)},
+	RestartJobAndIgnoreMaxRestarts:    {Action: jobs.RestartReplica, Counted: ptr.To(false)},
 }
 
 func (s *Spec) policy() jobs.RunPolicy {
@@ -82,7 +82,7 @@ func (s *Spec) policy() jobs.RunPolicy {
 			policy.FailureRules = append(policy.FailureRules, rule)
 		}
 		if s.inPlace() {
-			lost := jobs.FailureRule{Name: "podLost", Disruption: true, Reasons: []string{lifecycle.ReasonPodLost, pods.ReasonNodeLost}, Action: jobs.RestartJob, Counted: new(true)}
+			lost := jobs.FailureRule{Name: "podLost", Disruption: true, Reasons: []string{lifecycle.ReasonPodLost, pods.ReasonNodeLost}, Action: jobs.RestartJob, Counted: ptr.To(true)}
 			policy.FailureRules = append(policy.FailureRules, lost)
 		}
 		policy.FailureRules = append(policy.FailureRules, jobs.FailureRule{Name: "deleted", Disruption: true, Action: jobs.RestartReplica})
@@ -90,7 +90,7 @@ func (s *Spec) policy() jobs.RunPolicy {
 	if success := s.SuccessPolicy; success != nil {
 		rule := jobs.SuccessRule{Roles: success.TargetReplicatedJobs}
 		if success.Operator == Any {
-			rule.AtLeast = new(int32(1))
+			rule.AtLeast = ptr.To[int32](1)
 		}
 		policy.SuccessRules = []jobs.SuccessRule{rule}
 	}

@@ -9,6 +9,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -18,7 +19,7 @@ import (
 )
 
 func Example() {
-	workers := jobset.ReplicatedJob{Name: "workers", Replicas: new(int32(2))}
+	workers := jobset.ReplicatedJob{Name: "workers", Replicas: ptr.To[int32](2)}
 	workers.Template.Spec.Template.Spec.Containers = []corev1.Container{{Name: "main", Image: "trainer"}}
 	spec := jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{workers}}
 
@@ -157,7 +158,7 @@ func TestValidation(t *testing.T) {
 			s.ReplicatedJobs[0].DependsOn = []jobset.DependsOn{{Name: "b", Status: jobs.Ready}}
 		},
 		"coordinator.jobIndex":         func(s *jobset.Spec) { s.Coordinator = &jobset.Coordinator{ReplicatedJob: "a", JobIndex: 1} },
-		"[1].template.spec.completion": func(s *jobset.Spec) { s.ReplicatedJobs[1].Template.Spec.Parallelism = new(int32(2)) },
+		"[1].template.spec.completion": func(s *jobset.Spec) { s.ReplicatedJobs[1].Template.Spec.Parallelism = ptr.To[int32](2) },
 		"gives the node selector": func(s *jobset.Spec) {
 			s.ReplicatedJobs[1].Name = strings.Repeat("b", 54)
 			s.ReplicatedJobs[1].Template.Annotations = map[string]string{
@@ -165,7 +166,7 @@ func TestValidation(t *testing.T) {
 			}
 		},
 		"at most 63 characters":                      func(s *jobset.Spec) { s.ReplicatedJobs[1].Name = strings.Repeat("b", 58) },
-		"spec.ttlSecondsAfterFinished":               func(s *jobset.Spec) { s.TTLSecondsAfterFinished = new(int32(-1)) },
+		"spec.ttlSecondsAfterFinished":               func(s *jobset.Spec) { s.TTLSecondsAfterFinished = ptr.To[int32](-1) },
 		"[0].template.spec.template.spec.containers": func(s *jobset.Spec) { s.ReplicatedJobs[0].Template.Spec.Template.Spec.Containers = nil },
 	} {
 		spec := pair(jobset.Spec{})

@@ -11,6 +11,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -52,8 +53,8 @@ func TestRulesSeeAFailureInPlaceAsItsJobWould(t *testing.T) {
 		}}
 		s.ReplicatedJobs[0].Template.Spec.PodFailurePolicy = &batchv1.PodFailurePolicy{Rules: []batchv1.PodFailurePolicyRule{
 			{Action: "Ignore", OnPodConditions: []batchv1.PodFailurePolicyOnPodConditionsPattern{{Type: corev1.DisruptionTarget}}},
-			onCodes("FailJob", new("sidecar"), "In", 1),
-			onCodes("Ignore", new("main"), "In", 2),
+			onCodes("FailJob", ptr.To("sidecar"), "In", 1),
+			onCodes("Ignore", ptr.To("main"), "In", 2),
 			onCodes("FailJob", nil, "NotIn", 1),
 		}}
 	})
@@ -172,23 +173,23 @@ func TestEachMistakeIsNamed(t *testing.T) {
 			s.ReplicatedJobs[1].DependsOn = []jobset.DependsOn{{Name: "a", Status: jobs.Ready}}
 		}),
 		"that has replicas": ofSet(func(s *jobset.Spec) {
-			s.ReplicatedJobs[0].Replicas = new(int32(0))
+			s.ReplicatedJobs[0].Replicas = ptr.To[int32](0)
 			s.SuccessPolicy = &jobset.SuccessPolicy{Operator: jobset.All, TargetReplicatedJobs: []string{"a"}}
 		}),
 		"template.metadata.labels":    ofFirst(func(r *jobset.ReplicatedJob) { r.Template.Labels = map[string]string{"a b": "c"} }),
 		"exclusive-topology":          ofFirst(func(r *jobset.ReplicatedJob) { r.Template.Annotations = map[string]string{topology: "a b"} }),
-		"completionMode: Unsupported": ofFirst(func(r *jobset.ReplicatedJob) { r.Template.Spec.CompletionMode = new(batchv1.CompletionMode("Odd")) }),
+		"completionMode: Unsupported": ofFirst(func(r *jobset.ReplicatedJob) { r.Template.Spec.CompletionMode = ptr.To(batchv1.CompletionMode("Odd")) }),
 		"restartPolicy: Unsupported": ofFirst(func(r *jobset.ReplicatedJob) {
 			r.Template.Spec.Template.Spec.RestartPolicy = corev1.RestartPolicyAlways
 		}),
 		"must be at most 100000": ofFirst(func(r *jobset.ReplicatedJob) {
-			r.Template.Spec.Parallelism, r.Template.Spec.Completions = new(int32(100_001)), new(int32(1))
+			r.Template.Spec.Parallelism, r.Template.Spec.Completions = ptr.To[int32](100_001), ptr.To[int32](1)
 		}),
 		"rules[0].targetReplicatedJobs[0]": rule(jobset.FailureRule{TargetReplicatedJobs: []string{"z"}}),
 		"rules[0].onJobFailureReasons[0]":  rule(jobset.FailureRule{OnJobFailureReasons: []string{"Bored"}}),
-		"must be Indexed for InPlace":      inPlace(func(s *batchv1.JobSpec) { s.CompletionMode = new(batchv1.NonIndexedCompletion) }),
-		"must equal the parallelism":       inPlace(func(s *batchv1.JobSpec) { s.Completions = new(int32(2)) }),
-		"must be Failed for InPlace":       inPlace(func(s *batchv1.JobSpec) { s.PodReplacementPolicy = new(batchv1.TerminatingOrFailed) }),
+		"must be Indexed for InPlace":      inPlace(func(s *batchv1.JobSpec) { s.CompletionMode = ptr.To(batchv1.NonIndexedCompletion) }),
+		"must equal the parallelism":       inPlace(func(s *batchv1.JobSpec) { s.Completions = ptr.To[int32](2) }),
+		"must be Failed for InPlace":       inPlace(func(s *batchv1.JobSpec) { s.PodReplacementPolicy = ptr.To(batchv1.TerminatingOrFailed) }),
 		"remove the agent": inPlace(func(s *batchv1.JobSpec) {
 			s.Template.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "WORKER_COMMAND"}}
 		}),

@@ -18,7 +18,7 @@ import (
 
 func suspendChild(have jobs.Object) jobs.Update {
 	suspended := have.(*batchv1.Job).DeepCopy()
-	suspended.Spec.Suspend = new(true)
+	suspended.Spec.Suspend = ptr.To(true)
 	return jobs.Update{Old: have, New: suspended}
 }
 
@@ -33,7 +33,7 @@ func resumeChild(have, want jobs.Object) (jobs.Update, bool) {
 		resumed.Status.StartTime = nil
 		return jobs.Update{Old: have, New: resumed, Status: true}, true
 	}
-	resumed.Spec.Suspend = new(false)
+	resumed.Spec.Suspend = ptr.To(false)
 	resumed.Labels, resumed.Annotations = labels.Merge(resumed.Labels, wanted.Labels), labels.Merge(resumed.Annotations, wanted.Annotations)
 	pod, current := &resumed.Spec.Template, &wanted.Spec.Template
 	pod.Labels, pod.Annotations = labels.Merge(pod.Labels, current.Labels), labels.Merge(pod.Annotations, current.Annotations)

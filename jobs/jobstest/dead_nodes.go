@@ -9,6 +9,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 )
@@ -68,7 +69,7 @@ func (s *store) TerminatingPods(context.Context) (terminating []*corev1.Pod, _ e
 			pod := &corev1.Pod{Spec: corev1.PodSpec{NodeName: r.node}}
 			pod.Name = job.Name + "-0"
 			pod.UID = job.UID + "-0"
-			pod.OwnerReferences = []metav1.OwnerReference{{UID: job.UID, Controller: new(true)}}
+			pod.OwnerReferences = []metav1.OwnerReference{{UID: job.UID, Controller: ptr.To(true)}}
 			markDeleted(pod, job.DeletionTimestamp.Time)
 			terminating = append(terminating, pod)
 		}

@@ -85,9 +85,9 @@ func (c *Cluster) endPod(r *record) (stepped bool) {
 		}
 		c.report(r, func(pod *corev1.Pod) { setExited(pod, code, reasonOf(code), c.clock.now) })
 	case isPod && *pod.DeletionGracePeriodSeconds > 0:
-		pod = new(*pod)
-		pod.DeletionTimestamp = new(wholeSeconds(c.clock.now.Add(time.Second)))
-		pod.DeletionGracePeriodSeconds = new(int64(0))
+		pod = ptr.To(*pod)
+		pod.DeletionTimestamp = ptr.To(wholeSeconds(c.clock.now.Add(time.Second)))
+		pod.DeletionGracePeriodSeconds = ptr.To[int64](0)
 		c.put(r, pod)
 	default:
 		c.remove(r)

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
@@ -43,7 +44,7 @@ func Example() {
 
 func TestTranscript(t *testing.T) {
 	cluster := jobstest.NewCluster(jobstest.Options{})
-	job := workers(jobs.RunPolicy{OnFailure: jobs.RestartJob, CleanPodPolicy: jobs.CleanAll, TTLSecondsAfterFinished: new(int32(60))})
+	job := workers(jobs.RunPolicy{OnFailure: jobs.RestartJob, CleanPodPolicy: jobs.CleanAll, TTLSecondsAfterFinished: ptr.To[int32](60)})
 	pause := jobstest.Wait(10 * time.Second)
 	err := cluster.Submit(job).Do(jobstest.Start(), pause, jobstest.Linger(true), jobstest.OutOfMemory("worker-0"), pause, jobstest.Linger(false), jobstest.Start(),
 		jobstest.Preempt("worker-1"), pause, jobstest.Suspend(), pause, jobstest.Resume(), jobstest.Finish(), jobstest.Wait(time.Hour))

@@ -90,7 +90,7 @@ func podReady(pod *corev1.Pod) bool {
 
 // report edits a child's pod, and stores the child as its kind shows that.
 func (c *Cluster) report(r *record, edit func(*corev1.Pod)) {
-	pod := new(*r.pod)
+	pod := ptr.To(*r.pod)
 	c.place(r, pod)
 	pod.Status.ObservedGeneration = r.object.GetGeneration()
 	edit(pod)

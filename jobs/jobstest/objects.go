@@ -8,6 +8,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
@@ -76,9 +77,9 @@ func suspended(job *batchv1.Job) bool { return job.Spec.Suspend != nil && *job.S
 func shallowCopy(object jobs.Object) jobs.Object {
 	switch object := object.(type) {
 	case *corev1.Pod:
-		return new(*object)
+		return ptr.To(*object)
 	case *batchv1.Job:
-		return new(*object)
+		return ptr.To(*object)
 	}
 	return object.DeepCopyObject().(jobs.Object)
 }
@@ -149,7 +150,7 @@ func (c *Cluster) delete(r *record) {
 			markDeleted(pod, c.clock.now)
 			pod.Generation++
 		} else {
-			object.SetDeletionTimestamp(new(wholeSeconds(c.clock.now)))
+			object.SetDeletionTimestamp(ptr.To(wholeSeconds(c.clock.now)))
 			object.SetFinalizers(append(slices.Clip(object.GetFinalizers()), metav1.FinalizerDeleteDependents))
 		}
 		r.run.terminating++
@@ -158,7 +159,7 @@ func (c *Cluster) delete(r *record) {
 }
 
 func markDeleted(pod *corev1.Pod, now time.Time) {
-	pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = new(wholeSeconds(now.Add(gracePeriod))), new(int64(gracePeriod.Seconds()))
+	pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = ptr.To(wholeSeconds(now.Add(gracePeriod))), ptr.To(int64(gracePeriod.Seconds()))
 }
 
 func wholeSeconds(t time.Time) metav1.Time { return metav1.NewTime(t.Truncate(time.Second)) }

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/engine"
@@ -132,7 +133,7 @@ func (s *store) PodsOf(_ context.Context, job *batchv1.Job) ([]*corev1.Pod, erro
 	if r == nil || r.pod == nil {
 		return nil, nil
 	}
-	pod := new(*r.pod)
+	pod := ptr.To(*r.pod)
 	pod.Name = job.Name + "-0"
 	return []*corev1.Pod{pod}, nil
 }
@@ -143,7 +144,8 @@ func (s *store) Counted([]policy.Incident) {}
 
 // Fault fails a Stress run on a panic that it did not cause itself.
 func (s *store) Fault(_ context.Context, _ string, err error) {
-	if panicked, found := errors.AsType[*guard.Panic](err); s.stressed && found && panicked.Value != errInjected.Error() {
+	var panicked *guard.Panic
+	if s.stressed && errors.As(err, &panicked) && panicked.Value != errInjected.Error() {
 		s.violate("%w", err)
 	}
 }
@@ -205,7 +207,7 @@ func (s *store) Create(_ context.Context, object jobs.Object) error {
 		r := &record{run: s.run, object: object}
 		if job.HasChildKind(k.Kind) && s.run.drafts[k.Name] != nil {
 			child := job.ReadChild(object)
-			r.pod, r.restarts = new(*s.run.drafts[k.Name]), job.Status.Restarts
+			r.pod, r.restarts = ptr.To(*s.run.drafts[k.Name]), job.Status.Restarts
 			r.pod.Status.Phase = corev1.PodPending
 			r.Replica = jobs.Replica{Role: child.Role, Index: child.Index, Attempt: child.Attempt}
 			r.position = slices.IndexFunc(job.Roles, func(role jobs.Role) bool { return role.Name == child.Role })
@@ -269,7 +271,7 @@ func (s *store) relabels(r *record, update jobs.Update) bool {
 
 // updateBatch plays the API server's rule for templates, and the Job controller's part in suspension.
 func (s *store) updateBatch(r *record, updated *batchv1.Job, statusOnly bool) error {
-	old, job := r.object.(*batchv1.Job), new(*updated)
+	old, job := r.object.(*batchv1.Job), ptr.To(*updated)
 	if statusOnly {
 		job.ObjectMeta, job.Spec = old.ObjectMeta, old.Spec
 	} else {

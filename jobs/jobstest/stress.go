@@ -147,7 +147,8 @@ func play(opts StressOptions, all []jobs.Job, events []event, silent bool) (Time
 		}
 		return w.converge()
 	})
-	if panicked, ok := errors.AsType[*guard.Panic](err); ok {
+	var panicked *guard.Panic
+	if errors.As(err, &panicked) {
 		err = fmt.Errorf("%w\n%s", err, panicked.Stack)
 	}
 	return c.timeline, err

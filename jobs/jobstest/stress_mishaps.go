@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs"
@@ -118,7 +120,7 @@ const longestHold = 24 * time.Hour
 func (w *world) checkStops(run *Run, e event) {
 	byDeadline := pick(&e.b, 4) == 0
 	if byDeadline {
-		_ = editing("set a deadline", func(job *jobs.Job) { job.Policy.ActiveDeadlineSeconds = new(int64(1)) })(run) // the job exists
+		_ = editing("set a deadline", func(job *jobs.Job) { job.Policy.ActiveDeadlineSeconds = ptr.To[int64](1) })(run) // the job exists
 	} else {
 		_ = Suspend()(run)
 	}

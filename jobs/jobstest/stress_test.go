@@ -16,6 +16,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/gang"
 	"github.com/jobkit/jobkit/internal/engine"
@@ -80,7 +81,7 @@ func scenarios() map[string]scenario {
 	shortest := Options{Queue: &queue.Options{Policy: queue.ShortestFirst, ResizeCost: time.Second, GrowAfter: 5 * time.Second, StarveAfter: time.Minute}, Nodes: nodes}
 	preemptible := jobs.RunPolicy{OnFailure: jobs.RestartReplica, SchedulingPolicy: &jobs.SchedulingPolicy{Preemptible: true}}
 
-	victims := NewJob(Specs{"Worker": retried(3)}, jobs.RunPolicy{OnFailure: jobs.RestartReplica, ServicePerReplica: true, ForceDeleteAfterSeconds: new(int64(1))})
+	victims := NewJob(Specs{"Worker": retried(3)}, jobs.RunPolicy{OnFailure: jobs.RestartReplica, ServicePerReplica: true, ForceDeleteAfterSeconds: ptr.To[int64](1)})
 	victims.Overrides.ScaleDown = func(a, b jobs.Child) int { return cmp.Compare(a.Index, b.Index) }
 
 	mixed := NewJob(Specs{"Launcher": retried(1), "Worker": retried(2)}, jobs.RunPolicy{OnFailure: jobs.RestartJob})
@@ -88,31 +89,31 @@ func scenarios() map[string]scenario {
 	return map[string]scenario{
 		"two kinds of child": alone(mixed),
 		"limits": alone(torch(jobs.RunPolicy{
-			BackoffLimit: new(int32(2)), DisruptionLimit: new(int32(3)), ActiveDeadlineSeconds: new(int64(120)),
-			CleanPodPolicy: jobs.CleanAll, TTLSecondsAfterFinished: new(int32(30)),
+			BackoffLimit: ptr.To[int32](2), DisruptionLimit: ptr.To[int32](3), ActiveDeadlineSeconds: ptr.To[int64](120),
+			CleanPodPolicy: jobs.CleanAll, TTLSecondsAfterFinished: ptr.To[int32](30),
 		})),
 		"replica restarts":   alone(NewJob(Specs{"Worker": retried(2)}, replaced)),
 		"whole-job restarts": alone(torch(jobs.RunPolicy{OnFailure: jobs.RestartJob}), gang.Volcano()),
 		"elastic": alone((&pytorch.Spec{ReplicaSpecs: Specs{"Worker": Replicas(2, "")}, ElasticPolicy: &pytorch.ElasticPolicy{
-			MinReplicas: new(int32(1)), MaxReplicas: new(int32(3)),
+			MinReplicas: ptr.To[int32](1), MaxReplicas: ptr.To[int32](3),
 			Metrics: []autoscalingv2.MetricSpec{{Type: "Resource", Resource: &autoscalingv2.ResourceMetricSource{Name: "cpu"}}},
-		}}).Job(pytorch.Options{}), gang.Kubernetes()),
+		}}).Job(pytorch.Options{}), gang.Scheduler{Kind: gang.Kubernetes().Kind, Fill: gang.Kubernetes().Fill, Join: gang.Kubernetes().Join}),
 		"mpi over exec": alone(launched(mpi.Exec, replaced), gang.SchedulerPlugins()),
 		"mpi over ssh":  alone(launched(mpi.SSH, jobs.RunPolicy{OnFailure: jobs.RestartJob, OverlapAttempts: true})),
 		"rules": alone((&tensorflow.Spec{ReplicaSpecs: Specs{"Chief": retried(1), "Worker": retried(2), "Evaluator": retried(1)}, RunPolicy: jobs.RunPolicy{
 			FailureRules: []jobs.FailureRule{
 				{Roles: []string{"Worker"}, Action: jobs.RestartRole},
-				{Disruption: true, Roles: []string{"Chief"}, Action: jobs.RestartJob, Counted: new(true)},
-				{ExitCodes: []int32{1}, Action: jobs.RestartReplica, Counted: new(false)},
+				{Disruption: true, Roles: []string{"Chief"}, Action: jobs.RestartJob, Counted: ptr.To(true)},
+				{ExitCodes: []int32{1}, Action: jobs.RestartReplica, Counted: ptr.To(false)},
 			},
 			SuccessRules: []jobs.SuccessRule{{Roles: []string{"Chief", "Evaluator"}}},
 			StartOrder:   []jobs.Dependency{{Role: "Evaluator", After: "Chief", Until: jobs.Complete}},
 		}}).Job()),
 		"in place": alone(withCommands(torch(jobs.RunPolicy{
-			OnFailure: jobs.RestartJob, RestartInPlace: true, ProgressDeadlineSeconds: new(int64(20)), AvoidNodes: &jobs.NodePolicy{Taints: []string{stressTaint}},
+			OnFailure: jobs.RestartJob, RestartInPlace: true, ProgressDeadlineSeconds: ptr.To[int64](20), AvoidNodes: &jobs.NodePolicy{Taints: []string{stressTaint}},
 		}))),
 		"roles in place": alone(withCommands(launched(mpi.SSH, jobs.RunPolicy{
-			RestartInPlace: true, BackoffLimit: new(int32(4)), FailureRules: []jobs.FailureRule{{Roles: []string{"Worker"}, Action: jobs.RestartRole}},
+			RestartInPlace: true, BackoffLimit: ptr.To[int32](4), FailureRules: []jobs.FailureRule{{Roles: []string{"Worker"}, Action: jobs.RestartRole}},
 		}))),
 		"jobset in place": alone(withCommands(fixture.JobSet(jobset.Spec{
 			ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("a", 1), fixture.Replicated("b", 2)},

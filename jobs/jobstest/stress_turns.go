@@ -71,7 +71,8 @@ func (w *world) pass(e event) {
 		w.note(run, "a pass")
 		err = w.reconcile(run, ch.cachedJob(run))
 	}
-	if _, fromServer := errors.AsType[*apierrors.StatusError](err); err != nil && !fromServer && !errors.Is(err, errCrashed) {
+	var fromServer *apierrors.StatusError
+	if err != nil && !errors.As(err, &fromServer) && !errors.Is(err, errCrashed) {
 		w.violate("a pass failed: %w", err)
 	}
 	if ch.strike = nil; ch.crashed {

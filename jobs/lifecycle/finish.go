@@ -115,5 +115,5 @@ func (j *job) keepsCrashing(r *Replica, finished time.Time) bool {
 	if trouble.LastCrash == nil || trouble.LastCrash.Time.Before(finished) {
 		return false
 	}
-	return policy.RestartsReachLimit(cmp.Or(j.spec.Limits.Failures, new(int32(restartsAfterTheEnd))), int64(trouble.Restarts))
+	return policy.RestartsReachLimit(cmp.Or(j.spec.Limits.Failures, ptr.To(int32(restartsAfterTheEnd))), int64(trouble.Restarts))
 }

@@ -69,7 +69,7 @@ func (j *job) headwayOf(restarted []place) headway {
 
 // keep marks those of the replicas that a restart has just retired which can run again.
 func (j *job) keep(restarted []place, causes []policy.Incident, made headway) {
-	record := new(ptr.Deref(j.state.InPlace, status.InPlace{}))
+	record := ptr.To(ptr.Deref(j.state.InPlace, status.InPlace{}))
 	j.state.InPlace = record
 	record.Step = made.step
 	var inPlace bool

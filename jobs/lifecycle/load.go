@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/text"
@@ -173,7 +175,7 @@ func (j *job) forgivePriorRestarts() {
 			}
 			j.copyReplicas()
 			r := j.replica(&role.slots[index])
-			r.Trouble = new(*r.Trouble)
+			r.Trouble = ptr.To(*r.Trouble)
 			r.Trouble.Restarts = max(r.Trouble.Restarts-prior, 0)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
 
 	"github.com/jobkit/jobkit/jobs/lifecycle"
@@ -177,7 +178,7 @@ func TestAMistakeInTheSpecIsNamed(t *testing.T) {
 		"wait for itself":                       {Roles: two, StartOrder: []lifecycle.Dependency{{Role: "a", After: "b"}, {Role: "b", After: "a"}}},
 		`StartOrder[0]: there is no role "c"`:   {Roles: two, StartOrder: []lifecycle.Dependency{{Role: "a", After: "c"}}},
 		`SuccessRules[0]: there is no role "c"`: {Roles: two, SuccessRules: []policy.SuccessRule{{Roles: []string{"c"}}}},
-		"Limits.Failures":                       {Roles: two, Limits: policy.Limits{Failures: new(int32(-1))}},
+		"Limits.Failures":                       {Roles: two, Limits: policy.Limits{Failures: ptr.To[int32](-1)}},
 		"CleanPodPolicy":                        {Roles: two, CleanPodPolicy: "all"},
 		"FailureRules[0]":                       {Roles: two, FailureRules: []policy.FailureRule{{Action: policy.FailJob, Roles: []string{"c"}}}},
 		"never completes":                       {Roles: []lifecycle.Role{{Name: "a", LongRunning: true}, {Name: "b"}}, StartOrder: []lifecycle.Dependency{{Role: "b", After: "a", UntilComplete: true}}},

@@ -30,7 +30,8 @@ func TestAReplicaThatCannotBeReadIsNeverSilent(t *testing.T) {
 		t.Errorf("with no attempt, got %v with %+v", err, out.Waits)
 	}
 	_, err = lifecycle.Step(spec, lifecycle.State{Roles: map[string]status.Replicas{"worker": {CreatedIndexes: "x"}}}, nil, epoch)
-	if damage, found := errors.AsType[*lifecycle.DamageError](err); !found || !strings.Contains(damage.Error(), "roles[worker]") {
+	var damage *lifecycle.DamageError
+	if !errors.As(err, &damage) || !strings.Contains(damage.Error(), "roles[worker]") {
 		t.Errorf("with a damaged state, got %v", err)
 	}
 }

@@ -3,6 +3,8 @@ package lifecycle
 import (
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -19,7 +21,7 @@ func (j *job) takeProcessResults() {
 	for i := range j.replicas {
 		// An exit that the kubelet or the Job controller restarts is no more an incident than with no supervisor.
 		if r := &j.replicas[i]; r.Process != nil && r.Process.Result != nil && !r.Process.Holds && (r.Group || r.Restartable) {
-			r.Process = new(*r.Process)
+			r.Process = ptr.To(*r.Process)
 			r.Process.Result = nil
 		}
 	}

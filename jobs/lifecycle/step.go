@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
@@ -148,7 +150,7 @@ func (j *job) storeTable(suspends bool) {
 		j.state.Roles = withCountsOf(j.stored.Roles, j.state.Roles)
 	}
 	if j.state.InPlace != nil && (!j.spec.Doubts.Blind || suspends || j.state.Finished()) {
-		j.state.InPlace = new(*j.state.InPlace)
+		j.state.InPlace = ptr.To(*j.state.InPlace)
 		j.state.InPlace.Kept = j.storeKept()
 	}
 }

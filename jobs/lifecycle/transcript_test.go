@@ -11,6 +11,7 @@ import (
 	"time"
 
 	diff "github.com/google/go-cmp/cmp"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/policy"
@@ -68,7 +69,7 @@ func TestTranscripts(t *testing.T) {
 	launched := append(workers(2), lifecycle.Role{Name: "launcher", Replicas: 1})
 	helped := append(workers(1), lifecycle.Role{Name: "board", Replicas: 1, Optional: true}, lifecycle.Role{Name: "server", Replicas: 1, LongRunning: true})
 	for name, spec := range map[string]lifecycle.Spec{
-		"replica_restarts": {Roles: workers(2), Limits: policy.Limits{Failures: new(int32(2))}},
+		"replica_restarts": {Roles: workers(2), Limits: policy.Limits{Failures: ptr.To[int32](2)}},
 		"job_restarts":     {Roles: workers(3), OnFailure: policy.RestartJob},
 		"in_place":         {Roles: workers(3), OnFailure: policy.RestartJob, RestartInPlace: true},
 		"coupled":          {Roles: []lifecycle.Role{{Name: "worker", Replicas: 2, Coupled: true}}},
@@ -77,10 +78,10 @@ func TestTranscripts(t *testing.T) {
 			SuccessRules: []policy.SuccessRule{{Roles: []string{"launcher"}}}, CleanPodPolicy: policy.CleanRunning,
 		},
 		"scaling":          {Roles: workers(2)},
-		"suspension":       {Roles: workers(2), Hold: time.Minute, ActiveDeadlineSeconds: new(int64(600))},
+		"suspension":       {Roles: workers(2), Hold: time.Minute, ActiveDeadlineSeconds: ptr.To[int64](600)},
 		"suspend_in_place": {Roles: []lifecycle.Role{{Name: "worker", Replicas: 2, SuspendsInPlace: true}}, Suspend: true},
-		"helpers":          {Roles: helped, Limits: policy.Limits{Failures: new(int32(0)), Disruptions: new(int32(0))}},
-		"startup_deadline": {Roles: workers(1), StartupDeadlineSeconds: new(int64(30))},
+		"helpers":          {Roles: helped, Limits: policy.Limits{Failures: ptr.To[int32](0), Disruptions: ptr.To[int32](0)}},
+		"startup_deadline": {Roles: workers(1), StartupDeadlineSeconds: ptr.To[int64](30)},
 	} {
 		t.Run(name, func(t *testing.T) {
 			file := filepath.Join("testdata", name+".txt")

@@ -12,6 +12,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -130,7 +131,7 @@ func (w *world) exit(r *lifecycle.Replica, code int32) bool {
 	case code == 0:
 		r.Result, r.Ready, r.Active, r.Ended = &pods.Result{Outcome: pods.Success, Time: w.now}, false, false, true
 	case r.Process != nil:
-		r.Process = new(*r.Process)
+		r.Process = ptr.To(*r.Process)
 		r.Process.Result, r.Process.Idle = result, true
 	default:
 		r.Result, r.Ready, r.Active, r.Ended = result, false, false, true

@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -19,7 +20,9 @@ func restartedAfter(name string, count, code int32, reason string) edit {
 func restartsOnFailure(p *corev1.Pod) { p.Spec.RestartPolicy = corev1.RestartPolicyOnFailure }
 
 func TestWhichRestartsCount(t *testing.T) {
-	ownPolicy := func(p *corev1.Pod) { p.Spec.Containers[1].RestartPolicy = new(corev1.ContainerRestartPolicyOnFailure) }
+	ownPolicy := func(p *corev1.Pod) {
+		p.Spec.Containers[1].RestartPolicy = ptr.To(corev1.ContainerRestartPolicyOnFailure)
+	}
 	for name, c := range map[string]struct {
 		pod               *corev1.Pod
 		restarts          int32
@@ -55,7 +58,7 @@ func TestADeleteThatIsSeenLate(t *testing.T) {
 	for observed, want := range map[int64]pods.Outcome{1: pods.Success, 2: pods.Disruption} {
 		pod := podWith(exit("main", 0, "Completed"))
 		pod.Generation, pod.Status.ObservedGeneration, pod.Status.Phase = 2, observed, corev1.PodSucceeded
-		pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = &metav1.Time{Time: noon.Add(2 * time.Second)}, new(int64(0))
+		pod.DeletionTimestamp, pod.DeletionGracePeriodSeconds = &metav1.Time{Time: noon.Add(2 * time.Second)}, ptr.To[int64](0)
 		if result, _ := pods.Ending(pod, "main"); result.Outcome != want {
 			t.Errorf("at generation %d: got %+v", observed, result)
 		}
@@ -94,7 +97,7 @@ func TestASlowStartWithNoEventsNamesWhatThePodMounts(t *testing.T) {
 	pod.Status.Phase, pod.Status.StartTime = corev1.PodPending, &metav1.Time{Time: noon}
 	pod.Spec.Volumes = []corev1.Volume{
 		{VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "keys"}}},
-		{VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "extra", Optional: new(true)}}},
+		{VolumeSource: corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "extra", Optional: ptr.To(true)}}},
 	}
 	if why, wait := pods.SlowStart(pod, noon.Add(time.Second)); why != "" || wait != 4*time.Second {
 		t.Errorf("after a second: %q, and a wait of %s", why, wait)

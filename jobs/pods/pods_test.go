@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 	"pgregory.net/rapid"
 
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -23,7 +24,7 @@ type edit = func(*corev1.Pod)
 func podWith(edits ...edit) *corev1.Pod {
 	pod := &corev1.Pod{Spec: corev1.PodSpec{
 		RestartPolicy:  corev1.RestartPolicyNever,
-		InitContainers: []corev1.Container{{Name: "fetch"}, {Name: "logs", RestartPolicy: new(corev1.ContainerRestartPolicyAlways)}},
+		InitContainers: []corev1.Container{{Name: "fetch"}, {Name: "logs", RestartPolicy: ptr.To(corev1.ContainerRestartPolicyAlways)}},
 		Containers:     []corev1.Container{{Name: "proxy"}, {Name: "main"}},
 	}}
 	for _, edit := range edits {
@@ -63,7 +64,7 @@ func condition(kind corev1.PodConditionType, status corev1.ConditionStatus, reas
 
 func deleted(after time.Duration) edit {
 	return func(p *corev1.Pod) {
-		p.DeletionTimestamp, p.DeletionGracePeriodSeconds = new(metav1.NewTime(noon.Add(after+30*time.Second))), new(int64(30))
+		p.DeletionTimestamp, p.DeletionGracePeriodSeconds = ptr.To(metav1.NewTime(noon.Add(after+30*time.Second))), ptr.To[int64](30)
 	}
 }
 
@@ -73,7 +74,7 @@ func restartPolicy(policy corev1.RestartPolicy) edit {
 
 func restartRule(operator corev1.ContainerRestartRuleOnExitCodesOperator, code int32) edit {
 	return func(p *corev1.Pod) {
-		p.Spec.Containers[1].RestartPolicy = new(corev1.ContainerRestartPolicyNever)
+		p.Spec.Containers[1].RestartPolicy = ptr.To(corev1.ContainerRestartPolicyNever)
 		p.Spec.Containers[1].RestartPolicyRules = []corev1.ContainerRestartRule{
 			{Action: "Restart"}, {Action: "Restart", ExitCodes: &corev1.ContainerRestartRuleOnExitCodes{Operator: operator, Values: []int32{code}}},
 		}

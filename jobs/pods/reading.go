@@ -4,6 +4,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 )
 
 // A Reading is all that a job's lifecycle needs to know of one pod. It can describe a batch Job too.
@@ -57,7 +58,7 @@ func Read(pod *corev1.Pod, main string) Reading {
 		SidecarRuns: !terminal && len(pod.Spec.Containers)+len(pod.Spec.InitContainers) > 1 && runsSidecar(pod, main),
 	}
 	if result, ended := Ending(pod, main); ended {
-		reading.Result = new(result)
+		reading.Result = ptr.To(result)
 		reading.AllExited = allExited(pod)
 		return reading
 	}
@@ -69,10 +70,10 @@ func Read(pod *corev1.Pod, main string) Reading {
 	}
 	trouble.RebootTime, _ = Rebooted(pod)
 	if crash, crashed := LastCrash(pod); crashed {
-		trouble.LastCrash = new(crash)
+		trouble.LastCrash = ptr.To(crash)
 	}
 	if trouble != (Trouble{}) {
-		reading.Trouble = new(trouble)
+		reading.Trouble = ptr.To(trouble)
 	}
 	return reading
 }

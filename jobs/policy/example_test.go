@@ -6,6 +6,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
@@ -34,7 +35,7 @@ func ExampleFirstFatal() {
 	incident.Verdict = policy.Judge(incident.Role, incident.Result, policy.RestartExitCode, policy.Rules{})
 	causes := policy.RootCauses([]policy.Incident{incident})
 
-	fatal := policy.FirstFatal(policy.Counts{Failures: 2}, causes, policy.Limits{Failures: new(int32(2))})
+	fatal := policy.FirstFatal(policy.Counts{Failures: 2}, causes, policy.Limits{Failures: ptr.To[int32](2)})
 	fmt.Println(fatal.Reason)
 	fmt.Println(fatal.Message)
 	// Output:
@@ -64,7 +65,7 @@ func ExampleNextRetry() {
 }
 
 func ExampleDeadline() {
-	fmt.Println(policy.Deadline(new(metav1.NewTime(noon)), new(int64(60)), noon.Add(45*time.Second)))
+	fmt.Println(policy.Deadline(ptr.To(metav1.NewTime(noon)), ptr.To[int64](60), noon.Add(45*time.Second)))
 	// Output: false 15s
 }
 

@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
@@ -105,7 +106,7 @@ func BenchmarkNodeFaults(b *testing.B) {
 		b.Run(strconv.FormatInt(hours, 10)+"-hours", func(b *testing.B) {
 			var avoid *policy.NodePolicy
 			if hours > 0 {
-				avoid = &policy.NodePolicy{ForSeconds: new(hours * 3600)}
+				avoid = &policy.NodePolicy{ForSeconds: ptr.To(hours * 3600)}
 			}
 			const seeds = 10
 			for b.Loop() {

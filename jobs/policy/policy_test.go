@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
@@ -105,7 +106,7 @@ func TestRootCauses(t *testing.T) {
 }
 
 func TestFirstFatal(t *testing.T) {
-	one := new(int32(1))
+	one := ptr.To[int32](1)
 	ruled, free := incident("a0", 1, fail), incident("a0", 1, replica)
 	ruled.Verdict.Rule, free.Verdict.Counted = "bad", false
 	for want, c := range map[string]struct {
@@ -134,14 +135,14 @@ func TestTimes(t *testing.T) {
 			t.Errorf("after %d incidents: %s", incidents, got)
 		}
 	}
-	start := new(metav1.NewTime(noon))
+	start := ptr.To(metav1.NewTime(noon))
 	for want, got := range map[string][]string{
 		"false 0s": {
-			fmt.Sprint(policy.Deadline(nil, new(int64(1)), noon)), fmt.Sprint(policy.Deadline(&metav1.Time{}, new(int64(1)), noon)),
-			fmt.Sprint(policy.Deadline(start, nil, noon)), fmt.Sprint(policy.Deadline(start, new(int64(-1)), noon)), fmt.Sprint(policy.TTL(start, nil, noon)),
+			fmt.Sprint(policy.Deadline(nil, ptr.To[int64](1), noon)), fmt.Sprint(policy.Deadline(&metav1.Time{}, ptr.To[int64](1), noon)),
+			fmt.Sprint(policy.Deadline(start, nil, noon)), fmt.Sprint(policy.Deadline(start, ptr.To[int64](-1), noon)), fmt.Sprint(policy.TTL(start, nil, noon)),
 		},
-		"true 0s":           {fmt.Sprint(policy.Deadline(start, new(int64(1)), noon.Add(time.Hour))), fmt.Sprint(policy.TTL(start, new(int32(0)), noon))},
-		"false 876000h0m0s": {fmt.Sprint(policy.Deadline(start, new(int64(math.MaxInt64)), noon))},
+		"true 0s":           {fmt.Sprint(policy.Deadline(start, ptr.To[int64](1), noon.Add(time.Hour))), fmt.Sprint(policy.TTL(start, ptr.To[int32](0), noon))},
+		"false 876000h0m0s": {fmt.Sprint(policy.Deadline(start, ptr.To(int64(math.MaxInt64)), noon))},
 	} {
 		for i := range got {
 			if got[i] != want {
@@ -165,15 +166,15 @@ func TestSuccessAndItsTime(t *testing.T) {
 		want  int
 	}{
 		"repeated and foreign indexes do not count": {nil, three, never},
-		"the second of them":                        {rules{{AtLeast: new(int32(2))}}, three, 5},
-		"the later of two rules":                    {rules{{Index: new(int32(0))}, {Roles: []string{"worker"}, AtLeast: new(int32(1))}}, three, 5},
-		"an index that runs":                        {rules{{Index: new(int32(1))}}, three, never},
-		"an index that the role lacks":              {rules{{Index: new(int32(3))}}, three, never},
+		"the second of them":                        {rules{{AtLeast: ptr.To[int32](2)}}, three, 5},
+		"the later of two rules":                    {rules{{Index: ptr.To[int32](0)}, {Roles: []string{"worker"}, AtLeast: ptr.To[int32](1)}}, three, 5},
+		"an index that runs":                        {rules{{Index: ptr.To[int32](1)}}, three, never},
+		"an index that the role lacks":              {rules{{Index: ptr.To[int32](3)}}, three, never},
 		"chosen indexes":                            {nil, gapped, 5},
 		"no indexes granted yet":                    {nil, policy.Progress{Replicas: 1, Indexes: []int32{}}, never},
 		"a mistyped role":                           {rules{{Roles: []string{"Worker", "Mastr"}}}, gapped, never},
 		"no replicas":                               {nil, policy.Progress{}, never},
-		"at least none":                             {rules{{AtLeast: new(int32(0))}}, three, never},
+		"at least none":                             {rules{{AtLeast: ptr.To[int32](0)}}, three, never},
 	} {
 		when, succeeded := policy.Succeeded(c.rules, c.role)
 		if succeeded != (c.want != never) || (succeeded && !when.Equal(at(0, c.want).Time)) {
@@ -191,7 +192,7 @@ func TestCleanUp(t *testing.T) {
 	all := []corev1.Pod{
 		{ObjectMeta: metav1.ObjectMeta{Name: "ended"}, Status: corev1.PodStatus{Phase: corev1.PodSucceeded}},
 		{ObjectMeta: metav1.ObjectMeta{Name: "live"}},
-		{ObjectMeta: metav1.ObjectMeta{Name: "going", DeletionTimestamp: new(metav1.NewTime(noon))}},
+		{ObjectMeta: metav1.ObjectMeta{Name: "going", DeletionTimestamp: ptr.To(metav1.NewTime(noon))}},
 	}
 	for cleanUp, want := range map[policy.CleanUp]string{
 		{}: "", {Stopped: true}: "live", {Policy: policy.CleanRunning}: "live", {Policy: policy.CleanAll}: "endedlive",

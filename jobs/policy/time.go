@@ -4,6 +4,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/limits"
 )
@@ -41,5 +42,5 @@ func TTL(finished *metav1.Time, seconds *int32, now time.Time) (past bool, wait 
 	if seconds == nil {
 		return false, 0
 	}
-	return Deadline(finished, new(int64(*seconds)), now)
+	return Deadline(finished, ptr.To(int64(*seconds)), now)
 }

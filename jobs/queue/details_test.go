@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -19,7 +20,7 @@ import (
 
 func urgentPod(node string, limits ...string) *corev1.Pod {
 	pod := foreignPod("", limits...)
-	pod.Spec.Priority = new(int32(100))
+	pod.Spec.Priority = ptr.To[int32](100)
 	if node != "" {
 		pod.Spec.NodeSelector = map[string]string{corev1.LabelHostname: node}
 	}
@@ -116,7 +117,7 @@ func TestASharePodIsPinnedOnlyWithItsGPU(t *testing.T) {
 func TestASharePodThatCannotBeReadStillShowsItsDeletion(t *testing.T) {
 	job := queue.AsSharePods(rigid("j", 1))
 	broken := &unstructured.Unstructured{Object: map[string]any{"spec": "text"}}
-	for _, deletion := range []*metav1.Time{nil, new(metav1.NewTime(Epoch()))} {
+	for _, deletion := range []*metav1.Time{nil, ptr.To(metav1.NewTime(Epoch()))} {
 		broken.SetDeletionTimestamp(deletion)
 		if child := job.RunAs.Read(job, broken); child.Damage == "" || child.Deleting != (deletion != nil) {
 			t.Errorf("got %+v", child)

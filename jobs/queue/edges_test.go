@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -44,7 +45,7 @@ func TestWhatAJobNeedsToStart(t *testing.T) {
 	}{
 		"its minimum is enough": {func(*jobs.Job) {}, "P0@a W0-1@a"},
 		"a success rule raises that": {func(job *jobs.Job) {
-			job.Policy.SuccessRules = []jobs.SuccessRule{{Roles: []string{"Worker"}, AtLeast: new(int32(3))}}
+			job.Policy.SuccessRules = []jobs.SuccessRule{{Roles: []string{"Worker"}, AtLeast: ptr.To[int32](3)}}
 		}, tooLarge},
 		"an init container counts": {func(job *jobs.Job) { job.Roles[1].Template.Spec.InitContainers = []corev1.Container{{Resources: huge}} }, tooLarge},
 		"so does a later stage": {func(job *jobs.Job) {
@@ -89,7 +90,7 @@ func TestWhichScopesOfAQuotaCoverAPod(t *testing.T) {
 }
 
 func TestWhenAJobHasSettled(t *testing.T) {
-	at := new(metav1.NewTime(Epoch()))
+	at := ptr.To(metav1.NewTime(Epoch()))
 	finished := status.Job{}.Enter(status.Succeeded, "Done", "", Epoch())
 	with := func(grant status.Grant, active int32) status.Job {
 		s := finished
@@ -117,7 +118,7 @@ func TestWhenAJobHasSettled(t *testing.T) {
 
 func TestAJobSetsGrantFollowsItsPods(t *testing.T) {
 	replicated := fixture.Replicated("w", 1)
-	replicated.Template.Spec.Parallelism, replicated.Template.Spec.Completions = new(int32(2)), new(int32(2))
+	replicated.Template.Spec.Parallelism, replicated.Template.Spec.Completions = ptr.To[int32](2), ptr.To[int32](2)
 	replicated.Template.Spec.Template.Spec.Containers[0].Resources.Limits = fixture.Resources(fixture.GPU, "1")
 	set := fixture.JobSet(jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{replicated}})
 	nodes := gpuNodes(2, 2)
@@ -129,7 +130,7 @@ func TestAJobSetsGrantFollowsItsPods(t *testing.T) {
 	podOn := func(node, owner string) *corev1.Pod {
 		pod := foreignPod(node, fixture.GPU, "1")
 		pod.Namespace, pod.Name, pod.Labels = "default", owner+"-"+node, map[string]string{"jobset.sigs.k8s.io/jobset-name": "j"}
-		pod.OwnerReferences = []metav1.OwnerReference{{Kind: "Job", Name: owner, Controller: new(true)}}
+		pod.OwnerReferences = []metav1.OwnerReference{{Kind: "Job", Name: owner, Controller: ptr.To(true)}}
 		return pod
 	}
 	type all = []*corev1.Pod

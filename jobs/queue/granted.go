@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
@@ -58,7 +59,7 @@ func extended(seconds *int64, grant *status.Grant) *int64 {
 	case grant.AdmitTime == nil:
 		return nil
 	}
-	return new(*seconds + min(max(grant.WaitedSeconds, 0), math.MaxInt64-*seconds))
+	return ptr.To(*seconds + min(max(grant.WaitedSeconds, 0), math.MaxInt64-*seconds))
 }
 
 // A follower has the members of each role.

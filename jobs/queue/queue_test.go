@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -32,7 +33,7 @@ func Example() {
 // training is a parameter server and workers with a GPU each.
 func training(name string, least, replicas, most int32) jobs.Job {
 	job := NewJob(Specs{"PS": fixture.Limited(Replicas(1, ""), "cpu", "2"), "Worker": fixture.Limited(Replicas(replicas, ""), "cpu", "4", fixture.GPU, "1")},
-		jobs.RunPolicy{CleanPodPolicy: jobs.CleanAll, SuccessRules: []jobs.SuccessRule{{Roles: []string{"Worker"}, Index: new(int32(0))}}})
+		jobs.RunPolicy{CleanPodPolicy: jobs.CleanAll, SuccessRules: []jobs.SuccessRule{{Roles: []string{"Worker"}, Index: ptr.To[int32](0)}}})
 	job.Owner.Name, job.Owner.UID, job.Status.ObservedGeneration = name, types.UID(name), 1
 	job.Roles[1].MinReplicas, job.Roles[1].MaxReplicas = least, most
 	return job
@@ -176,7 +177,7 @@ func TestNoJobShrinksInVain(t *testing.T) {
 
 func TestTheDecidingReplicaIsNeverTaken(t *testing.T) {
 	job := training("elastic", 1, 4, 4)
-	job.Policy.SuccessRules[0].Index = new(int32(3))
+	job.Policy.SuccessRules[0].Index = ptr.To[int32](3)
 	runs := submit(t, cluster(gpuNodes(4)), job, rigid("waiting", 2))
 	do(t, runs[0], Wait(time.Minute))
 	want(t, runs, "0,3@a", "0-1@a")
@@ -209,7 +210,7 @@ func TestSharesArePackedOntoDevices(t *testing.T) {
 	shared := func(name string, n int32, request, memory string) jobs.Job {
 		workers := Replicas(n, jobs.RestartExitCode)
 		workers.Template.Annotations = map[string]string{"kubeshare/gpu_request": request, "kubeshare/gpu_mem": memory}
-		job := NewJob(Specs{"Worker": workers}, jobs.RunPolicy{BackoffLimit: new(int32(1))})
+		job := NewJob(Specs{"Worker": workers}, jobs.RunPolicy{BackoffLimit: ptr.To[int32](1)})
 		job.Owner.Name = name
 		return queue.AsSharePods(job)
 	}

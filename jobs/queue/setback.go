@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -100,7 +101,7 @@ func (c *cluster) withdrawUnhonoured(e *entry, displaced map[*role]int32) {
 	e.next.Message = text.Clip("it gave up room that it could not use, and will ask again: "+cause, 512)
 	if !tryElsewhere || len(e.next.AvoidNodes) == 0 {
 		e.next.Setbacks = min(max(e.next.Setbacks, 0)+1, 32)
-		e.next.RetryTime = new(metav1.NewTime(c.stamp.Add(min(firstRetry<<min(e.next.Setbacks-1, 8), longestRetry))))
+		e.next.RetryTime = ptr.To(metav1.NewTime(c.stamp.Add(min(firstRetry<<min(e.next.Setbacks-1, 8), longestRetry))))
 	}
 }
 

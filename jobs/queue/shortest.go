@@ -6,6 +6,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 )
@@ -103,7 +104,7 @@ func (p *shortestFirst) serveWaiting(e *entry) {
 			turn = max(turn, p.opts.StarveAfter/waitsPerTurn)
 		}
 		if e.isPreemptible() {
-			e.next.PreemptTime = new(metav1.NewTime(p.stamp.Add(turn).Truncate(time.Second)))
+			e.next.PreemptTime = ptr.To(metav1.NewTime(p.stamp.Add(turn).Truncate(time.Second)))
 		}
 		return
 	}

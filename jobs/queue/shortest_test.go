@@ -5,6 +5,8 @@ import (
 	"testing"
 	"time"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/jobkit/jobkit/jobs"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/jobs/queue"
@@ -35,7 +37,7 @@ func withDeadline(job jobs.Job, seconds int64) jobs.Job {
 
 // reporting is a job whose progress reaches its status.
 func reporting(job jobs.Job) jobs.Job {
-	job.Policy.ProgressDeadlineSeconds = new(int64(100_000))
+	job.Policy.ProgressDeadlineSeconds = ptr.To[int64](100_000)
 	for _, role := range job.Roles {
 		role.Template.Spec.Containers[0].Command = []string{"train"}
 	}

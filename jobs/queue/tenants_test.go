@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -75,7 +76,7 @@ func TestAnUrgentPodBlocksOnlyItsOwnPool(t *testing.T) {
 	holder.Spec.NodeName = "a"
 	urgent := &corev1.Pod{Spec: onNode("a", rigid("", 1)).Roles[1].Template.Spec}
 	urgent.Spec.Containers[0].Resources.Limits = fixture.Resources(fixture.GPU, "2")
-	urgent.Spec.Priority = new(int32(100))
+	urgent.Spec.Priority = ptr.To[int32](100)
 	for _, policy := range policies {
 		waiting := []jobs.Job{onNode("a", rigid("same", 1)), onNode("b", rigid("other", 1))}
 		plan := queue.Decide(queue.Snapshot{Now: Epoch(), Nodes: nodes, Pods: []*corev1.Pod{holder, urgent}, Jobs: waiting}, queue.Options{Policy: policy})
@@ -187,8 +188,8 @@ func TestStagesAreNotAddedTogether(t *testing.T) {
 func TestAJobSetWaitsItsTurn(t *testing.T) {
 	underEachPolicy(t, []int{4}, func(t *testing.T, c *Cluster) {
 		workers := fixture.Replicated("workers", 2)
-		workers.Template.Spec.Parallelism = new(int32(2))
-		workers.Template.Spec.Completions = new(int32(2))
+		workers.Template.Spec.Parallelism = ptr.To[int32](2)
+		workers.Template.Spec.Completions = ptr.To[int32](2)
 		workers.Template.Spec.Template.Spec.Containers[0].Resources.Limits = fixture.Resources(fixture.GPU, "1")
 		holder := submit(t, c, rigid("holder", 1))[0]
 		set := c.Submit(fixture.JobSet(jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{workers}}))

@@ -18,6 +18,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -56,7 +57,7 @@ func newDay(seed uint64, policy queue.Policy) *day {
 		node := fixture.Node(fmt.Sprintf("n%02d", i), "cpu", "16", fixture.GPU, gpus)
 		d.snapshot.Nodes = append(d.snapshot.Nodes, node)
 		daemon := foreignPod(node.Name, "cpu", "2")
-		daemon.OwnerReferences = []metav1.OwnerReference{{Kind: "DaemonSet", Controller: new(true)}}
+		daemon.OwnerReferences = []metav1.OwnerReference{{Kind: "DaemonSet", Controller: ptr.To(true)}}
 		d.others = append(d.others, daemon)
 	}
 	return d
@@ -87,9 +88,9 @@ func (d *day) arrive(name string) {
 	case 1:
 		job.Roles[1].Template.Spec.PriorityClassName = "high"
 	case 2:
-		job.Policy.ActiveDeadlineSeconds = new(int64(600 + d.random.IntN(7200)))
+		job.Policy.ActiveDeadlineSeconds = ptr.To(int64(600 + d.random.IntN(7200)))
 	case 3:
-		job.Policy.SuccessRules = []jobs.SuccessRule{{Roles: []string{"Worker"}, Index: new(replicas - 1)}}
+		job.Policy.SuccessRules = []jobs.SuccessRule{{Roles: []string{"Worker"}, Index: ptr.To(replicas - 1)}}
 	case 4:
 		job.Policy.AvoidNodes = &jobs.NodePolicy{}
 		job.Status.BadNodes = []status.BadNode{{Name: "n00", Incidents: 2, LastTime: metav1.NewTime(d.snapshot.Now)}}
@@ -185,7 +186,7 @@ func (d *day) play() string {
 		var urgent []*corev1.Pod
 		if turn%61 > 58 {
 			urgent = append(urgent, foreignPod("", fixture.GPU, "2"))
-			urgent[0].Spec.Priority = new(int32(100))
+			urgent[0].Spec.Priority = ptr.To[int32](100)
 		}
 		d.snapshot.Nodes[0].Status.Conditions = nil
 		if turn%97 > 92 {

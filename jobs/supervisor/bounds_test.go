@@ -10,6 +10,7 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/supervisor"
@@ -45,7 +46,7 @@ func TestAnOldSupervisorIsAnsweredAndItsOutputDropped(t *testing.T) {
 func TestAJobIsHeardForNoMorePodsThanItHas(t *testing.T) {
 	hub, job := supervisor.NewHub(nil), jobOf(t, "j")
 	batch := job.Children[0].Object.(*batchv1.Job)
-	batch.Spec.Completions = new(int32(100_000))
+	batch.Spec.Completions = ptr.To[int32](100_000)
 	batch.Status.Active = 1000
 	var accepted int
 	for index := range int32(3000) {

@@ -138,7 +138,7 @@ func (j *job) child(next Child, now time.Time) *child {
 		c.needsNewPod = NeedsNewPod(main) != "" || (preStopOf(main) != nil && config.PreStop == nil)
 		c.pods = map[int32]*heard{}
 		c.ordered = make(chan struct{})
-		j.children[uid] = new(c)
+		j.children[uid] = ptr.To(c)
 	}
 	return j.children[uid]
 }

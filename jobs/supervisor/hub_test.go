@@ -15,6 +15,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/supervisor"
@@ -35,7 +36,7 @@ func jobOf(t testing.TB, name string) supervisor.Job {
 	if err = errors.Join(err, supervisor.Wrap(pod, setupOf(name))); err != nil {
 		t.Fatal(err)
 	}
-	batch := &batchv1.Job{Spec: batchv1.JobSpec{Completions: new(int32(2)), Template: corev1.PodTemplateSpec{Spec: pod.Spec}}}
+	batch := &batchv1.Job{Spec: batchv1.JobSpec{Completions: ptr.To[int32](2), Template: corev1.PodTemplateSpec{Spec: pod.Spec}}}
 	batch.UID = types.UID(name)
 	return supervisor.Job{Secret: setupOf(name).Secret, Key: key, Children: []supervisor.Child{{Object: batch, Order: supervisor.Order{Start: true}}}}
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/supervisor"
@@ -106,7 +107,7 @@ func BenchmarkUnfinishedRequests(b *testing.B) {
 func BenchmarkForgedReports(b *testing.B) {
 	for b.Loop() {
 		hub, job := supervisor.NewHub(nil), jobOf(b, "j")
-		job.Children[0].Object.(*batchv1.Job).Spec.Completions = new(int32(100_000))
+		job.Children[0].Object.(*batchv1.Job).Spec.Completions = ptr.To[int32](100_000)
 		hub.Direct(job)
 		before := heapInUse()
 		for index := range int32(100_000) {

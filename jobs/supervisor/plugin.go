@@ -49,7 +49,7 @@ func (o Options) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		// An exit that the kubelet restarts is none of the job's business.
 		own.Hold = job.Policy.RestartInPlace && (isBatch || !pods.Restartable(&d.Pod.Spec, own.MainContainer))
 		if !isBatch {
-			own.Order = new(stored.State(job.Status).OrderToStart(d.Attempt))
+			own.Order = ptr.To(stored.State(job.Status).OrderToStart(d.Attempt))
 		}
 		_ = Wrap(d.Pod, own) // only a helper may lack a command, and it runs as it is
 	}
@@ -69,7 +69,7 @@ func secretOf(job jobs.Job) types.NamespacedName {
 func keyResource(name string) jobs.Resource {
 	secret := &corev1.Secret{TypeMeta: metav1.TypeMeta{APIVersion: "v1", Kind: secretKind.Kind}, ObjectMeta: metav1.ObjectMeta{Name: name}}
 	// No kubelet watches a Secret that cannot change.
-	secret.Immutable = new(true)
+	secret.Immutable = ptr.To(true)
 	return jobs.Resource{Object: secret, Generate: func(object jobs.Object, random io.Reader) (err error) {
 		object.(*corev1.Secret).Data, err = NewKey(random)
 		return err
@@ -80,7 +80,7 @@ func keyResource(name string) jobs.Resource {
 func newPodWarnings(job jobs.Job) []string {
 	var warnings []string
 	for _, role := range job.Roles {
-		if obstacle := NeedsNewPod(new(role.Main())); job.Policy.RestartInPlace && obstacle != "" {
+		if obstacle := NeedsNewPod(ptr.To(role.Main())); job.Policy.RestartInPlace && obstacle != "" {
 			warnings = append(warnings, fmt.Sprintf("%s: each restart replaces these pods, because only a new pod can apply %s", role.TemplateField(), obstacle))
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
@@ -22,7 +23,7 @@ var options = supervisor.Options{Image: "supervisor", URL: "http://operator"}
 
 // watched is a job of three workers with a deadline of a minute, whose programs were last heard now and last printed an hour ago.
 func watched() jobs.Topology {
-	job := jobstest.NewJob(jobstest.Specs{"Worker": jobstest.Replicas(3, "")}, jobs.RunPolicy{ProgressDeadlineSeconds: new(int64(60))})
+	job := jobstest.NewJob(jobstest.Specs{"Worker": jobstest.Replicas(3, "")}, jobs.RunPolicy{ProgressDeadlineSeconds: ptr.To[int64](60)})
 	job.Status.ReplicaStatuses = map[string]status.Replicas{"Worker": {Started: true}}
 	t := jobs.Topology{Job: job, Now: second(3600)}
 	for index := range int32(3) {

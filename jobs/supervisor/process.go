@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
@@ -54,7 +55,7 @@ func (c *child) process() *Process {
 		p.Activity.Heard = c.since
 	}
 	if c.lost != nil {
-		p.Result = new(*c.lost)
+		p.Result = ptr.To(*c.lost)
 	}
 	return p
 }

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	clocktesting "k8s.io/utils/clock/testing"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/jobstest"
@@ -188,7 +189,7 @@ func TestDirectPods(t *testing.T) {
 		t.Errorf("got %+v", p)
 	}
 
-	pod.DeletionTimestamp = new(metav1.Now())
+	pod.DeletionTimestamp = ptr.To(metav1.Now())
 	if p := direct(); p.Attempt != 2 {
 		t.Errorf("a pod that its kubelet stops is ordered to attempt %d", p.Attempt)
 	}

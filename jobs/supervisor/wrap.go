@@ -16,6 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/internal/podspec"
@@ -216,7 +217,7 @@ func addVolumes(spec *corev1.PodSpec, main *corev1.Container, secret string) {
 // requests, keeps its class of service, and passes the same quota.
 func installer(spec *corev1.PodSpec, main *corev1.Container, image string) corev1.Container {
 	context := podspec.HelperContext(spec, main)
-	context.ReadOnlyRootFilesystem = new(true)
+	context.ReadOnlyRootFilesystem = ptr.To(true)
 	return corev1.Container{
 		Name:            name,
 		Image:           image,

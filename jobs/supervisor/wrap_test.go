@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/protocol"
@@ -58,7 +59,7 @@ func TestWhatWrapAdds(t *testing.T) {
 
 func TestASidecarMayShareTheMemory(t *testing.T) {
 	pod := podWith("train")
-	pod.Spec.InitContainers = []corev1.Container{{Name: "proxy", RestartPolicy: new(corev1.ContainerRestartPolicyAlways)}}
+	pod.Spec.InitContainers = []corev1.Container{{Name: "proxy", RestartPolicy: ptr.To(corev1.ContainerRestartPolicyAlways)}}
 	if err := supervisor.Wrap(pod, setupOf("j")); err != nil || configIn(t, &pod.Spec.Containers[0]).OwnsMemory {
 		t.Errorf("got %v with %+v", err, pod.Spec)
 	}

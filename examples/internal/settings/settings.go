@@ -8,6 +8,8 @@ import (
 	"flag"
 	"strings"
 
+	"k8s.io/utils/ptr"
+
 	"github.com/jobkit/jobkit/gang"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/queue"
@@ -64,11 +66,11 @@ func (s *Settings) chooseGang(name string) error {
 	case "":
 		s.Gang = nil
 	case "volcano":
-		s.Gang = new(gang.Volcano())
+		s.Gang = ptr.To(gang.Volcano())
 	case "scheduler-plugins":
-		s.Gang = new(gang.SchedulerPlugins())
+		s.Gang = ptr.To(gang.SchedulerPlugins())
 	case "kubernetes":
-		s.Gang = new(gang.Kubernetes())
+		s.Gang = ptr.To(gang.Kubernetes())
 	default:
 		return errors.New("choose volcano, scheduler-plugins or kubernetes")
 	}

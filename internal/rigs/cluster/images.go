@@ -49,12 +49,12 @@ func (l layout) buildImages(frameworks bool) error {
 
 // buildProgramImage makes the image that an example's Dockerfile describes.
 func (l layout) buildProgramImage(example, image, archive string) error {
-	source, err := inRepository("examples/" + example)
+	root, err := inRepository(".")
 	if err != nil {
 		return err
 	}
 	binary := l.path("cluster", example)
-	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", binary, source)
+	build := exec.Command("go", "build", "-C", root, "-modfile=internal/tools/newest.mod", "-ldflags=-s -w", "-o", binary, "./examples/"+example)
 	build.Env = append(build.Environ(), "CGO_ENABLED=0")
 	if out, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("building the %s: %w: %s", example, err, out)

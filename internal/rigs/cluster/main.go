@@ -68,7 +68,7 @@ func dispatch(l layout, args []string) error {
 	case verb == "node" && len(rest) == 1:
 		return l.runNode(rest[0])
 	}
-	return fmt.Errorf("%q is no command: see go doc ./internal/rigs/cluster", args)
+	return fmt.Errorf("%q is no command: see internal/rigs/cluster/main.go", args)
 }
 
 // A layout is the cache's folder, from which every other path follows.

@@ -14,6 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/apimachinery/pkg/util/yaml"
+	"k8s.io/utils/ptr"
 )
 
 // moduleFolder is where Go keeps one of the modules that the schedulers are built from.
@@ -93,7 +94,7 @@ func (l layout) applyKueueWebhooks(manifests string) error {
 		})
 		for i := range config.Webhooks {
 			hook := &config.Webhooks[i]
-			hook.ClientConfig = admissionv1.WebhookClientConfig{URL: new("https://" + hubAddress + ":9443" + *hook.ClientConfig.Service.Path), CABundle: ca}
+			hook.ClientConfig = admissionv1.WebhookClientConfig{URL: ptr.To("https://" + hubAddress + ":9443" + *hook.ClientConfig.Service.Path), CABundle: ca}
 			if !ofKueueItself(*hook) {
 				queued := metav1.LabelSelectorRequirement{Key: "kueue.x-k8s.io/queue-name", Operator: metav1.LabelSelectorOpExists}
 				hook.ObjectSelector = &metav1.LabelSelector{MatchExpressions: []metav1.LabelSelectorRequirement{queued}}

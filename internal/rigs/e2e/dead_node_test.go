@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
@@ -35,7 +36,7 @@ func TestNoJobWaitsForADeadNode(t *testing.T) {
 	evicted := sleeper()
 	evicted.Template.Spec.RestartPolicy = corev1.RestartPolicyNever
 	evicted.Template.Spec.Tolerations = []corev1.Toleration{{
-		Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: new(int64(1)),
+		Key: corev1.TaintNodeUnreachable, Operator: corev1.TolerationOpExists, Effect: corev1.TaintEffectNoExecute, TolerationSeconds: ptr.To[int64](1),
 	}}
 	all := []job{submitMaster(t, evicted, jobs.RunPolicy{}), submitMaster(t, sleeper(), restartsInPlace)}
 	namespace := newNamespace(t)

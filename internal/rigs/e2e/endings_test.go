@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -52,7 +53,7 @@ func (j job) untilPodsAre(n int) {
 
 func TestThePodThatDecidedKeepsItsLog(t *testing.T) {
 	t.Parallel()
-	for code, policy := range map[int]jobs.RunPolicy{0: {CleanPodPolicy: jobs.CleanRunning}, 137: {BackoffLimit: new(int32(0))}} {
+	for code, policy := range map[int]jobs.RunPolicy{0: {CleanPodPolicy: jobs.CleanRunning}, 137: {BackoffLimit: ptr.To[int32](0)}} {
 		master := shell(1, fmt.Sprint("sleep 3; echo last words; exit ", code))
 		master.RestartPolicy = jobs.RestartExitCode
 		j := submit(t, "PyTorchJob", &pytorch.Spec{ReplicaSpecs: roles{"Master": master, "Worker": shell(1, leavesWith(0))}, RunPolicy: policy})
@@ -74,7 +75,7 @@ func TestASidecarHasTimeToUpload(t *testing.T) {
 		master.Template.Spec.Containers = append(master.Template.Spec.Containers, sidecar)
 		return submitMaster(t, master, jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning, SidecarGraceSeconds: grace})
 	}
-	uploads, endless := submitWith("sleep 12; echo RESULT uploaded", nil), submitWith(leavesWith(0), new(int64(3)))
+	uploads, endless := submitWith("sleep 12; echo RESULT uploaded", nil), submitWith(leavesWith(0), ptr.To[int64](3))
 	uploads.wantResults("uploaded")
 	uploads.untilStopped("master-0")
 	endless.untilIs(status.Succeeded)
@@ -119,7 +120,7 @@ func TestADisruptionSeenLateIsNoOutcome(t *testing.T) {
 
 func TestAKillByTheKubeletIsNoSuccess(t *testing.T) {
 	t.Parallel()
-	once := jobs.RunPolicy{BackoffLimit: new(int32(0))}
+	once := jobs.RunPolicy{BackoffLimit: ptr.To[int32](0)}
 
 	unhealthy := shell(1, leavesWith(0))
 	mainOf(unhealthy).LivenessProbe = &corev1.Probe{
@@ -153,8 +154,8 @@ func TestWhatCannotStartIsNotRetriedForEver(t *testing.T) {
 func TestAContainersOwnRestartsCount(t *testing.T) {
 	t.Parallel()
 	master := shell(1, "exit 3")
-	mainOf(master).RestartPolicy = new(corev1.ContainerRestartPolicyOnFailure)
-	submitMaster(t, master, jobs.RunPolicy{BackoffLimit: new(int32(2))}).untilIs(status.Failed, "backoff limit", "code 3")
+	mainOf(master).RestartPolicy = ptr.To(corev1.ContainerRestartPolicyOnFailure)
+	submitMaster(t, master, jobs.RunPolicy{BackoffLimit: ptr.To[int32](2)}).untilIs(status.Failed, "backoff limit", "code 3")
 }
 
 func TestStatusNamesAMissingVolume(t *testing.T) {
@@ -190,7 +191,7 @@ func TestANodeThatDiesAndComesBack(t *testing.T) {
 		master := shell(1, leavesWith(0))
 		master.RestartPolicy = restart
 		master.Template.Spec.NodeSelector = map[string]string{corev1.LabelHostname: "n2"}
-		j := submitMaster(t, master, jobs.RunPolicy{BackoffLimit: new(int32(0))})
+		j := submitMaster(t, master, jobs.RunPolicy{BackoffLimit: ptr.To[int32](0)})
 		j.untilIs(status.Running)
 		all = append(all, j)
 	}

@@ -12,6 +12,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/internal/rigs/testcluster"
@@ -40,7 +41,7 @@ func torchSpec(masters, workers int32, launcher, trouble string) *pytorch.Spec {
 	role := func(n int32) jobs.ReplicaSpec {
 		return withFramework(n, "pytorch-cpu", launcher, "/opt/allreduce.py", trouble)
 	}
-	return &pytorch.Spec{NprocPerNode: new(intstr.FromString("1")), ReplicaSpecs: roles{"Master": role(masters), "Worker": role(workers)}}
+	return &pytorch.Spec{NprocPerNode: ptr.To(intstr.FromString("1")), ReplicaSpecs: roles{"Master": role(masters), "Worker": role(workers)}}
 }
 
 func TestPyTorch(t *testing.T) {
@@ -62,7 +63,7 @@ func TestPyTorch(t *testing.T) {
 	t.Run("a lost rank restarts the whole job for one retry", func(t *testing.T) {
 		t.Parallel()
 		spec := torchSpec(1, 1, "python", "rank-dies")
-		spec.RunPolicy = jobs.RunPolicy{OnFailure: jobs.RestartJob, BackoffLimit: new(int32(1))}
+		spec.RunPolicy = jobs.RunPolicy{OnFailure: jobs.RestartJob, BackoffLimit: ptr.To[int32](1)}
 		j := submit(t, "PyTorchJob", spec)
 		j.wantResults(results("j", 1, "", "master-0", "worker-0")...)
 		j.wantCounts(1, 0)
@@ -70,7 +71,7 @@ func TestPyTorch(t *testing.T) {
 	t.Run("the ranks that crash because one was evicted cost nothing", func(t *testing.T) {
 		t.Parallel()
 		spec := torchSpec(1, 1, "python", "worker-is-lost")
-		spec.RunPolicy.BackoffLimit = new(int32(0))
+		spec.RunPolicy.BackoffLimit = ptr.To[int32](0)
 		j := submit(t, "PyTorchJob", spec)
 		j.untilPrints("WORKING size=2")
 		first := j.pod("master-0").UID
@@ -86,7 +87,7 @@ func TestPyTorch(t *testing.T) {
 		t.Parallel()
 		spec := torchSpec(0, 3, "torchrun", "worker-is-lost")
 		spec.RunPolicy.OnFailure = jobs.RestartReplica
-		spec.ElasticPolicy = &pytorch.ElasticPolicy{MinReplicas: new(int32(2)), MaxReplicas: new(int32(3)), MaxRestarts: new(int32(3))}
+		spec.ElasticPolicy = &pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](2), MaxReplicas: ptr.To[int32](3), MaxRestarts: ptr.To[int32](3)}
 		j := submit(t, "PyTorchJob", spec)
 		j.untilPrints("WORKING size=3")
 		first := j.pod("worker-0").UID
@@ -182,7 +183,7 @@ func TestJAXUnderACustomOperator(t *testing.T) {
 	spec := &struct {
 		Workers   jobs.ReplicaSpec `json:"workers"`
 		RunPolicy jobs.RunPolicy   `json:"runPolicy"`
-	}{withFramework(2, "jax", "python", "/opt/gather.py"), jobs.RunPolicy{BackoffLimit: new(int32(0))}}
+	}{withFramework(2, "jax", "python", "/opt/gather.py"), jobs.RunPolicy{BackoffLimit: ptr.To[int32](0)}}
 	j := newJob(t, newNamespace(t), "TrainRun", "j", spec)
 	j.object.SetAPIVersion("ml.example.com/v1")
 	j.create().wantResults(results("j", 1, "", workers(2)...)...)

@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
@@ -113,13 +114,13 @@ func (r trainer) untilResumed(restarts int) {
 func TestTrainingResumesAfterACrashAHangAndALostNode(t *testing.T) {
 	useFlags(t, supervisorFlag)
 	policy := jobs.RunPolicy{
-		OnFailure: jobs.RestartJob, RestartInPlace: true, ProgressDeadlineSeconds: new(int64(20)),
-		AvoidNodes: &jobs.NodePolicy{StrictAfter: new(int32(3))},
+		OnFailure: jobs.RestartJob, RestartInPlace: true, ProgressDeadlineSeconds: ptr.To[int64](20),
+		AvoidNodes: &jobs.NodePolicy{StrictAfter: ptr.To[int32](3)},
 	}
 	torchRole := func(node string) jobs.ReplicaSpec {
 		return onNode(withFramework(1, "pytorch-cpu", "torchrun", "/opt/resume.py"), node)
 	}
-	torch := &pytorch.Spec{NprocPerNode: new(intstr.FromString("1")), RunPolicy: policy, ReplicaSpecs: roles{"Master": torchRole("n1"), "Worker": torchRole("n2")}}
+	torch := &pytorch.Spec{NprocPerNode: ptr.To(intstr.FromString("1")), RunPolicy: policy, ReplicaSpecs: roles{"Master": torchRole("n1"), "Worker": torchRole("n2")}}
 	folder := share(t, torch.ReplicaSpecs)
 	all := []trainer{{newJob(t, newNamespace(t), "PyTorchJob", "torchrun", torch).create(), folder, 2, 1}}
 	for _, transport := range []mpi.Transport{mpi.Exec, mpi.SSH} {
@@ -179,7 +180,7 @@ func TestTheSupervisor(t *testing.T) {
 		role := restricted(shell(1, `
 			if [ $(JOB_ATTEMPT) = 0 ]; then (true &); (trap '' TERM; setsid sleep 600 &); seq 200000 >&2; sleep 2; exit 1; fi
 			echo RESULT left=$(ps -o stat,comm | grep -c -e '^Z' -e sleep); grep VmHWM /proc/1/status`))
-		mainOf(role).SecurityContext.ReadOnlyRootFilesystem = new(true)
+		mainOf(role).SecurityContext.ReadOnlyRootFilesystem = ptr.To(true)
 		j := newJob(t, restrictedNamespace(t), "PyTorchJob", "j", &pytorch.Spec{RunPolicy: inPlace, ReplicaSpecs: roles{"Master": role}}).create()
 		j.wantResults("left=0")
 		logs := j.logs()

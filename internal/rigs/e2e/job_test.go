@@ -15,6 +15,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobkit/jobkit/jobs"
@@ -29,7 +30,7 @@ type roles = map[string]jobs.ReplicaSpec
 // replicas run a command. They stop within 3 s, even if it ignores SIGTERM as process 1 does.
 func replicas(n int32, image string, command ...string) jobs.ReplicaSpec {
 	return jobs.ReplicaSpec{Replicas: &n, RestartPolicy: jobs.RestartNever, Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{
-		TerminationGracePeriodSeconds: new(int64(3)),
+		TerminationGracePeriodSeconds: ptr.To[int64](3),
 		Containers:                    []corev1.Container{{Name: "main", Image: image, Command: command}},
 	}}}
 }

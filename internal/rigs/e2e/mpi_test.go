@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/mpi"
@@ -52,7 +53,7 @@ func (m mpiMake) spec(workers int32, transport mpi.Transport, flags ...string) *
 	worker := m.replicas(workers)
 	jobs.AddEnv(mainOf(worker), jobs.Env("NVIDIA_VISIBLE_DEVICES", "GPU-7")) // as a device plugin would
 	return &mpi.Spec{
-		Implementation: m.implementation, Transport: transport, SlotsPerWorker: new(int32(2)),
+		Implementation: m.implementation, Transport: transport, SlotsPerWorker: ptr.To[int32](2),
 		ReplicaSpecs: roles{"Launcher": launcher, "Worker": worker},
 	}
 }
@@ -81,7 +82,7 @@ func TestMPI(t *testing.T) {
 			spec.SSHAuthMountPath = "/home/mpiuser/.ssh"
 			spec.RunLauncherAsWorker = true
 			for _, role := range spec.ReplicaSpecs {
-				mainOf(role).SecurityContext = &corev1.SecurityContext{RunAsUser: new(int64(mpiUser))}
+				mainOf(role).SecurityContext = &corev1.SecurityContext{RunAsUser: ptr.To(int64(mpiUser))}
 			}
 			submit(t, "MPIJob", spec).wantResults(results("j", 2, " gpus=unset", "launcher", "worker-0")...)
 		})
@@ -126,7 +127,7 @@ func restrictedNamespace(t *testing.T) string {
 // restricted has the main container, and nothing else, meet Pod Security's strictest level.
 func restricted(role jobs.ReplicaSpec) jobs.ReplicaSpec {
 	mainOf(role).SecurityContext = &corev1.SecurityContext{
-		RunAsUser: new(int64(mpiUser)), RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false),
+		RunAsUser: ptr.To(int64(mpiUser)), RunAsNonRoot: ptr.To(true), AllowPrivilegeEscalation: ptr.To(false),
 		Capabilities:   &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 		SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
 	}
@@ -147,7 +148,7 @@ func TestADrainedMPIWorkerCostsNoFailure(t *testing.T) {
 	t.Parallel()
 	spec := debian.spec(2, mpi.Exec)
 	mainOf(spec.ReplicaSpecs["Launcher"]).Command = []string{"mpirun", "sh", "-c", "echo WORKING; sleep 600"}
-	spec.RunPolicy.BackoffLimit = new(int32(0))
+	spec.RunPolicy.BackoffLimit = ptr.To[int32](0)
 	j := submit(t, "MPIJob", spec)
 	j.untilPrints("WORKING")
 	j.evict("worker-1")

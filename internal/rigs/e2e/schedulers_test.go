@@ -10,6 +10,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/mpi"
@@ -39,7 +40,7 @@ func oneShare(role jobs.ReplicaSpec) jobs.ReplicaSpec {
 func threeShares() *pytorch.Spec {
 	return &pytorch.Spec{
 		ReplicaSpecs: roles{"Master": oneShare(shell(1, gated)), "Worker": oneShare(shell(2, gated))},
-		RunPolicy:    jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning, BackoffLimit: new(int32(0))},
+		RunPolicy:    jobs.RunPolicy{CleanPodPolicy: jobs.CleanRunning, BackoffLimit: ptr.To[int32](0)},
 	}
 }
 

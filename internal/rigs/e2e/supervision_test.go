@@ -11,6 +11,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/pytorch"
@@ -68,7 +69,7 @@ func withCrasher(t *testing.T, master jobs.ReplicaSpec) (job, shared) {
 func testALongCheckpoint(t *testing.T) {
 	t.Parallel()
 	master := withFramework(1, "pytorch-cpu", "torchrun", "--standalone", "--nnodes=1", "--nproc-per-node=1", "--no-python", "python", "-c", saveSlowly)
-	master.Template.Spec.TerminationGracePeriodSeconds = new(int64(90))
+	master.Template.Spec.TerminationGracePeriodSeconds = ptr.To[int64](90)
 	j, folder := withCrasher(t, master)
 	folder.until("started-0")
 	first := j.uids()

@@ -22,6 +22,7 @@ import (
 	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/config"
 	"sigs.k8s.io/controller-runtime/pkg/envtest"
@@ -62,7 +63,7 @@ func StartWithFlags(tb testing.TB, crds string, flags map[string]string, schemes
 		add(scheme)
 	}
 	env := &envtest.Environment{
-		UseExistingCluster: new(false), ErrorIfCRDPathMissing: true, ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: patience,
+		UseExistingCluster: ptr.To(false), ErrorIfCRDPathMissing: true, ControlPlaneStartTimeout: patience, ControlPlaneStopTimeout: patience,
 		CRDInstallOptions: envtest.CRDInstallOptions{MaxTime: patience},
 	}
 	if crds != "" {
@@ -164,7 +165,7 @@ func (c *Cluster) Kubeconfig(tb testing.TB, name string, groups ...string) strin
 func (c *Cluster) Manage(tb testing.TB, register func(manager.Manager) error) {
 	tb.Helper()
 	mgr, err := manager.New(c.Config, manager.Options{
-		Scheme: c.Scheme(), Metrics: server.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: new(true)},
+		Scheme: c.Scheme(), Metrics: server.Options{BindAddress: "0"}, Controller: config.Controller{SkipNameValidation: ptr.To(true)},
 	})
 	Must(tb, err)
 	Must(tb, register(mgr))

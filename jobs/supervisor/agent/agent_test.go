@@ -20,6 +20,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/supervisor"
@@ -74,7 +75,7 @@ func startIn(t *testing.T, vary variation, setup supervisor.Setup, command ...st
 	setup.Order = &supervisor.Order{Start: true}
 	pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Command: command, Env: []corev1.EnvVar{{Name: "PET_RDZV_ID", Value: "id"}}}}}}
 	pod.UID = "uid"
-	pod.Spec.TerminationGracePeriodSeconds = new(int64(3600))
+	pod.Spec.TerminationGracePeriodSeconds = ptr.To[int64](3600)
 	if vary.pod != nil {
 		vary.pod(&pod.Spec)
 	}

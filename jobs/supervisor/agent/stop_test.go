@@ -10,6 +10,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs/supervisor"
 )
@@ -57,7 +58,7 @@ func TestARestartGivesTheGracePeriod(t *testing.T) {
 		c.wantPrinted("saved")
 	})
 	t.Run("and no more", func(t *testing.T) {
-		c := shellIn(t, func(pod *corev1.PodSpec) { pod.TerminationGracePeriodSeconds = new(int64(1)) }, `trap '' TERM; echo ready; sleep 600`)
+		c := shellIn(t, func(pod *corev1.PodSpec) { pod.TerminationGracePeriodSeconds = ptr.To[int64](1) }, `trap '' TERM; echo ready; sleep 600`)
 		c.untilPrints("ready")
 		c.stop()
 	})
@@ -66,7 +67,7 @@ func TestARestartGivesTheGracePeriod(t *testing.T) {
 func TestARestartRunsTheHookAndSendsTheStopSignal(t *testing.T) {
 	withHook := func(pod *corev1.PodSpec) {
 		hook := &corev1.ExecAction{Command: []string{"sh", "-c", "sleep 0.5; echo hook > hooked"}}
-		pod.Containers[0].Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Exec: hook}, StopSignal: new(corev1.SIGUSR1)}
+		pod.Containers[0].Lifecycle = &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Exec: hook}, StopSignal: ptr.To(corev1.SIGUSR1)}
 	}
 	c := shellIn(t, withHook, `trap 'cat hooked; echo signal; exit 1' USR1; echo ready; while :; do sleep 0.05; done`)
 	c.untilPrints("ready")

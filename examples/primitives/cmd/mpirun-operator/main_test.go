@@ -19,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/jobkit/jobkit/examples/primitives"
@@ -67,7 +68,7 @@ func (s *saboteur) exit(pod *corev1.Pod, all map[string]*corev1.Pod) *int32 {
 		return &code
 	}
 	if s.killed.Has(pod.UID) {
-		return new(int32(137))
+		return ptr.To[int32](137)
 	}
 
 	n, _ := strconv.Atoi(run[1:])
@@ -76,7 +77,7 @@ func (s *saboteur) exit(pod *corev1.Pod, all map[string]*corev1.Pod) *int32 {
 	switch {
 	case len(peers) != 3 || pod.Labels["hpc.example.com/role"] != "launcher":
 	case attempt == n%4:
-		return new(int32(0))
+		return ptr.To[int32](0)
 	default:
 		for _, peer := range peers {
 			if peer != pod && (s.hub == nil || s.supervisors.Crash(peer, 137, time.Now()) != nil) {
