@@ -3,6 +3,7 @@ package status_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,7 +31,7 @@ func ExampleMachine() {
 }
 
 func TestAMachineIsInOneStateUnderAnyNames(t *testing.T) {
-	machine := status.Machine{Created: "Accepted", Running: "Active", Restarting: "Retrying", Suspended: "Paused", Others: []string{"Queued"}, Succeeded: "Done", Failed: "Broken"}
+	machine := status.Machine{Created: "Accepted", Running: "Active", Restarting: "Retrying", Suspended: "Paused", Others: []string{"Queued"}, Succeeded: "Done", Failed: "Broken", Beside: []string{"Audited"}}
 	exclusive := []string{"Active", "Retrying", "Paused", "Queued", "Done", "Broken"}
 	rapid.Check(t, func(t *rapid.T) {
 		var conditions []metav1.Condition
@@ -94,5 +95,15 @@ func TestAFieldsNameStandsForItsStateAndAReasonIsMadeValid(t *testing.T) {
 	conditions := machine.Enter(machine.Enter(nil, "Running", "a,b:c_", "", 1, noon), "Failed", "9 bad reason!", "", 1, noon)
 	if machine.State(conditions) != "Error" || len(conditions) != 2 || conditions[1].Reason != "BadReason" {
 		t.Errorf("got %v", conditions)
+	}
+}
+
+func TestAMistypedStateAndAChangedReasonAreNotSilent(t *testing.T) {
+	conditions := status.Machine{}.Enter(nil, "Suceeded", "BackoffLimitExceeded/Evicted", "why", 1, noon)
+	if got := meta.FindStatusCondition(conditions, "Stalled"); got == nil || got.Reason != status.ReasonUnknownState || !strings.Contains(got.Message, `"Suceeded"`) {
+		t.Errorf("got %v", conditions)
+	}
+	if got := conditions[0]; got.Reason != "BackoffLimitExceededEvicted" || got.Message != "BackoffLimitExceeded/Evicted: why" {
+		t.Errorf("got %v", got)
 	}
 }

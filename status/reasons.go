@@ -64,4 +64,6 @@ const (
 	ReasonDamagedStatus = "DamagedStatus"
 	// ReasonStatusFieldsDropped is a CRD whose schema lacks some of this package's fields.
 	ReasonStatusFieldsDropped = "StatusFieldsDropped"
+	// ReasonUnknownState is an operator that has entered a state which its [Machine] lacks.
+	ReasonUnknownState = "UnknownState"
 )
