@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
@@ -65,15 +64,10 @@ func readLauncherJob(job jobs.Job, object jobs.Object) (jobs.Child, bool) {
 		return jobs.Child{}, false
 	}
 	child := jobs.Child{Role: Launcher, Deleting: batch.DeletionTimestamp != nil}
-	for _, c := range batch.Status.Conditions {
-		switch {
-		case c.Status != corev1.ConditionTrue:
-		case c.Type == batchv1.JobComplete:
-			child.Result = &pods.Result{Outcome: pods.Success, Time: c.LastTransitionTime.Time}
-		case c.Type == batchv1.JobFailed:
-			// The Job has used up its retries, so no other launcher is to be tried.
-			child.Result = &pods.Result{Outcome: pods.Failure, Time: c.LastTransitionTime.Time, Reason: c.Reason, Message: c.Message, CannotStart: true}
-		}
+	if result, _ := pods.JobEnding(batch); pods.JobTerminal(batch) {
+		// A Job that has failed has used up its retries, so no other launcher is to be tried.
+		result.CannotStart = result.Outcome == pods.Failure
+		child.Result = &result
 	}
 	child.Ended = child.Result != nil
 	child.Active = !child.Ended

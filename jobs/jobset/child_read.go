@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -25,19 +24,18 @@ func readChild(job jobs.Job, object jobs.Object) jobs.Child {
 	}
 	identify(job, &child, batch)
 
-	// Deleted in the foreground, a Job outlasts its pods, and its counts go stale.
-	child.Active = batch.Status.Active > 0 || ptr.Deref(batch.Status.Terminating, 0) > 0 || child.Deleting
-	child.Result, child.Ended = resultOf(batch)
+	reading := pods.ReadJob(batch)
+	child.Result = reading.Result
+	child.Ready = reading.Ready
+	child.Active = reading.Active
+	child.Ended = reading.Ended
 	if failedInSuspension(batch) {
 		child.Result = nil
+		if child.Deleting {
+			child.Result = &pods.Result{Outcome: pods.Disruption, Reason: pods.ReasonDeleted, Time: batch.DeletionTimestamp.Time}
+		}
 	}
-	if child.Deleting && (child.Result == nil || !child.Result.Time.Before(batch.DeletionTimestamp.Time)) {
-		child.Result = &pods.Result{Outcome: pods.Disruption, Reason: "Deleted", Time: batch.DeletionTimestamp.Time}
-	}
-	if child.Result == nil {
-		child.Suspended = !child.Ended && ptr.Deref(batch.Spec.Suspend, false)
-		child.Ready = !ptr.Deref(batch.Spec.Suspend, false) && ptr.Deref(batch.Status.Ready, 0)+batch.Status.Succeeded >= podsAtOnce(&batch.Spec)
-	}
+	child.Suspended = child.Result == nil && !child.Ended && ptr.Deref(batch.Spec.Suspend, false)
 	return child
 }
 
@@ -69,26 +67,4 @@ func identify(job jobs.Job, child *jobs.Child, batch *batchv1.Job) {
 			}
 		}
 	}
-}
-
-// resultOf takes FailureTarget for the failure, so as not to wait for the slowest
-// pod. Once a Job has either interim condition, its controller is stopping its pods.
-func resultOf(batch *batchv1.Job) (result *pods.Result, ended bool) {
-	for i := range batch.Status.Conditions {
-		c := &batch.Status.Conditions[i]
-		if c.Status != corev1.ConditionTrue {
-			continue
-		}
-		switch c.Type {
-		case batchv1.JobFailureTarget, batchv1.JobFailed:
-			if result == nil {
-				result = &pods.Result{Outcome: pods.Failure, Time: c.LastTransitionTime.Time, Reason: c.Reason, Message: c.Message}
-			}
-		case batchv1.JobComplete:
-			result = &pods.Result{Outcome: pods.Success, Time: c.LastTransitionTime.Time}
-		case batchv1.JobSuccessCriteriaMet:
-			ended = true
-		}
-	}
-	return result, ended || result != nil
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -40,7 +41,7 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 	for i := range s.ReplicatedJobs {
 		replicated, path := &s.ReplicatedJobs[i], specPath.Child("replicatedJobs").Index(i)
 		job.Roles = append(job.Roles, jobs.Role{
-			Name: replicated.Name, Replicas: replicated.replicas(), PodsPerReplica: podsAtOnce(&replicated.Template.Spec),
+			Name: replicated.Name, Replicas: replicated.replicas(), PodsPerReplica: podspec.PodsAtOnce(&replicated.Template.Spec),
 			Template: &replicated.Template.Spec.Template, Path: path, TemplatePath: path.Child("template", "spec", "template"),
 		})
 	}
@@ -130,10 +131,4 @@ func (r *ReplicatedJob) group() string { return cmp.Or(r.GroupName, "default") }
 
 func (r *ReplicatedJob) indexed() bool {
 	return ptr.Deref(r.Template.Spec.CompletionMode, batchv1.IndexedCompletion) == batchv1.IndexedCompletion
-}
-
-// podsAtOnce is the lesser of a Job's parallelism and completions.
-func podsAtOnce(spec *batchv1.JobSpec) int32 {
-	parallelism := ptr.Deref(spec.Parallelism, 1)
-	return min(parallelism, ptr.Deref(spec.Completions, parallelism))
 }

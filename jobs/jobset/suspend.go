@@ -14,6 +14,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 func suspendChild(have jobs.Object) jobs.Update {
@@ -94,6 +95,6 @@ func (s *Spec) wireSuspended(t jobs.Topology) (jobs.Wiring, error) {
 // failedInSuspension reports whether a Job's podFailurePolicy has met the pods that a suspension
 // stopped. A Job is suspended by a write that is locked on a version which had not failed.
 func failedInSuspension(batch *batchv1.Job) bool {
-	result, _ := resultOf(batch)
-	return ptr.Deref(batch.Spec.Suspend, false) && result != nil && result.Reason == batchv1.JobReasonPodFailurePolicy
+	result, _ := pods.JobEnding(batch)
+	return ptr.Deref(batch.Spec.Suspend, false) && result.Reason == batchv1.JobReasonPodFailurePolicy
 }

@@ -73,6 +73,11 @@ func compareClaims(a, b *corev1.Pod) int {
 	case a.DeletionTimestamp != nil && b.DeletionTimestamp == nil:
 		return 1
 	}
+	return compareAges(a, b)
+}
+
+// compareAges puts the older pod first.
+func compareAges(a, b *corev1.Pod) int {
 	return cmp.Or(a.CreationTimestamp.Compare(b.CreationTimestamp.Time), cmp.Compare(a.Name, b.Name))
 }
 

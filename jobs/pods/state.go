@@ -95,6 +95,20 @@ func condition(pod *corev1.Pod, kind corev1.PodConditionType) *corev1.PodConditi
 	return nil
 }
 
+// ContainerStatus returns the status of one of a pod's containers or init containers, or the zero value if it has none yet.
+// It is for a container whose end matters though its pod runs on. What it points to is the pod's, and must not be changed.
+func ContainerStatus(pod *corev1.Pod, name string) corev1.ContainerStatus {
+	if pod == nil {
+		return corev1.ContainerStatus{}
+	}
+	for container := range containerStatuses(pod) {
+		if container.Name == name {
+			return *container
+		}
+	}
+	return corev1.ContainerStatus{}
+}
+
 // containerStatuses yields the init containers and then the others.
 func containerStatuses(pod *corev1.Pod) iter.Seq[*corev1.ContainerStatus] {
 	return func(yield func(*corev1.ContainerStatus) bool) {

@@ -37,10 +37,15 @@ func Deadline(start *metav1.Time, seconds *int64, now time.Time) (past bool, wai
 	return wait <= 0, max(wait, 0)
 }
 
+// Seconds converts a limit of another integer type for [Deadline]. Nil stays nil.
+func Seconds[N ~int | ~int32 | ~int64](seconds *N) *int64 {
+	if seconds == nil {
+		return nil
+	}
+	return ptr.To(int64(*seconds))
+}
+
 // TTL is [Deadline] for a job's ttlSecondsAfterFinished, from the time at which it finished.
 func TTL(finished *metav1.Time, seconds *int32, now time.Time) (past bool, wait time.Duration) {
-	if seconds == nil {
-		return false, 0
-	}
-	return Deadline(finished, ptr.To(int64(*seconds)), now)
+	return Deadline(finished, Seconds(seconds), now)
 }
