@@ -39,7 +39,7 @@ func listHalfDeleted(seen *reading, next *stepped) (objects []Object, soonest ti
 		}
 	}
 	for _, object := range seen.snapshot.Objects {
-		if seen.job.Owner.Controls(object) {
+		if seen.job.owns(object) {
 			consider(object)
 		}
 	}

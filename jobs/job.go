@@ -69,6 +69,8 @@ type Job struct {
 	// Reads names objects in the job's namespace that plugins must see whoever owns
 	// them. Package driver watches and caches them.
 	Reads []Ref
+	// ReadsPriorities has plugins always see [Snapshot.Priorities].
+	ReadsPriorities bool
 	// Dialect is for a kind that must behave as another operator's does. The zero value is Kubeflow's.
 	Dialect Dialect
 	// Overrides replaces single decisions.
@@ -146,6 +148,8 @@ func (o Owner) Controls(object metav1.Object) bool {
 	controller := metav1.GetControllerOfNoCopy(object)
 	return controller != nil && controller.UID == o.UID
 }
+
+func (o Owner) isNamedBy(reference metav1.OwnerReference) bool { return reference.UID == o.UID }
 
 // Claims reports whether an object is the job's, or is a child that the job adopts: one
 // with no controller, a replica's name and the job's labels, as a restore from a backup leaves.

@@ -62,7 +62,7 @@ func (p planner) waitForPlugin() *Wait {
 // waitForObject names a supporting object that is terminating, and so cannot be made again yet.
 func (p planner) waitForObject() *Wait {
 	for _, object := range p.seen.snapshot.Objects {
-		if object.GetDeletionTimestamp() == nil || !p.seen.job.Owner.Controls(object) {
+		if object.GetDeletionTimestamp() == nil || !p.seen.job.owns(object) {
 			continue
 		}
 		role, index, named := p.seen.job.ParseChildName(object.GetName())

@@ -8,6 +8,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jobkit/jobkit/internal/apiobject"
 )
 
 // Resource is a supporting object, such as a ConfigMap or a PodGroup. [Decide]
@@ -32,6 +34,12 @@ type Resource struct {
 	// the job's pods always do. Services follow the
 	// clean-up policy unless the job has NoDNS, and the rest stay until it is deleted.
 	Transient bool
+	// NoController makes the job an owner of the object but not its controller, for a kind whose own
+	// controller minds that, as Kueue does with a Workload. The job keeps and deletes it like any other.
+	NoController bool
+	// EndCondition, if set, has a Transient object stay when the job finishes, and names the condition
+	// that is then made true in its status. The object must be of a custom resource with such conditions.
+	EndCondition string
 	// Optional lets children be made without it, as they can be without an autoscaler.
 	Optional bool
 	// Generate completes a copy of Object just before it is made, for content that
@@ -64,6 +72,10 @@ func (r Resource) check() error {
 		return fmt.Errorf("has the policy %q, which must be KeepUpToDate, MakeOnce or Recreate", r.Policy)
 	case r.Transient && (r.Retained || r.Policy == MakeOnce):
 		return errors.New("cannot be Transient if it is Retained or made once")
+	case r.NoController && (r.Retained || kindOf(r.Object) == claimKind):
+		return errors.New("cannot have NoController if it is Retained or a volume claim")
+	case r.EndCondition != "" && !r.Transient:
+		return errors.New("must be Transient to have an EndCondition")
 	case r.Retained && r.Policy == Recreate:
 		return errors.New("cannot be Retained if its policy is Recreate: a job deletes only what it owns")
 	}
@@ -88,6 +100,11 @@ func (j Job) own(object Object, kind schema.GroupVersionKind, name string) {
 	object.SetNamespace(j.Owner.Namespace)
 	object.SetOwnerReferences([]metav1.OwnerReference{j.Owner.Reference()})
 	addLabels(object, j.Selector())
+}
+
+// owns reports whether a supporting object is the job's to delete.
+func (j Job) owns(object Object) bool {
+	return j.Owner.Controls(object) || apiobject.HasPlainOwner(object, j.Owner.UID)
 }
 
 func copyOf(object Object) Object { return object.DeepCopyObject().(Object) }

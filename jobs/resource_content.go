@@ -18,6 +18,8 @@ const (
 	annotationTransient = "/transient"
 	// annotationReplica names the one child that needs it.
 	annotationReplica = "/replica"
+	// annotationEnd names the condition that it gets when the job finishes, in place of being deleted.
+	annotationEnd = "/end-condition"
 	// annotationContent is a hash of what was asked for, before the API server added its defaults.
 	annotationContent = "/content"
 )
@@ -34,6 +36,13 @@ func filled(job Job, resource Resource) Resource {
 	job.own(resource.Object, ref.Kind, ref.Name)
 	if resource.Retained {
 		resource.Object.SetOwnerReferences(nil)
+	}
+	if resource.NoController {
+		resource.Object.SetOwnerReferences(nil)
+		mark(job, resource, resource.Object)
+	}
+	if resource.EndCondition != "" {
+		annotate(resource.Object, job.label(annotationEnd), resource.EndCondition)
 	}
 	if resource.Retained || ref.Kind == claimKind {
 		annotate(resource.Object, apiobject.MadeFor, string(job.Owner.UID))
@@ -93,14 +102,21 @@ func updateOf(job Job, resource Resource, stored Object) (*Update, error) {
 
 // mark gives an object the job's labels, and gives it the job as its owner or takes that away.
 func mark(job Job, resource Resource, object Object) {
+	if resource.NoController {
+		addLabels(object, job.Selector())
+		annotate(object, apiobject.PlainOwner, string(job.Owner.UID))
+		plain := job.Owner.Reference()
+		plain.Controller = nil
+		object.SetOwnerReferences(append(slices.DeleteFunc(slices.Clone(object.GetOwnerReferences()), job.Owner.isNamedBy), plain))
+		return
+	}
 	if shouldOwn(job, resource, object) {
 		apiobject.RestoreMarks(object, job.Selector(), job.Owner.Reference())
 		return
 	}
 	addLabels(object, job.Selector())
-	ours := func(ref metav1.OwnerReference) bool { return ref.UID == job.Owner.UID }
-	if slices.ContainsFunc(object.GetOwnerReferences(), ours) {
-		object.SetOwnerReferences(slices.DeleteFunc(slices.Clone(object.GetOwnerReferences()), ours))
+	if slices.ContainsFunc(object.GetOwnerReferences(), job.Owner.isNamedBy) {
+		object.SetOwnerReferences(slices.DeleteFunc(slices.Clone(object.GetOwnerReferences()), job.Owner.isNamedBy))
 		annotate(object, apiobject.MadeFor, string(job.Owner.UID))
 	}
 }
@@ -111,6 +127,10 @@ func shouldOwn(job Job, resource Resource, stored Object) bool {
 }
 
 func isMarkedAs(job Job, resource Resource, stored Object) bool {
+	if resource.NoController {
+		named := slices.ContainsFunc(stored.GetOwnerReferences(), job.Owner.isNamedBy)
+		return named && apiobject.HasPlainOwner(stored, job.Owner.UID) && apiobject.HasLabels(stored, job.Selector())
+	}
 	return job.Owner.Controls(stored) == shouldOwn(job, resource, stored) && apiobject.HasLabels(stored, job.Selector())
 }
 

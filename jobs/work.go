@@ -55,7 +55,8 @@ func listWork(seen *reading, next *stepped, wired wirings) *workList {
 
 	switch {
 	case finished:
-		work.deleteObjects = append(transientObjects(seen, nil), servicesToCleanUp(seen, next)...)
+		work.deleteObjects, work.resources.update = endTransientObjects(seen, next)
+		work.deleteObjects = append(work.deleteObjects, servicesToCleanUp(seen, next)...)
 	case next.followsSpec && wired.err == nil && !seen.readsFailed():
 		work.listWanted(seen, next, wired)
 	case next.suspended:
@@ -70,7 +71,7 @@ func listWork(seen *reading, next *stepped, wired wirings) *workList {
 		work.deleteObjects = slices.DeleteFunc(work.deleteObjects, func(object Object) bool { return object == retention.Old })
 	}
 	work.deleteObjects = slices.DeleteFunc(work.deleteObjects, func(object Object) bool {
-		return object.GetDeletionTimestamp() != nil || !seen.job.Owner.Controls(object)
+		return object.GetDeletionTimestamp() != nil || !seen.job.owns(object)
 	})
 	return work
 }

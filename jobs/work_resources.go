@@ -162,7 +162,7 @@ func (w *resourceWork) keep(job Job, resource Resource, stored Object) (availabl
 		w.ensure = append(w.ensure, filled(job, resource))
 		return true, nil
 	}
-	if resource.Policy == Recreate && job.Owner.Controls(stored) && contentChanged(job, resource, stored) {
+	if resource.Policy == Recreate && job.owns(stored) && contentChanged(job, resource, stored) {
 		w.replace = append(w.replace, stored)
 		return false, nil
 	}
@@ -180,7 +180,7 @@ func ownedObjects(seen *reading) map[Ref]Object {
 	owned := make(map[Ref]Object, len(seen.snapshot.Objects))
 	selector := seen.job.Selector()
 	for _, object := range seen.snapshot.Objects {
-		if seen.job.Owner.Controls(object) || (apiobject.Adoptable(object, selector) && object.GetDeletionTimestamp() == nil) {
+		if seen.job.owns(object) || (apiobject.Adoptable(object, selector) && object.GetDeletionTimestamp() == nil) {
 			owned[refOf(object)] = object
 		}
 	}

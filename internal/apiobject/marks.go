@@ -52,3 +52,12 @@ func MayOwn(object metav1.Object, kind string, job types.UID) bool {
 	}
 	return kind != "PersistentVolumeClaim"
 }
+
+// PlainOwner is the annotation of an object that has no controller by design. It holds the UID of the job that keeps it.
+const PlainOwner = "jobkit/plain-owner"
+
+// HasPlainOwner reports whether a job has made an object that way.
+func HasPlainOwner(object metav1.Object, job types.UID) bool {
+	owner, known := object.GetAnnotations()[PlainOwner]
+	return known && owner == string(job) && metav1.GetControllerOfNoCopy(object) == nil
+}

@@ -180,9 +180,12 @@ func (o *observer) readSupportingObjects(ctx context.Context) {
 	o.snapshot.Objects = all
 }
 
-// needsPriorities reports whether the job's pods could differ in priority, and a
+// needsPriorities reports whether the job asks for them, or its pods could differ in priority and a
 // gang could hold only some of them.
 func needsPriorities(job jobs.Job) bool {
+	if job.ReadsPriorities {
+		return !job.Status.Finished()
+	}
 	policy := job.Policy.SchedulingPolicy
 	elastic := slices.ContainsFunc(job.Roles, func(role jobs.Role) bool { return role.Required() < role.Size() })
 	if job.Status.Finished() || (!elastic && (policy == nil || policy.MinAvailable == nil)) {

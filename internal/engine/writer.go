@@ -149,7 +149,7 @@ func (w writer) create(ctx context.Context, object jobs.Object) error {
 		w.inFlight.Release(w.job.Owner.UID, write)
 	}
 	if apierrors.IsAlreadyExists(err) {
-		return w.meet(ctx, ref, len(object.GetOwnerReferences()) == 0)
+		return w.meet(ctx, ref, metav1.GetControllerOfNoCopy(object) == nil)
 	}
 	if err != nil {
 		return w.errorOf(creating, ref.Kind.Kind, ref.Name, err)
@@ -159,8 +159,8 @@ func (w writer) create(ctx context.Context, object jobs.Object) error {
 
 // meet deals with an object that has a name we wanted. If it is ours, the cache is behind,
 // or cannot see it for want of our labels. If it has those and no controller, it is adopted,
-// unless it is retained or is a claim that another job made. Then it is only used.
-func (w writer) meet(ctx context.Context, ref jobs.Ref, retained bool) error {
+// unless it is meant to have none or is a claim that another job made. Then it is only used.
+func (w writer) meet(ctx context.Context, ref jobs.Ref, uncontrolled bool) error {
 	existing, err := w.store.Get(ctx, ref)
 	if err != nil {
 		return w.failed(reading, ref.Kind.Kind, ref.Name, err)
@@ -183,7 +183,7 @@ func (w writer) meet(ctx context.Context, ref jobs.Ref, retained bool) error {
 
 	marked := existing.DeepCopyObject().(jobs.Object)
 	switch {
-	case !retained && apiobject.MayOwn(existing, ref.Kind.Kind, owner.UID):
+	case !uncontrolled && apiobject.MayOwn(existing, ref.Kind.Kind, owner.UID):
 		apiobject.RestoreMarks(marked, selector, owner.Reference())
 	case apiobject.HasLabels(existing, selector):
 		return nil

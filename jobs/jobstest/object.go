@@ -10,6 +10,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -127,7 +128,7 @@ func (r *Run) withdraw() error {
 	gone.gone = true
 	r.publish(&gone)
 	for _, ref := range slices.SortedFunc(maps.Keys(r.records), compareRefs) {
-		if record := r.records[ref]; record.pod != nil || r.job.Owner.Controls(record.object) {
+		if record := r.records[ref]; record.pod != nil || r.job.Owner.Controls(record.object) || apiobject.HasPlainOwner(record.object, r.job.Owner.UID) {
 			r.cluster.remove(record)
 		}
 	}

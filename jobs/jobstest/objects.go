@@ -131,7 +131,7 @@ func (c *Cluster) changed(r *record, object jobs.Object, gone bool) {
 	switch {
 	case c.chaos != nil:
 		c.chaos.objectChanged(r, object, gone)
-	case r.run != nil && (r.run.job.Owner.Controls(object) || len(object.GetOwnerReferences()) == 0):
+	case r.run != nil && (r.run.job.Owner.Controls(object) || metav1.GetControllerOfNoCopy(object) == nil):
 		r.run.due = true
 		c.engine.Saw(r.run.job.Owner.UID, object, gone)
 	}

@@ -9,8 +9,10 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -18,7 +20,7 @@ import (
 type Step func(*Run) error
 
 // Start makes the named children running and ready. With no name, it does so for
-// every child that can be started now, and admits the job's Volcano PodGroups.
+// every child that can be started now, and admits the job's Volcano PodGroups and Kueue Workloads.
 func Start(children ...string) Step {
 	return func(run *Run) error {
 		if len(children) == 0 {
@@ -57,13 +59,23 @@ func (r *Run) startPending() (started bool) {
 func (r *Run) admitGangs() (admitted bool) {
 	for _, ref := range slices.SortedFunc(maps.Keys(r.records), compareRefs) {
 		record := r.records[ref]
-		if group, ok := record.object.(*unstructured.Unstructured); ok && ref.Kind.Group == "scheduling.volcano.sh" && group.Object["status"] == nil {
+		group, isCustom := record.object.(*unstructured.Unstructured)
+		if !isCustom || group.Object["status"] != nil {
+			continue
+		}
+		switch ref.Kind.Group {
+		case "scheduling.volcano.sh":
 			group = group.DeepCopy()
 			group.Object["status"] = map[string]any{"phase": "Inqueue"}
-			r.cluster.noteObject(r, "admitted", record)
-			r.cluster.put(record, group)
-			admitted = true
+		case "kueue.x-k8s.io":
+			reserved := metav1.Condition{Type: "QuotaReserved", Status: metav1.ConditionTrue, LastTransitionTime: metav1.NewTime(r.cluster.Now())}
+			group = apiobject.WithCondition(group, reserved)
+		default:
+			continue
 		}
+		r.cluster.noteObject(r, "admitted", record)
+		r.cluster.put(record, group)
+		admitted = true
 	}
 	return admitted
 }
