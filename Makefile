@@ -30,6 +30,7 @@ e2e: cluster-program ## Run real frameworks, Kueue and Volcano on a real cluster
 	$(GET) cluster
 	$(GET) frameworks
 	$(GET) schedulers
+	go test -C internal/tools/schedulers -gcflags 'all=-N -l -dwarf=false' .
 	go build -o $(BIN)/ ./examples/custom ./examples/platform ./examples/primitives/cmd/mpirun-operator
 	$(CLUSTER) prepare -frameworks
 	go test -tags e2e -count 1 -timeout 40m -parallel 8 -v -run '$(RUN)' -exec '$(CLUSTER) run -schedulers' ./internal/rigs/e2e

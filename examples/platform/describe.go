@@ -12,6 +12,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/admission"
 	"github.com/jobkit/jobkit/jobs/driver"
 	"github.com/jobkit/jobkit/pytorch"
 )
@@ -32,7 +33,7 @@ func describe(e *Experiment) jobs.Job {
 		jobs.FailureRule{Roles: []string{trainer}, Action: jobs.RestartRole},
 		jobs.FailureRule{Roles: []string{trainer}, Action: jobs.RestartRole, Disruption: true})
 	torch := (&pytorch.Spec{}).Plugin(pytorch.Options{})
-	return jobs.Job{
+	job := jobs.Job{
 		Roles: []jobs.Role{
 			{Name: head, Replicas: 1, Unindexed: true, LongRunning: true},
 			{Name: rollout, Replicas: e.Spec.Rollouts, MaxReplicas: 256, Optional: true, LongRunning: true, Path: spec.Child("rollouts")},
@@ -47,6 +48,7 @@ func describe(e *Experiment) jobs.Job {
 			jobs.PluginFunc(wireRay), jobs.PluginFunc(rememberProgress), jobs.PluginFunc(askForCheckpoint),
 		},
 	}
+	return admission.InPodGroup(e, job) // if it has the label of one of Kueue's queues
 }
 
 // resolve adds what the shared runtime has.

@@ -17,7 +17,8 @@ import (
 
 func Example() {
 	job := NewJob(Specs{"Master": Replicas(1, ""), "Worker": Replicas(4, "")}, jobs.RunPolicy{Suspend: true})
-	workers := admission.PodSets(job)[1]
+	sets, _ := admission.PodSets(job)
+	workers := sets[1]
 
 	admitted, added, _ := admission.Apply(workers.Template, admission.Directives{NodeSelector: map[string]string{"pool": "spot"}})
 	fmt.Println(workers.Name, workers.Count, admitted.Spec.NodeSelector, admission.Undo(admitted, added).Spec.NodeSelector)

@@ -1,40 +1,9 @@
-// Package admission has the pure pieces of an integration with a queue manager
-// such as Kueue: what a job asks for, how to apply and undo what it is given, and
-// whether it is ready, active or finished.
 package admission
 
 import (
-	"strings"
-
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )
-
-// PodSet is the pods of one role.
-type PodSet struct {
-	// Name is the role's, in lower case.
-	Name string
-	// Count is how many pods run at once, and MinCount how few will do.
-	Count, MinCount int32
-	// Template is a copy of the role's.
-	Template corev1.PodTemplateSpec
-}
-
-// PodSets returns a pod set for each role of a valid job that has replicas, in the job's order.
-func PodSets(job jobs.Job) []PodSet {
-	var sets []PodSet
-	for _, role := range job.Roles {
-		pods := func(replicas int32) int32 {
-			return int32(min(int64(replicas)*int64(max(role.PodsPerReplica, 1)), 1<<31-1))
-		}
-		if role.Replicas > 0 {
-			sets = append(sets, PodSet{strings.ToLower(role.Name), pods(role.Replicas), pods(role.Required()), *role.Template.DeepCopy()})
-		}
-	}
-	return sets
-}
 
 // PodsReady reports whether every replica that is not optional is ready or done.
 func PodsReady(job jobs.Job) bool {

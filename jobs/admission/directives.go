@@ -10,8 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 )
 
-// Directives are what an admission adds to a pod template.
+// Directives are what an admission gives one pod set.
 type Directives struct {
+	// Count is how many pods may run. Nil is all. Only [Admitted] can follow it, since a template has no count.
+	Count *int32 `json:"count,omitempty"`
 	// Labels and Annotations go in its metadata, and the rest in its spec.
 	Labels          map[string]string          `json:"labels,omitempty"`
 	Annotations     map[string]string          `json:"annotations,omitempty"`
@@ -22,8 +24,11 @@ type Directives struct {
 
 // Apply returns the template with the directives added, and those of them that it
 // did not have already. Keep these for [Undo]. A key that the template gives
-// another value is an error.
+// another value is an error. So is a Count, which would be lost: use [Store], or lower your replicas and clear it.
 func Apply(template corev1.PodTemplateSpec, d Directives) (applied corev1.PodTemplateSpec, added Directives, err error) {
+	if d.Count != nil {
+		return template, Directives{}, errors.New("a template cannot hold an admission's Count: use admission.Store, or set the replicas yourself and leave Count nil")
+	}
 	applied = *template.DeepCopy()
 	var errs [3]error
 	applied.Labels, added.Labels, errs[0] = addKeys("metadata.labels", applied.Labels, d.Labels)

@@ -10,9 +10,23 @@ import (
 	"github.com/jobkit/jobkit/jobs"
 )
 
+// Kueue's labels and annotations.
 const (
-	kueueQueue  = "kueue.x-k8s.io/queue-name"
-	kueuePodSet = "kueue.x-k8s.io/podset"
+	kueuePrefix       = "kueue.x-k8s.io/"
+	kueueQueue        = kueuePrefix + "queue-name"
+	kueuePodSet       = kueuePrefix + "podset"
+	kueuePriority     = kueuePrefix + "priority-class"
+	kueueMaxSeconds   = kueuePrefix + "max-exec-time-seconds"
+	kueueManaged      = kueuePrefix + "managed"
+	kueueGroup        = kueuePrefix + "pod-group-name"
+	kueueGroupSize    = kueuePrefix + "pod-group-total-count"
+	kueueGroupIndex   = kueuePrefix + "pod-group-pod-index"
+	kueueGroupServes  = kueuePrefix + "pod-group-serving"
+	kueueRole         = kueuePrefix + "role-hash"
+	kueuePrebuilt     = kueuePrefix + "prebuilt-workload-name"
+	kueueParent       = kueuePrefix + "pod-suspending-parent"
+	kueueIsGroup      = kueuePrefix + "is-group-workload"
+	kueueProvisioning = "provreq." + kueuePrefix
 )
 
 // ByKueue reports whether Kueue manages a job: its object has the label kueue.x-k8s.io/queue-name,

@@ -34,6 +34,10 @@ func disruptionOf(pod *corev1.Pod) (Result, bool) {
 	if pod.Status.Phase == corev1.PodFailed && stoppedByNode(&pod.Status) {
 		return Result{Outcome: Disruption, Reason: pod.Status.Reason, Message: pod.Status.Message}, true
 	}
+	// Kueue says why it deletes a pod in a condition of its own.
+	if mark := condition(pod, "TerminationTarget"); mark != nil && mark.Status == corev1.ConditionTrue && pod.DeletionTimestamp != nil {
+		return Result{Outcome: Disruption, Reason: mark.Reason, Message: mark.Message, Time: cmp.Or(mark.LastTransitionTime.Time, deletionRequestTime(pod))}, true
+	}
 	if pod.DeletionTimestamp != nil {
 		return Result{Outcome: Disruption, Reason: ReasonDeleted, Time: deletionRequestTime(pod)}, true
 	}

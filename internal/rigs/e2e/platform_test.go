@@ -53,9 +53,15 @@ spec:
   claimRef: {namespace: %s, name: checkpoints-j}
 `
 
-func TestAPlatformsExperimentResumesFromItsCheckpoint(t *testing.T) {
+func TestAPlatformsExperiment(t *testing.T) {
 	t.Parallel()
 	runExample(t, "platform", "platform")
+	t.Run("resumes from its checkpoint", experimentResumes)
+	t.Run("is admitted, repaired and preempted under Kueue", experimentsUnderKueue)
+}
+
+func experimentResumes(t *testing.T) {
+	t.Parallel()
 	namespace := newNamespace(t)
 	cluster.CreateYAML(t, "", fmt.Sprintf(platformYAML, namespace))
 	j := newJob(t, namespace, "Experiment", "j", &map[string]any{"runtime": "stand-in", "trainers": int64(2), "rollouts": int64(1)})
