@@ -3,6 +3,7 @@ package jobkit_test
 import (
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -84,5 +85,25 @@ func TestTheSupervisorNeedsOnlyTheStandardLibrary(t *testing.T) {
 		if !strings.HasPrefix(name, module) {
 			t.Errorf("it brings %s", name)
 		}
+	}
+}
+
+// An operator has those modules already, so adopting these packages adds one line to its go.mod.
+func TestTheFirstThreeLayersBringOnlyWhatKubernetesTypesDo(t *testing.T) {
+	modulesOf := func(packages ...string) []string {
+		return strings.Fields(run(t, ".", nil, append([]string{"go", "list", "-deps", "-f", "{{with .Module}}{{.Path}}{{end}}"}, packages...)...))
+	}
+	known := append(modulesOf("k8s.io/client-go/kubernetes"), module)
+	for _, needed := range modulesOf("./status", "./expectations", "./jobs/pods", "./jobs/policy", "./jobs/lifecycle", "./jobs") {
+		if !slices.Contains(known, needed) {
+			t.Errorf("they bring %s", needed)
+		}
+	}
+}
+
+func TestTheModuleAsksForNoMoreThanTheREADMESays(t *testing.T) {
+	got := run(t, ".", []string{"GOFLAGS="}, "go", "list", "-m", "-f", "{{if .Main}}{{.GoVersion}}{{else}}{{.Version}}{{end}}", module, "k8s.io/api", "sigs.k8s.io/controller-runtime")
+	if got != "1.25.0\nv0.35.0\nv0.23.0\n" {
+		t.Errorf("it asks for the versions %q of Go, k8s.io and controller-runtime", got)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
-	"github.com/jobkit/jobkit/internal/podspec"
+	"github.com/jobkit/jobkit/internal/podspec/podrequests"
 )
 
 // Member is some pods of a gang that share a spec.
@@ -37,7 +37,7 @@ func PartialSize(minMember int32, members ...Member) Group {
 			continue
 		}
 		group.MinMember += count
-		for name, quantity := range podspec.Requests(cmp.Or(member.Pod, &corev1.PodSpec{})) {
+		for name, quantity := range podrequests.Of(cmp.Or(member.Pod, &corev1.PodSpec{})) {
 			quantity = quantity.DeepCopy()
 			quantity.Mul(int64(count))
 			quantity.Add(group.MinResources[name])

@@ -51,7 +51,7 @@ func (c Conditions[C, T]) Set(conditions []C, next C, now time.Time) (updated []
 	if m.Finished(before) && (entersState || put.Type == m.State(before)) {
 		return conditions, false, nil
 	}
-	for _, plain := range m.put(before, put) {
+	for _, plain := range m.withCreatedFirst(m.put(before, put)) {
 		stored, existed := c.Find(conditions, T(plain.Type))
 		own := stored
 		if plain.Type == put.Type {
@@ -104,4 +104,15 @@ func checkContent[C any](condition metav1.Condition) error {
 		return fmt.Errorf("the condition %s has the reason %q, which the API server refuses in a metav1.Condition: use one such as %s", condition.Type, condition.Reason, valid)
 	}
 	return nil
+}
+
+// withCreatedFirst reorders the conditions in place, unless Created is the state. It was last for as long as it was that,
+// and the order would otherwise depend on what was set meanwhile.
+func (m Machine) withCreatedFirst(conditions []metav1.Condition) []metav1.Condition {
+	i := slices.IndexFunc(conditions, func(c metav1.Condition) bool { return c.Type == m.Created })
+	if i <= 0 || m.State(conditions) == m.Created {
+		return conditions
+	}
+	created := conditions[i]
+	return slices.Insert(slices.Delete(conditions, i, i+1), 0, created)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -82,6 +83,10 @@ func TestSettingConditionsOfTheCallersType(t *testing.T) {
 		},
 		"a job that never ran can say so after its end": {
 			set: []runCondition{{Type: "Succeeded"}, {Type: "Running", Status: no}}, want: "Running False Running   13 13; Succeeded True Succeeded   12 12", changed: true,
+		},
+		"Created comes first once the job has left it": {
+			set:  []runCondition{{Type: "Created"}, {Type: "Running", Status: no}, {Type: "Failed"}},
+			want: "Created True Created   12 12; Running False Running   13 13; Failed True Failed   14 14", changed: true,
 		},
 		"an outcome is final": {
 			set: []runCondition{{Type: "Failed"}, running, {Type: "Succeeded"}, {Type: "Failed", Status: no}}, want: "Failed True Failed   12 12",
@@ -160,7 +165,7 @@ func TestSetAgreesWithEnter(t *testing.T) {
 			next := metav1.Condition{Type: name, Message: "why", ObservedGeneration: int64(i / 2)}
 			after, changed, err := status.Conditions[metav1.Condition, string]{Machine: machine}.Set(set, next, now)
 			set = after
-			if diff := cmp.Diff(entered, set); err != nil || diff != "" || changed == slices.Equal(before, set) {
+			if diff := cmp.Diff(entered, set, cmpopts.SortSlices(func(a, b metav1.Condition) bool { return a.Type < b.Type })); err != nil || diff != "" || changed == slices.Equal(before, set) {
 				t.Fatal(err, changed, diff)
 			}
 		}

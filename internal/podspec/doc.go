@@ -1,2 +1,2 @@
-// Package podspec reads, edits and validates the parts of a pod's spec: its containers, their variables and what they request.
+// Package podspec reads, edits and validates the parts of a pod's spec: its containers and their variables.
 package podspec

@@ -18,7 +18,7 @@ import (
 
 	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/check"
-	"github.com/jobkit/jobkit/internal/podspec"
+	"github.com/jobkit/jobkit/internal/podspec/podrequests"
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs"
 )
@@ -144,7 +144,7 @@ func (g podGroup) nameFor(job jobs.Job) string {
 	needs := []string{string(job.Owner.UID), g.labels[kueueQueue]}
 	for _, role := range withReplicas(job) {
 		needs = append(needs, strings.ToLower(role.Name), strconv.Itoa(int(role.Replicas)), labels.Set(role.Template.Spec.NodeSelector).String())
-		requests := podspec.Requests(&role.Template.Spec)
+		requests := podrequests.Of(&role.Template.Spec)
 		for _, name := range slices.Sorted(maps.Keys(requests)) {
 			quantity := requests[name]
 			needs = append(needs, fmt.Sprintf("%s=%d", name, quantity.MilliValue()))

@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	resourcehelper "k8s.io/component-helpers/resource"
 
-	"github.com/jobkit/jobkit/internal/podspec"
+	"github.com/jobkit/jobkit/internal/podspec/podrequests"
 	"github.com/jobkit/jobkit/jobs/queue/internal/packing"
 )
 
@@ -114,7 +114,7 @@ func (q *quota) chargeFor(e *entry, demands []packing.Demand, class string) usag
 // usageOf is what the API server charges a quota for one pod.
 func usageOf(spec *corev1.PodSpec) usage {
 	used := usage{corev1.ResourcePods: 1, "count/pods": 1}
-	for name, amount := range podspec.Requests(spec) {
+	for name, amount := range podrequests.Of(spec) {
 		used[corev1.DefaultResourceRequestsPrefix+name] = amount.AsApproximateFloat64()
 		if !strings.Contains(string(name), "/") { // a device is limited only with the prefix
 			used[name] = amount.AsApproximateFloat64()
@@ -146,7 +146,7 @@ func isInScope(scope corev1.ScopedResourceSelectorRequirement, spec *corev1.PodS
 	case corev1.ResourceQuotaScopeTerminating, corev1.ResourceQuotaScopeNotTerminating:
 		return (spec.ActiveDeadlineSeconds != nil) == (scope.ScopeName == corev1.ResourceQuotaScopeTerminating)
 	case corev1.ResourceQuotaScopeBestEffort, corev1.ResourceQuotaScopeNotBestEffort:
-		asked := podspec.Requests(spec)
+		asked := podrequests.Of(spec)
 		return (asked.Cpu().IsZero() && asked.Memory().IsZero()) == (scope.ScopeName == corev1.ResourceQuotaScopeBestEffort)
 	case corev1.ResourceQuotaScopePriorityClass:
 		return map[corev1.ScopeSelectorOperator]bool{

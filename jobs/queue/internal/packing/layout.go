@@ -15,7 +15,7 @@ import (
 	helpers "k8s.io/component-helpers/scheduling/corev1"
 	"k8s.io/component-helpers/scheduling/corev1/nodeaffinity"
 
-	"github.com/jobkit/jobkit/internal/podspec"
+	"github.com/jobkit/jobkit/internal/podspec/podrequests"
 )
 
 const gpuResource corev1.ResourceName = "nvidia.com/gpu"
@@ -59,7 +59,7 @@ func NewLayout(nodes []*corev1.Node, specs []*corev1.PodSpec) *Layout {
 	}
 	asked := corev1.ResourceList{}
 	for _, spec := range specs {
-		maps.Copy(asked, podspec.Requests(spec))
+		maps.Copy(asked, podrequests.Of(spec))
 	}
 	delete(asked, gpuResource)
 	delete(asked, corev1.ResourcePods)
@@ -124,7 +124,7 @@ func amountOf(name corev1.ResourceName, quantity resource.Quantity) int64 {
 func (l *Layout) RequestOf(spec *corev1.PodSpec) []int64 {
 	request := make([]int64, len(l.resources))
 	if len(spec.InitContainers) > 0 || spec.Resources != nil || spec.Overhead != nil {
-		all := podspec.Requests(spec)
+		all := podrequests.Of(spec)
 		for dim, name := range l.resources {
 			request[dim] = amountOf(name, all[name])
 		}

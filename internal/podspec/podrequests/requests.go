@@ -1,4 +1,6 @@
-package podspec
+// Package podrequests adds up what a pod requests. It stands apart from podspec so that package pods
+// brings no module that an operator lacks.
+package podrequests
 
 import (
 	"maps"
@@ -8,9 +10,9 @@ import (
 	"k8s.io/component-helpers/resource"
 )
 
-// Requests is what a pod with this spec requests, once the API server has put a limit
+// Of is what a pod with this spec requests, once the API server has put a limit
 // wherever a request is missing.
-func Requests(spec *corev1.PodSpec) corev1.ResourceList {
+func Of(spec *corev1.PodSpec) corev1.ResourceList {
 	pod := &corev1.Pod{Spec: corev1.PodSpec{
 		Overhead: spec.Overhead, InitContainers: defaulted(spec.InitContainers), Containers: defaulted(spec.Containers),
 	}}
