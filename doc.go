@@ -3,7 +3,7 @@
 //
 // Single functions:
 //
-//   - jobs/pods: what a plain pod says, and edits to one
+//   - jobs/pods: what a plain pod or batch Job says, and edits to one
 //   - jobs/policy: rules on results, counts and times
 //   - status: conditions under any names, and a whole status for a job
 //   - expectations: creates and deletes in flight
@@ -21,7 +21,7 @@
 //   - jobs/supervisor: restarts in place, hangs and progress
 //   - jobs/jobset: groups of batch Jobs
 //   - jobs/queue: cluster-wide admission, placement and resizing
-//   - jobs/admission: the pieces of an integration with Kueue
+//   - jobs/admission: any CRD under Kueue
 //   - jobs/jobstest: an in-memory cluster, and fault injection
 //
 // A controller:

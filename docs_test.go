@@ -34,7 +34,7 @@ var importable = []string{
 	"k8s.io/apimachinery/pkg/runtime", "sigs.k8s.io/controller-runtime/pkg/client", module + "/jobs/pods", module + "/jobs/policy",
 	"github.com/prometheus/client_golang/prometheus", module + "/jobs/driver/metrics",
 	module + "/expectations", module + "/gang", module + "/jobs", module + "/jobs/admission", module + "/jobs/driver", module + "/jobs/jobset",
-	"strconv", "k8s.io/utils/ptr", "k8s.io/apimachinery/pkg/types", module + "/jobs/lifecycle", module + "/jobs/ownpods", module + "/jobs/supervisor",
+	"strconv", "k8s.io/api/batch/v1 batchv1", "k8s.io/utils/ptr", "k8s.io/apimachinery/pkg/types", module + "/jobs/lifecycle", module + "/jobs/ownpods", module + "/jobs/supervisor",
 	module + "/jobs/jax", module + "/jobs/jobstest", module + "/jobs/queue", module + "/mpi", module + "/pytorch", module + "/status", module + "/tensorflow",
 }
 
