@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/jobkit/jobkit/internal/text"
 )
@@ -109,8 +110,18 @@ func (m Machine) checkName(name string) error {
 	if name == string(Reconciling) || name == string(Stalled) || m.isState(name) || slices.Contains(m.Beside, name) {
 		return nil
 	}
-	states := slices.Concat([]string{m.Created}, m.passing(), []string{m.Succeeded, m.Failed})
-	return fmt.Errorf("the operator has set the condition %q, which is none of its states %q: correct the name, or add it to the status.Machine's Others or Beside", name, states)
+	return fmt.Errorf("the operator has set the condition %q, which is none of its states %q: correct the name, or add it to the status.Machine's Others or Beside", name, m.states())
+}
+
+func (m Machine) states() []string {
+	return slices.Concat([]string{m.Created}, m.passing(), []string{m.Succeeded, m.Failed})
+}
+
+func (m Machine) checkStates() error {
+	if states := m.states(); len(sets.New(states...)) < len(states) {
+		return fmt.Errorf("a status.Machine's states must differ, and they are %q", states)
+	}
+	return nil
 }
 
 // Proceed returns the conditions without Reconciling and Stalled, and with the state last.

@@ -17,6 +17,12 @@ func checkShape[C any]() error {
 	if fieldOf(&condition, "Type").Kind() != reflect.String || fieldOf(&condition, "Status").Kind() != reflect.String {
 		return fmt.Errorf("%v is no condition: it must be a struct whose fields Type and Status are strings", reflect.TypeFor[C]())
 	}
+	for _, name := range append(updateTimes[:], "LastTransitionTime") {
+		field := fieldOf(&condition, name)
+		if field.IsValid() && field.Type() != reflect.TypeFor[metav1.Time]() && field.Type() != reflect.TypeFor[*metav1.Time]() {
+			return fmt.Errorf("the field %s of %v must be a metav1.Time, or a pointer to one", name, reflect.TypeFor[C]())
+		}
+	}
 	return nil
 }
 
@@ -111,4 +117,14 @@ func setTime(field reflect.Value, at metav1.Time) {
 	case **metav1.Time:
 		*target = ptr.To(at)
 	}
+}
+
+// isStandard reports whether a type is metav1.Condition, embeds it or is defined as it, and so has its schema.
+func isStandard[C any]() bool {
+	own, standard := reflect.TypeFor[C](), reflect.TypeFor[metav1.Condition]()
+	if own.Kind() != reflect.Struct {
+		return false
+	}
+	embedded, found := own.FieldByName(standard.Name())
+	return own.ConvertibleTo(standard) || (found && embedded.Type == standard)
 }

@@ -3,7 +3,6 @@ package status
 import (
 	"cmp"
 	"fmt"
-	"reflect"
 	"slices"
 	"time"
 
@@ -29,6 +28,7 @@ type Conditions[C any, T ~string] struct {
 // the transition time moves only with the status, and the update time only with a change.
 //
 // Making a state true leaves the one before, and puts the new one last. Making it false, or unknown, touches no other.
+// Created becomes true only once. The types are those that [Machine.Enter] takes.
 // Once the job has finished, no state becomes true and its outcome stays. Any other condition can still be set, such as
 // Running as false for a job that never ran.
 //
@@ -42,17 +42,21 @@ func (c Conditions[C, T]) Set(conditions []C, next C, now time.Time) (updated []
 	put.Reason = cmp.Or(put.Reason, put.Type)
 	put.Message = text.Clip(put.Message, maxMessage)
 	put.LastTransitionTime = metav1.NewTime(now.Truncate(time.Second))
-	if err := cmp.Or(checkShape[C](), m.checkName(put.Type), checkContent[C](put)); err != nil {
+	if err := cmp.Or(checkShape[C](), m.checkStates(), m.checkName(put.Type), checkContent[C](put)); err != nil {
 		return conditions, false, err
 	}
 
 	before := allPlain(conditions)
-	entersState := put.Status == metav1.ConditionTrue && m.isState(put.Type)
-	if m.Finished(before) && (entersState || put.Type == m.State(before)) {
+	becomesTrue := put.Status == metav1.ConditionTrue && !slices.Contains(m.Beside, put.Type)
+	if m.Finished(before) && (becomesTrue || put.Type == m.State(before)) {
+		return conditions, false, nil
+	}
+	// Many operators set Created on every pass.
+	if becomesTrue && put.Type == m.Created && c.Is(conditions, T(m.Created)) {
 		return conditions, false, nil
 	}
 	for _, plain := range m.withCreatedFirst(m.put(before, put)) {
-		stored, existed := c.Find(conditions, T(plain.Type))
+		stored, existed := findExactly(conditions, plain.Type)
 		own := stored
 		if plain.Type == put.Type {
 			own = next
@@ -74,8 +78,13 @@ func (c Conditions[C, T]) Set(conditions []C, next C, now time.Time) (updated []
 
 // Find returns the condition of a type, and reports whether there is one.
 func (c Conditions[C, T]) Find(conditions []C, kind T) (condition C, found bool) {
+	name := c.Machine.withDefaults().ownName(string(kind))
+	return findExactly(conditions, name)
+}
+
+func findExactly[C any](conditions []C, kind string) (condition C, found bool) {
 	for i := range conditions {
-		if plainOf(&conditions[i]).Type == string(kind) {
+		if plainOf(&conditions[i]).Type == kind {
 			return conditions[i], true
 		}
 	}
@@ -100,7 +109,7 @@ func checkContent[C any](condition metav1.Condition) error {
 	if !slices.Contains([]metav1.ConditionStatus{metav1.ConditionTrue, metav1.ConditionFalse, metav1.ConditionUnknown}, condition.Status) {
 		return fmt.Errorf("the condition %s has the status %q, which must be True, False or Unknown", condition.Type, condition.Status)
 	}
-	if valid := text.Reason(condition.Reason); valid != condition.Reason && reflect.TypeFor[C]() == reflect.TypeFor[metav1.Condition]() {
+	if valid := text.Reason(condition.Reason); valid != condition.Reason && isStandard[C]() {
 		return fmt.Errorf("the condition %s has the reason %q, which the API server refuses in a metav1.Condition: use one such as %s", condition.Type, condition.Reason, valid)
 	}
 	return nil

@@ -88,8 +88,11 @@ func TestSettingConditionsOfTheCallersType(t *testing.T) {
 			set:  []runCondition{{Type: "Created"}, {Type: "Running", Status: no}, {Type: "Failed"}},
 			want: "Created True Created   12 12; Running False Running   13 13; Failed True Failed   14 14", changed: true,
 		},
+		"Created again leaves the state alone": {
+			set: []runCondition{{Type: "Created"}, running, {Type: "Created"}}, want: "Created True Created   12 12; Running True Ready all run Info 13 13",
+		},
 		"an outcome is final": {
-			set: []runCondition{{Type: "Failed"}, running, {Type: "Succeeded"}, {Type: "Failed", Status: no}}, want: "Failed True Failed   12 12",
+			set: []runCondition{{Type: "Failed"}, running, {Type: "Succeeded"}, {Type: "Stalled"}, {Type: "Failed", Status: no}}, want: "Failed True Failed   12 12",
 		},
 		"a condition beside the state can be set after the end": {
 			machine: status.Machine{Succeeded: "Complete", Beside: []string{"Archived"}},
@@ -126,7 +129,7 @@ func TestABatchJobsConditionsCanBeSetAndAsked(t *testing.T) {
 	if err != nil || !found || !complete.LastProbeTime.Time.Equal(noon) || conditions[0] != (batchv1.JobCondition{Type: "Theirs", Status: "Unknown"}) {
 		t.Errorf("got %v and %v", conditions, err)
 	}
-	if !states.Finished(conditions) || states.State(conditions) != batchv1.JobComplete || !states.Is(conditions, batchv1.JobComplete) || states.Is(conditions, "Theirs") {
+	if !states.Finished(conditions) || states.State(conditions) != batchv1.JobComplete || !states.Is(conditions, "Succeeded") || states.Is(conditions, "Theirs") {
 		t.Errorf("the answers about %v are wrong", conditions)
 	}
 }
@@ -137,13 +140,20 @@ func errorOf[C any](next C) error {
 }
 
 func TestMistakesInAConditionAreErrors(t *testing.T) {
+	_, _, sameOutcomes := status.Conditions[runCondition, runState]{Machine: status.Machine{Failed: "Succeeded"}}.Set(nil, runCondition{Type: "Running"}, noon)
 	for want, err := range map[string]error{
 		`"Suceeded", which is none of its states`: errorOf(runCondition{Type: "Suceeded"}),
 		`the condition ""`:                        errorOf(runCondition{}),
 		"must be True, False or Unknown":          errorOf(runCondition{Type: "Running", Status: "true"}),
 		"use one such as AB":                      errorOf(metav1.Condition{Type: "Failed", Reason: "A/B"}),
 		"*status_test.runCondition is no":         errorOf(&runCondition{Type: "Running"}),
-		"string is no condition":                  errorOf("Running"),
+		"use one such as CD":                      errorOf(struct{ metav1.Condition }{metav1.Condition{Type: "Failed", Reason: "C/D"}}),
+		"must be a metav1.Time": errorOf(struct {
+			Type, Status   string
+			LastUpdateTime time.Time
+		}{Type: "Running"}),
+		"states must differ":     sameOutcomes,
+		"string is no condition": errorOf("Running"),
 	} {
 		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("want %q, got %v", want, err)
@@ -152,7 +162,7 @@ func TestMistakesInAConditionAreErrors(t *testing.T) {
 }
 
 func TestSetAgreesWithEnter(t *testing.T) {
-	names := []string{"Created", "Running", "Restarting", "Suspended", "Reconciling", "Stalled", "Succeeded", "Failed"}
+	names := []string{"Running", "Restarting", "Suspended", "Reconciling", "Stalled", "Succeeded", "Failed"}
 	rapid.Check(t, func(t *rapid.T) {
 		machine := status.Machine{KeepReasons: rapid.Bool().Draw(t, "keep")}
 		var entered, set []metav1.Condition

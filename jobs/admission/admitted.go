@@ -50,14 +50,12 @@ func Admitted(object metav1.Object, job jobs.Job) jobs.Job {
 
 func following(job jobs.Job, given map[string]Directives) jobs.Job {
 	job.Roles = slices.Clone(job.Roles)
-	for i := range job.Roles {
-		role := &job.Roles[i]
-		directives, admitted := given[strings.ToLower(role.Name)]
-		if !admitted {
-			continue
-		}
-		if err := follow(role, directives); err != nil {
-			job = withMistake(job, fmt.Sprintf("does not fit %s: %v", role.Name, err))
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		i := slices.IndexFunc(job.Roles, func(role jobs.Role) bool { return strings.EqualFold(role.Name, name) })
+		if i < 0 {
+			job = withMistake(job, fmt.Sprintf("has the pod set %q, and the job has no such role", name))
+		} else if err := follow(&job.Roles[i], given[name]); err != nil {
+			job = withMistake(job, fmt.Sprintf("does not fit %s: %v", name, err))
 		}
 	}
 	return job

@@ -141,7 +141,7 @@ func TestAJobInAPodGroup(t *testing.T) {
 			})), queuedAnew}},
 		"another image does not":                   {queued(plainJob()), []Step{startAll, Redescribe(with(func(j *jobs.Job) { j.Role("Head").Template.Spec.Containers[0].Image = "new" })), admitted, everyPod}},
 		"a label that comes later queues it":       {plainJob(), []Step{startAll, Redescribe(queued(plainJob())), queuedAnew}},
-		"after a preemption it waits":              {queued(plainJob()), []Step{startAll, kueueSays("QuotaReserved", no, "preempted"), Preempt("worker-0"), WantChildren(), WantCounts(0, 1)}},
+		"after a preemption it waits":              {queued(plainJob()), []Step{startAll, EvictWorkload(), WantChildren(), WantCounts(0, 1), startAll, Want(status.Running)}},
 		"an eviction with no pod frees the quota":  {queued(held), []Step{startAll, kueueSays("Evicted", yes, ""), Wait(29 * time.Second), admitted, Wait(time.Second), wantWorkload("!QuotaReserved")}},
 		"a Workload that is stopped stays so":      {queued(held), []Step{startAll, deactivate, kueueSays("Evicted", yes, ""), Wait(time.Hour), wantWorkload("active:false")}},
 		"a Workload that Kueue gives up stalls it": {queued(plainJob()), []Step{startAll, kueueSays("Finished", yes, "a conflict"), Want(status.Stalled, admission.ReasonKueueFailed, "a conflict")}},

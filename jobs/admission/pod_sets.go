@@ -116,7 +116,7 @@ func mostElastic(job jobs.Job) (name string, fewest int32) {
 		least := max(role.Required(), 1)
 		least += int32(sort.Search(int(role.Replicas-least), func(extra int) bool {
 			smaller := Directives{Count: ptr.To(least + int32(extra))}
-			return len(jobs.Validate(following(job, map[string]Directives{strings.ToLower(role.Name): smaller}))) == 0
+			return len(jobs.Validate(following(job, map[string]Directives{role.Name: smaller}))) == 0
 		}))
 		if spare := role.Span() - least; spare > most {
 			name, fewest, most = role.Name, least, spare

@@ -115,6 +115,8 @@ func TestAnAdmissionThatCannotBeFollowedIsNamed(t *testing.T) {
 	for text, want := range map[string]string{
 		`{"b": {"count": 3}}`:                    "it admits 3 pods, and the role needs 4",
 		`{"a": {"nodeSelector": {"pool": "b"}}}`: "spec.nodeSelector[pool]",
+		`{"B": {"count": 2}}`:                    "it admits 2 pods",
+		`{"x": {}}`:                              "no such role",
 		`{"b": {"cuont": 3}}`:                    "cannot be read",
 	} {
 		job := threeRoles()

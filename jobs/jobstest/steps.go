@@ -60,7 +60,7 @@ func (r *Run) admitGangs() (admitted bool) {
 	for _, ref := range slices.SortedFunc(maps.Keys(r.records), compareRefs) {
 		record := r.records[ref]
 		group, isCustom := record.object.(*unstructured.Unstructured)
-		if !isCustom || group.Object["status"] != nil {
+		if !isCustom || (group.Object["status"] != nil && apiobject.Condition(group, quotaReserved).Status != metav1.ConditionFalse) {
 			continue
 		}
 		switch ref.Kind.Group {
@@ -68,7 +68,7 @@ func (r *Run) admitGangs() (admitted bool) {
 			group = group.DeepCopy()
 			group.Object["status"] = map[string]any{"phase": "Inqueue"}
 		case "kueue.x-k8s.io":
-			reserved := metav1.Condition{Type: "QuotaReserved", Status: metav1.ConditionTrue, LastTransitionTime: metav1.NewTime(r.cluster.Now())}
+			reserved := metav1.Condition{Type: quotaReserved, Status: metav1.ConditionTrue, LastTransitionTime: metav1.NewTime(r.cluster.Now())}
 			group = apiobject.WithCondition(group, reserved)
 		default:
 			continue

@@ -85,11 +85,13 @@ const (
 	Turn
 	// Repair is a damaged replica, which holds its index until somebody mends or deletes it.
 	Repair
+	// Supervisor is a ready replica whose supervisor does not reach the hub. Only package ownpods lists it.
+	Supervisor
 )
 
 // String returns the constant's name.
 func (a Awaited) String() string {
-	names := [...]string{"Nothing", "OldAttempt", "Predecessor", "Processes", "Suspension", "Backoff", "Turn", "Repair"}
+	names := [...]string{"Nothing", "OldAttempt", "Predecessor", "Processes", "Suspension", "Backoff", "Turn", "Repair", "Supervisor"}
 	if int(a) >= len(names) {
 		return "Unknown"
 	}

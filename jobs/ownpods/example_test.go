@@ -21,7 +21,7 @@ func Example() {
 		Object: object,
 		Spec:   lifecycle.Spec{Roles: []lifecycle.Role{{Name: "worker", Replicas: 4}}},
 		NewPod: func(lifecycle.Member) (*corev1.Pod, error) {
-			return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: "run-"}}, nil
+			return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: "run-"}, Spec: corev1.PodSpec{Containers: []corev1.Container{{Name: "trainer"}}}}, nil
 		},
 	})
 	fmt.Println(out.State.Phase, len(out.Create), err)

@@ -1,6 +1,7 @@
 package ownpods
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,7 +18,9 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
+	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/supervisor"
 )
 
@@ -31,6 +34,7 @@ type Runner struct {
 	// MainContainer names the container whose exit decides a pod. The default is the first.
 	MainContainer string
 	// Hub and Supervisor, if set, have a restart keep the pods. Have your controller watch [Runner.Reports].
+	// Each job then gets the Secret JOB-supervisor, with its supervisors' key.
 	Hub        *supervisor.Hub
 	Supervisor supervisor.Options
 	// Clock is the real one if nil.
@@ -46,8 +50,8 @@ type Job struct {
 	Object client.Object
 	// Spec is the job's roles and rules. The runner sets RestartInPlace.
 	Spec lifecycle.Spec
-	// NewPod builds a member's pod, with a GenerateName and the restart policy Never. The runner adds
-	// the namespace, the owner, the labels and the supervisor.
+	// NewPod builds a member's pod, with a GenerateName. The runner adds the namespace, the owner,
+	// the labels and the supervisor. The restart policy is Never if unset.
 	NewPod func(lifecycle.Member) (*corev1.Pod, error)
 	// Initial is the state of a job that has none stored. Give it what your status says, so that a job keeps
 	// its counts if an older operator has run it, or if kubectl replace has dropped the annotation.
@@ -64,6 +68,9 @@ type Job struct {
 func (r *Runner) Step(ctx context.Context, job Job) (lifecycle.Output, error) {
 	if r.Client == nil || r.Live == nil || job.Object == nil || job.NewPod == nil {
 		return lifecycle.Output{}, errors.New("a Runner needs its Client and Live, and a Job its Object and NewPod")
+	}
+	if r.Hub == nil && (job.Spec.RestartInPlace || r.Supervisor != supervisor.Options{}) {
+		return lifecycle.Output{}, errors.New("a Runner needs a Hub to restart in place")
 	}
 	out, err := r.step(ctx, job)
 	if err != nil {
@@ -87,7 +94,7 @@ func (r *Runner) step(ctx context.Context, job Job) (lifecycle.Output, error) {
 	if err != nil {
 		return lifecycle.Output{}, err
 	}
-	return out, r.act(ctx, job, all, out)
+	return withUnheard(out, r.now()), r.act(ctx, job, all, out)
 }
 
 // decide reads a job's pods, gives their supervisors the orders of the stored state, and has the lifecycle take a step.
@@ -161,6 +168,10 @@ func (r *Runner) create(ctx context.Context, job Job, member lifecycle.Member, s
 	if pod == nil {
 		return errors.New("NewPod has returned no pod")
 	}
+	pod.Spec.RestartPolicy = cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyNever)
+	if err := r.checkPod(job.Spec, &pod.Spec); err != nil {
+		return err
+	}
 	pod.Labels = labels.Merge(pod.Labels, r.Keys.labelsOf(member))
 	if err := r.own(job.Object, pod); err != nil {
 		return err
@@ -173,6 +184,18 @@ func (r *Runner) create(ctx context.Context, job Job, member lifecycle.Member, s
 		}
 	}
 	return r.Client.Create(ctx, pod)
+}
+
+// checkPod refuses a pod whose failures the lifecycle would never see.
+func (r *Runner) checkPod(spec lifecycle.Spec, pod *corev1.PodSpec) error {
+	if _, err := podspec.Container(pod, r.MainContainer); err != nil {
+		return fmt.Errorf("finding the Runner's MainContainer: %w", err)
+	}
+	judgesExits := r.Hub != nil || spec.OnFailure != "" || len(spec.FailureRules) > 0 || spec.Overrides.Judge != nil
+	if judgesExits && pods.Restartable(pod, r.MainContainer) {
+		return errors.New("the kubelet would restart the pod's main container, and so hide its exits from the job's rules: give it the restart policy Never")
+	}
+	return nil
 }
 
 // own makes a new object the job's.

@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
 	"sigs.k8s.io/controller-runtime/pkg/client/interceptor"
@@ -32,7 +33,7 @@ func newBench(t *testing.T) *bench {
 	object := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "run", UID: "first"}}
 	server := fake.NewClientBuilder().WithObjects(object).Build()
 	newPod := func(lifecycle.Member) (*corev1.Pod, error) {
-		spec := corev1.PodSpec{RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "main", Command: []string{"train"}}}}
+		spec := corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Command: []string{"train"}}}}
 		return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: "run-"}, Spec: spec}, nil
 	}
 	spec := lifecycle.Spec{Roles: []lifecycle.Role{{Name: "worker", Replicas: 2}}, OnFailure: policy.RestartJob}
@@ -132,6 +133,12 @@ func TestMistakesAreNamed(t *testing.T) {
 		"goes in the label":         func(b *bench) { b.job.Object.SetName(strings.Repeat("a", 64)) },
 		"reading the annotation":    func(b *bench) { b.job.Object.SetAnnotations(map[string]string{"example.com/lifecycle": "{"}) },
 		"has returned no pod":       func(b *bench) { b.job.NewPod = func(lifecycle.Member) (*corev1.Pod, error) { return nil, nil } },
+		"needs a Hub":               func(b *bench) { b.job.Spec.RestartInPlace = true },
+		"MainContainer":             func(b *bench) { b.runner.MainContainer = "trainr" },
+		"the restart policy Never": func(b *bench) {
+			spec := corev1.PodSpec{RestartPolicy: corev1.RestartPolicyAlways, Containers: []corev1.Container{{Name: "main"}}}
+			b.job.NewPod = func(lifecycle.Member) (*corev1.Pod, error) { return &corev1.Pod{Spec: spec}, nil }
+		},
 		"is not this job's": func(b *bench) {
 			b.runner.Hub = supervisor.NewHub(nil)
 			b.must(b.server.Create(b.Context(), &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: "team", Name: "run-supervisor"}}))
@@ -144,5 +151,21 @@ func TestMistakesAreNamed(t *testing.T) {
 				t.Errorf("got %v and %d pods", err, len(b.pods()))
 			}
 		})
+	}
+}
+
+func TestASupervisorThatIsNeverHeardIsAwaited(t *testing.T) {
+	b := newBench(t)
+	clock := clocktesting.NewFakeClock(jobstest.Epoch())
+	b.runner.Clock = clock
+	b.runner.Hub = supervisor.NewHub(clock)
+	b.runner.Supervisor = supervisor.Options{Image: "supervisor", URL: "http://operator"}
+	b.step()
+	b.step()
+	b.must(b.server.Status().Update(b.Context(), jobstest.PodBuilder{Pod: &b.pods()[0]}.Ready().Pod))
+
+	clock.Step(b.step().After)
+	if waits := b.step().Waits; len(waits) != 1 || waits[0].For != lifecycle.Supervisor {
+		t.Errorf("got %+v", waits)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -14,6 +15,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 	"sigs.k8s.io/controller-runtime/pkg/source"
 
+	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/supervisor"
 )
 
@@ -71,4 +74,20 @@ func (r *Runner) createSecret(ctx context.Context, job client.Object, name strin
 		return nil, err
 	}
 	return secret, r.Client.Create(ctx, secret)
+}
+
+// withUnheard adds a wait for each ready pod whose supervisor has long failed to reach the hub.
+func withUnheard(out lifecycle.Output, now time.Time) lifecycle.Output {
+	const patience = time.Minute
+	for member := range out.Members() {
+		if !member.InPlay() || !member.Replica.Ready || member.Replica.Process == nil || member.Replica.Process.Heard {
+			continue
+		}
+		if left := member.Replica.Process.Since.Add(patience).Sub(now); left > 0 {
+			out.After = limits.Sooner(out.After, left)
+		} else {
+			out.Waits = append(out.Waits, lifecycle.Wait{For: lifecycle.Supervisor, Member: member})
+		}
+	}
+	return out
 }

@@ -75,7 +75,7 @@ func FirstFatal(counts Counts, causes []Incident, limits Limits) *Fatal {
 	return nil
 }
 
-// PastLimit reports whether a count exceeds a limit. Nil is unlimited.
+// PastLimit reports whether a count exceeds a limit. Nil is unlimited, and any count exceeds a negative one.
 func PastLimit(limit *int32, count int32) bool { return limit != nil && count > *limit }
 
 // RestartsReachLimit reports whether the container restarts of a job's pods, summed, reach
