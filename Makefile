@@ -5,6 +5,9 @@ GET := CACHE='$(CACHE)' internal/tools/get
 TAGS := e2e,consumer,load
 # go.mod has the oldest versions that the library supports. With this, Go uses the newest.
 NEWEST := GOFLAGS='$(GOFLAGS) -modfile=$(CURDIR)/internal/tools/newest.mod'
+# Programs that load Go packages fail on -modfile. This overlay shows them the same files as go.mod and go.sum.
+OVERLAY := $(CACHE)/newest-overlay.json
+NEWEST_FOR_TOOLS := GOFLAGS='$(GOFLAGS) -overlay=$(OVERLAY)'
 RIG := internal/rigs/cluster
 CRD := crd:generateEmbeddedObjectMeta=true
 GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd examples/primitives/crd examples/platform/crd
@@ -18,7 +21,7 @@ IMAGE ?= jobkit-operator:dev
 SUPERVISOR_IMAGE ?= jobkit-supervisor:dev
 LOAD_FLAGS := --metrics-bind-address=0 --health-probe-bind-address=0 --kube-api-qps=100000 --kube-api-burst=100000
 
-.PHONY: test test-newest e2e cluster cluster-program image consumer bench load restart-bench fuzz stress vet lint generate check-generated
+.PHONY: test test-newest e2e cluster cluster-program overlay image consumer bench load restart-bench fuzz stress vet lint generate check-generated
 
 test: ## Run every test, on a real control plane and with the race detector.
 	plane=$$($(GET) control-plane) && eval "$$plane" && CGO_ENABLED=1 go test -race -timeout 40m ./...
@@ -47,6 +50,10 @@ image: cluster-program ## Build the operator's image and the supervisor's, as op
 cluster-program:
 	go build -C $(RIG) -o $(BIN)/ .
 
+overlay:
+	mkdir -p $(CACHE)
+	printf '{"Replace": {"%s/go.mod": "%s.mod", "%s/go.sum": "%s.sum"}}' $(CURDIR) $(CURDIR)/internal/tools/newest $(CURDIR) $(CURDIR)/internal/tools/newest > $(OVERLAY)
+
 consumer: ## Use the library from a new module, through a proxy and through git.
 	go test -tags consumer -count 1 -timeout 20m -run NewModule .
 
@@ -74,18 +81,18 @@ vet: ## Type-check all code.
 	$(NEWEST) go vet -tags $(TAGS),newest ./...
 	go vet -C $(RIG) ./...
 
-lint: ## Lint all code.
+lint: overlay ## Lint all code.
 	$(GET) tool golangci-lint
-	$(NEWEST) $(BIN)/golangci-lint run --build-tags $(TAGS),newest
+	$(NEWEST_FOR_TOOLS) $(BIN)/golangci-lint run --build-tags $(TAGS),newest
 	cd $(RIG) && $(BIN)/golangci-lint run
 
-generate: ## Write the DeepCopy methods and the CRDs.
+generate: overlay ## Write the DeepCopy methods and the CRDs.
 	$(GET) tool controller-gen
 	$(BIN)/controller-gen object paths=$(shell go list -m)/...
-	$(NEWEST) $(BIN)/controller-gen $(CRD) paths=./examples/operator/... output:crd:dir=examples/operator/config/crd
-	$(NEWEST) $(BIN)/controller-gen $(CRD) paths=./examples/custom output:crd:dir=examples/custom/crd
-	$(NEWEST) $(BIN)/controller-gen $(CRD) paths=./examples/primitives output:crd:dir=examples/primitives/crd
-	$(NEWEST) $(BIN)/controller-gen $(CRD) paths=./examples/platform output:crd:dir=examples/platform/crd
+	$(NEWEST_FOR_TOOLS) $(BIN)/controller-gen $(CRD) paths=./examples/operator/... output:crd:dir=examples/operator/config/crd
+	$(NEWEST_FOR_TOOLS) $(BIN)/controller-gen $(CRD) paths=./examples/custom output:crd:dir=examples/custom/crd
+	$(NEWEST_FOR_TOOLS) $(BIN)/controller-gen $(CRD) paths=./examples/primitives output:crd:dir=examples/primitives/crd
+	$(NEWEST_FOR_TOOLS) $(BIN)/controller-gen $(CRD) paths=./examples/platform output:crd:dir=examples/platform/crd
 	go run ./examples/trimcrd examples/operator/config/crd/*.yaml examples/*/crd/*.yaml
 
 check-generated: generate ## Fail if that changes anything, or if go.mod is untidy.

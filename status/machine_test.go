@@ -99,8 +99,8 @@ func TestAFieldsNameStandsForItsStateAndAReasonIsMadeValid(t *testing.T) {
 }
 
 func TestAMistypedStateAndAChangedReasonAreNotSilent(t *testing.T) {
-	conditions := status.Machine{}.Enter(nil, "Suceeded", "BackoffLimitExceeded/Evicted", "why", 1, noon)
-	if got := meta.FindStatusCondition(conditions, "Stalled"); got == nil || got.Reason != status.ReasonUnknownState || !strings.Contains(got.Message, `"Suceeded"`) {
+	conditions := status.Machine{}.Enter(nil, "Finished", "BackoffLimitExceeded/Evicted", "why", 1, noon)
+	if got := meta.FindStatusCondition(conditions, "Stalled"); got == nil || got.Reason != status.ReasonUnknownState || !strings.Contains(got.Message, `"Finished"`) {
 		t.Errorf("got %v", conditions)
 	}
 	if got := conditions[0]; got.Reason != "BackoffLimitExceededEvicted" || got.Message != "BackoffLimitExceeded/Evicted: why" {

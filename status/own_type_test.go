@@ -142,7 +142,7 @@ func errorOf[C any](next C) error {
 func TestMistakesInAConditionAreErrors(t *testing.T) {
 	_, _, sameOutcomes := status.Conditions[runCondition, runState]{Machine: status.Machine{Failed: "Succeeded"}}.Set(nil, runCondition{Type: "Running"}, noon)
 	for want, err := range map[string]error{
-		`"Suceeded", which is none of its states`: errorOf(runCondition{Type: "Suceeded"}),
+		`"Finished", which is none of its states`: errorOf(runCondition{Type: "Finished"}),
 		`the condition ""`:                        errorOf(runCondition{}),
 		"must be True, False or Unknown":          errorOf(runCondition{Type: "Running", Status: "true"}),
 		"use one such as AB":                      errorOf(metav1.Condition{Type: "Failed", Reason: "A/B"}),
