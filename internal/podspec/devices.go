@@ -2,6 +2,7 @@ package podspec
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -32,3 +33,14 @@ func UsesGPU(container corev1.Container) bool {
 
 // OtherAccelerators is how many accelerators a container asks for that are no GPUs, such as Gaudi's or Ascend's.
 func OtherAccelerators(container corev1.Container) int64 { return count(container, otherChip) }
+
+// FlightRecorder returns the variables with which PyTorch keeps its last NCCL collectives, and writes
+// them out at a timeout. There are none for a container that has no GPU, or that sets any of them itself.
+func FlightRecorder(container *corev1.Container) []corev1.EnvVar {
+	const size, dump, newerSize = "TORCH_NCCL_TRACE_BUFFER_SIZE", "TORCH_NCCL_DUMP_ON_TIMEOUT", "TORCH_FR_BUFFER_SIZE"
+	isSet := func(name string) bool { return FindEnv(container, name) != nil }
+	if !UsesGPU(*container) || slices.ContainsFunc([]string{size, dump, newerSize}, isSet) {
+		return nil
+	}
+	return []corev1.EnvVar{{Name: size, Value: "2000"}, {Name: dump, Value: "1"}}
+}

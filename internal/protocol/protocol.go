@@ -98,6 +98,8 @@ type Config struct {
 	// OwnsMemory, no other container uses them, and a restart removes what an attempt has left there.
 	MemoryFolders []string `json:"memoryFolders,omitempty"`
 	OwnsMemory    bool     `json:"ownsMemory,omitempty"`
+	// Defaults are variables that the command gets unless the container has them.
+	Defaults map[string]string `json:"defaults,omitempty"`
 }
 
 // Hook is a command to run, or else a time to wait.
@@ -146,8 +148,10 @@ type Report struct {
 	StartAge  time.Duration `json:"startAge,omitempty"`
 	OutputAge time.Duration `json:"outputAge,omitempty"`
 	StepAge   time.Duration `json:"stepAge,omitempty"`
-	Step      int64         `json:"step,omitempty"`
-	Total     int64         `json:"total,omitempty"`
+	// FirstStepAge is that of the attempt's first step.
+	FirstStepAge time.Duration `json:"firstStepAge,omitempty"`
+	Step         int64         `json:"step,omitempty"`
+	Total        int64         `json:"total,omitempty"`
 	// Worked is set if the attempt has got further than the one before it in this container.
 	Worked bool `json:"worked,omitempty"`
 	// Unclean is set if an earlier attempt has left shared memory that could not be removed.
@@ -157,6 +161,42 @@ type Report struct {
 	Code        int32         `json:"code,omitempty"`
 	OutOfMemory bool          `json:"outOfMemory,omitempty"`
 	Message     string        `json:"message,omitempty"`
+
+	// End is the first end of a rank. It may come while the command still runs.
+	End *End `json:"end,omitempty"`
+	// Ranks are the MPI ranks that have run in the pod in this attempt.
+	Ranks []int32 `json:"ranks,omitempty"`
+	// GivesStacks is set unless the supervisor is of format 2.
+	GivesStacks bool `json:"givesStacks,omitempty"`
+	// Stacks answer the order's request of the number StacksAnswer.
+	Stacks       []Stack `json:"stacks,omitempty"`
+	StacksAnswer int64   `json:"stacksAnswer,omitempty"`
+}
+
+// IsNews reports whether an operator would act on what has changed since an earlier report of the same supervisor.
+func (r Report) IsNews(earlier Report) bool {
+	firstStep := earlier.StepAge == 0 && r.StepAge > 0
+	return r.State != earlier.State || r.Attempt != earlier.Attempt || r.StacksAnswer != earlier.StacksAnswer || firstStep
+}
+
+// MaxRanks bounds a report's Ranks and its Stacks.
+const MaxRanks = 256
+
+// End is the end of one rank, or of a program that has none.
+type End struct {
+	Diagnosis
+	// Age is the time since it began, and Code what it exits with.
+	Age  time.Duration `json:"age"`
+	Code int32         `json:"code"`
+}
+
+// Stack stands for the stack of a rank's main thread, which itself stays in the pod's log.
+type Stack struct {
+	Rank int32 `json:"rank"`
+	// Digest is the same for equal stacks. It is empty if the rank has written none.
+	Digest string `json:"digest,omitempty"`
+	// Waits is set if it is in a call that waits for other ranks.
+	Waits bool `json:"waits,omitempty"`
 }
 
 // Order is what a supervisor is to do. One for an attempt below its own means nothing, so an
@@ -170,11 +210,14 @@ type Order struct {
 	Suffix   string `json:"suffix,omitempty"`
 	// Release has it exit as its command does, because no restart will follow.
 	Release bool `json:"release,omitempty"`
+	// StacksRequest, if it is not zero and has not been answered, has the ranks write their stacks.
+	StacksRequest int64 `json:"stacksRequest,omitempty"`
 }
 
 // IsNews reports whether an order asks anything of a supervisor that has made a report.
 func (o Order) IsNews(report Report) bool {
-	return o.Attempt > report.Attempt ||
+	owesStacks := report.GivesStacks && report.State == Running && o.StacksRequest != 0 && o.StacksRequest != report.StacksAnswer
+	return o.Attempt > report.Attempt || owesStacks ||
 		(o.Attempt == report.Attempt && o.Start && report.State == Waiting) ||
 		(o.Release && (report.State == Failed || report.State == Waiting))
 }

@@ -33,6 +33,8 @@ type child struct {
 	lost *pods.Result
 	// ranUnheard is set if all of its pods had run in the order's attempt before this Hub knew of it.
 	ranUnheard bool
+	// stacksAsked is when its ranks were last asked for their stacks in the order's attempt, or zero.
+	stacksAsked time.Time
 	// explained is the one index whose failure's message is kept.
 	explained *heard
 }
@@ -43,6 +45,10 @@ type heard struct {
 	at time.Time
 	// failed is when its command failed, as first heard: a slower report would put that later.
 	failed time.Time
+	// began is when its End did, as first heard.
+	began time.Time
+	// hungUp is set if the request was closed before it had its answer.
+	hungUp bool
 	// predecessor is the pod that had the index before, whose late reports mean nothing.
 	predecessor string
 	// called is set if it is to report again, which is then news.
@@ -74,6 +80,7 @@ func (c *child) give(order Order, now time.Time) {
 	if next.Attempt > c.order.Attempt {
 		c.since = now
 		c.lost = nil
+		c.stacksAsked = time.Time{}
 		c.ranUnheard = false
 	}
 	c.order = next
@@ -112,6 +119,7 @@ func (c *child) hear(report protocol.Report, now time.Time) (accepted, news bool
 			next.failed = last.failed
 		}
 	}
+	next.takeEnd(last)
 	close(last.replaced)
 	c.pods[report.Index] = next
 	c.keepFirstMessage(next)
@@ -123,15 +131,41 @@ func (c *child) hear(report protocol.Report, now time.Time) (accepted, news bool
 	case c.ranUnheard && report.Attempt == protocol.NoAttempt:
 		c.noteLoss("", now)
 	}
-	firstStep := last.StepAge == 0 && report.StepAge > 0
-	return true, last.called || last.State != report.State || last.Attempt != report.Attempt || last.Born != report.Born || firstStep
+	return true, last.called || last.hungUp || last.Born != report.Born || report.IsNews(last.Report)
+}
+
+// takeEnd checks the report's End, and gives it a time.
+func (h *heard) takeEnd(last *heard) {
+	h.began = h.failed
+	if h.End == nil {
+		return
+	}
+	h.End.Diagnosis = h.End.Checked()
+	h.began = h.before(max(h.End.Age, 1))
+	// A report's delay makes its times later, so the earlier of two times for one end is the better.
+	const longestDelay = time.Second
+	if last.End != nil && last.Born == h.Born && last.began.Before(h.began) && h.began.Sub(last.began) < longestDelay {
+		h.began = last.began
+	}
+}
+
+func (h *heard) lostPeer() bool { return h.End != nil && h.End.Symptom == protocol.LostPeer }
+
+// stacksRequest is the number of the latest request for stacks, or zero.
+func (c *child) stacksRequest() int64 {
+	if c.stacksAsked.IsZero() {
+		return 0
+	}
+	return c.stacksAsked.UnixMicro()
 }
 
 // couldSend reports whether a report is one that a supervisor of the child could have made.
 func (c *child) couldSend(report protocol.Report) bool {
 	const longestUID = 64
+	isLong := func(stack protocol.Stack) bool { return len(stack.Digest) > longestUID }
 	states := []protocol.State{protocol.Stopping, protocol.Waiting, protocol.Running, protocol.Failed, protocol.Succeeded, protocol.Leaving}
 	return report.Index >= 0 && report.Index < c.size && slices.Contains(states, report.State) &&
+		len(report.Ranks) <= protocol.MaxRanks && len(report.Stacks) <= protocol.MaxRanks && !slices.ContainsFunc(report.Stacks, isLong) &&
 		len(report.Pod) <= longestUID && len(report.Node) <= validation.DNS1123SubdomainMaxLength
 }
 
@@ -150,8 +184,15 @@ func (c *child) keepFirstMessage(next *heard) {
 	c.explained = next
 }
 
+// compareFailures puts first the pod whose end began first, of those that have not only lost a peer.
 func compareFailures(a, b *heard) int {
-	return cmp.Or(a.failed.Compare(b.failed), cmp.Compare(a.Index, b.Index))
+	switch {
+	case a.lostPeer() == b.lostPeer():
+		return cmp.Or(a.began.Compare(b.began), cmp.Compare(a.Index, b.Index))
+	case a.lostPeer():
+		return 1
+	}
+	return -1
 }
 
 func (c *child) hasStarted(pod *heard) bool {

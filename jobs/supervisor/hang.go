@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/utils/ptr"
@@ -13,6 +15,9 @@ import (
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
+
+// stacksLimit is how long a hung job waits for its ranks' stacks.
+const stacksLimit = 5 * time.Second
 
 func progressLimits(p jobs.RunPolicy) policy.ProgressLimits {
 	return policy.ProgressLimits{
@@ -42,11 +47,83 @@ func (Options) Check(t jobs.Topology) (jobs.Findings, error) {
 		Message:    fmt.Sprintf("the job has made no progress for %s, and its deadline is %s", t.Now.Sub(hang.Since).Round(time.Second), limit.Deadline),
 		Disruption: hang.Unheard,
 		PodIsSound: !hang.Unheard,
+		Since:      hang.Since,
 	}
 	if hang.Unheard {
 		finding.Message += "; this replica's supervisor is no longer heard"
+		return jobs.Findings{Failed: []jobs.Finding{finding}}, nil
 	}
-	return jobs.Findings{Failed: []jobs.Finding{finding}}, nil
+	if wait := untilStacks(watched, t.Now); wait > 0 {
+		return jobs.Findings{RequeueAfter: wait}, nil
+	}
+	return jobs.Findings{Failed: []jobs.Finding{withStuckRank(finding, watched)}}, nil
+}
+
+// hangsSince is Check's verdict for the hub, which sees the retired children too.
+func hangsSince(job jobs.Job, children []jobs.Child, now time.Time) (since time.Time, hung bool) {
+	if job.Policy.ProgressDeadlineSeconds == nil || job.Policy.Suspend || job.Status.Finished() {
+		return time.Time{}, false
+	}
+	// Most passes end here, before the attempts have been looked up.
+	limit := progressLimits(job.Policy)
+	isRecent := func(c jobs.Child) bool { return c.Process != nil && now.Sub(c.Process.Activity.Step) < limit.Deadline }
+	if slices.ContainsFunc(children, isRecent) {
+		return time.Time{}, false
+	}
+	isRetired := func(c jobs.Child) bool { return c.Attempt < job.Status.Attempt(c.Role, c.Index) }
+	current := slices.DeleteFunc(slices.Clone(children), isRetired)
+	hang, hung, _ := policy.Hung(activitiesOf(watchedChildren(jobs.Topology{Job: job, Children: current})), limit, now)
+	return hang.Since, hung
+}
+
+// untilStacks is how long some child's stacks are still to be waited for.
+func untilStacks(children []*jobs.Child, now time.Time) (wait time.Duration) {
+	for _, child := range children {
+		if process := child.Process; !process.StacksAsked.IsZero() && !process.HasStacks {
+			wait = max(wait, process.StacksAsked.Add(stacksLimit).Sub(now))
+		}
+	}
+	return wait
+}
+
+// withStuckRank returns a hang's finding about the replica that the others wait for, or else says that this is not known.
+func withStuckRank(finding jobs.Finding, children []*jobs.Child) jobs.Finding {
+	var stacks []policy.Stack
+	for i, child := range children {
+		for _, stack := range child.Process.Stacks {
+			stack.Replica = i
+			stacks = append(stacks, stack)
+		}
+	}
+	odd, certainty := policy.OddRanks(stacks)
+	finding.Certainty = certainty
+	if len(odd) == 0 {
+		// A job of one replica has no other to blame.
+		if len(children) == 1 && len(stacks) > 0 {
+			finding.Certainty = policy.Sure
+		}
+		return finding
+	}
+	finding.Role = children[odd[0].Replica].Role
+	finding.Index = children[odd[0].Replica].Index
+	finding.Rank = &odd[0].Rank
+	finding.Message += "; " + oddRanksText(odd)
+	return finding
+}
+
+func oddRanksText(odd []policy.Stack) string {
+	const mostListed = 8
+	if len(odd) == 1 {
+		return fmt.Sprintf("the stack of rank %d differs from the rest", odd[0].Rank)
+	}
+	var ranks []string
+	for _, stack := range odd[:min(len(odd), mostListed)] {
+		ranks = append(ranks, strconv.Itoa(int(stack.Rank)))
+	}
+	if len(odd) > mostListed {
+		ranks = append(ranks, fmt.Sprintf("and %d more", len(odd)-mostListed))
+	}
+	return "the stacks of ranks " + strings.Join(ranks, ", ") + " differ from the rest"
 }
 
 func activitiesOf(children []*jobs.Child) []policy.Activity {

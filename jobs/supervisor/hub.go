@@ -108,6 +108,21 @@ func (h *Hub) Direct(directed Job) []*Process {
 	return processes
 }
 
+// AskForStacks has a hung job's ranks write their stacks to their logs, unless they have been asked since the hang
+// began. Call it before you stop them, with the job's Secret and [policy.Hang]'s Since. Each [Process] then gets its Stacks.
+func (h *Hub) AskForStacks(secret types.NamespacedName, since time.Time) {
+	now := h.clock.Now()
+	h.mu.Lock()
+	defer h.mu.Unlock()
+
+	for _, c := range ptr.Deref(h.jobs[secret], job{}).children {
+		if c.stacksAsked.IsZero() || c.stacksAsked.Before(since) {
+			c.stacksAsked = now
+			c.answerNow()
+		}
+	}
+}
+
 // child returns the Hub's record of a child, which it makes if need be, or nil if it is not wrapped.
 func (j *job) child(next Child, now time.Time) *child {
 	c := child{order: next.Order, since: now, size: 1}

@@ -14,8 +14,12 @@ import (
 // an order that comes late or twice does no harm.
 type Order = lifecycle.Order
 
-func textOf(o Order) string {
-	encoded, _ := json.Marshal(protocol.Order(o)) // it has only plain fields
+func onTheWire(o Order) protocol.Order {
+	return protocol.Order{Attempt: o.Attempt, Start: o.Start, Restarts: o.Restarts, Suffix: o.Suffix, Release: o.Release}
+}
+
+func textOf(o protocol.Order) string {
+	encoded, _ := json.Marshal(o) // it has only plain fields
 	return string(encoded)
 }
 

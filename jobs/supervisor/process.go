@@ -12,6 +12,7 @@ import (
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
 )
 
 // ReasonPodLost is the reason of a disruption that only the supervisors show, as when a batch Job loses one of its pods.
@@ -25,7 +26,11 @@ func (c *child) process() *Process {
 	p.Holds = c.holds
 	p.Grace = c.grace
 	p.NeedsNewPod = c.needsNewPod
+	p.StacksAsked = c.stacksAsked
+	p.HasStacks = !c.stacksAsked.IsZero()
+
 	var started int32
+	var failed, failing *heard
 	for _, index := range slices.Sorted(maps.Keys(c.pods)) {
 		pod := c.pods[index]
 		p.Leaving = p.Leaving || pod.State == protocol.Succeeded || (pod.State == protocol.Leaving && !c.isBatch)
@@ -42,9 +47,24 @@ func (c *child) process() *Process {
 		}
 		started++
 		addActivity(p, pod)
-		if failure := c.failureOf(pod); failure != nil && (p.Result == nil || failure.Time.Before(p.Result.Time)) {
-			p.Result = failure
+		c.addRanks(p, pod)
+		switch {
+		case pod.State == protocol.Failed && pod.Code != 0:
+			failed = firstOf(failed, pod)
+		case pod.State == protocol.Running && pod.End != nil && pod.End.Code != 0:
+			failing = firstOf(failing, pod)
 		}
+	}
+	if failing != nil {
+		p.Failing = c.failureOf(failing, failing.End.Code)
+	}
+	if failed != nil {
+		p.Result = c.failureOf(failed, failed.Code)
+		p.Exited = failed.failed
+	}
+	// One pod of a batch Job may have lost a peer that is slow to exit in another.
+	if failed != nil && failing != nil && failed.lostPeer() && !failing.lostPeer() {
+		p.Result = p.Failing
 	}
 	p.LastHeard = cmp.Or(p.LastHeard, c.since)
 	if c.hasPattern {
@@ -58,6 +78,28 @@ func (c *child) process() *Process {
 		p.Result = ptr.To(*c.lost)
 	}
 	return p
+}
+
+func firstOf(known, other *heard) *heard {
+	if known == nil || compareFailures(other, known) < 0 {
+		return other
+	}
+	return known
+}
+
+func (c *child) addRanks(p *Process, pod *heard) {
+	p.Ranks = append(p.Ranks, pod.Ranks...)
+	p.HungUp = p.HungUp || (pod.hungUp && pod.State == protocol.Running)
+	if pod.State != protocol.Running || !pod.GivesStacks {
+		return
+	}
+	if pod.StacksAnswer != c.stacksRequest() {
+		p.HasStacks = false
+		return
+	}
+	for _, stack := range pod.Stacks {
+		p.Stacks = append(p.Stacks, policy.Stack{Rank: max(stack.Rank, 0), Digest: stack.Digest, Waits: stack.Waits})
+	}
 }
 
 func addActivity(p *Process, pod *heard) {
@@ -74,28 +116,33 @@ func addActivity(p *Process, pod *heard) {
 		p.Step = max(pod.Step, 0)
 		p.Total = max(pod.Total, 0)
 	}
+	if first := pod.before(pod.FirstStepAge); !first.IsZero() && (p.FirstStep.IsZero() || first.Before(p.FirstStep)) {
+		p.FirstStep = first
+	}
 	if activity.Heard.IsZero() || pod.at.Before(activity.Heard) {
 		activity.Heard = pod.at
 	}
 }
 
 // failureOf words a failure as a kubelet would have.
-func (c *child) failureOf(pod *heard) *pods.Result {
-	if pod.State != protocol.Failed || pod.Code == 0 {
-		return nil
-	}
-	result := &pods.Result{
+func (c *child) failureOf(pod *heard, code int32) *pods.Result {
+	result := pods.Result{
 		Outcome: pods.Failure,
-		Time:    pod.failed,
+		Time:    pod.began,
 		Reason:  "Error",
-		Exits:   []pods.Exit{{Container: c.container, Code: pod.Code, OutOfMemory: pod.OutOfMemory}},
+		Exits:   []pods.Exit{{Container: c.container, Code: code, OutOfMemory: pod.OutOfMemory}},
 		Node:    nodeOf(pod),
 	}
-	result.Message, result.Matched = protocol.SplitMessage(pod.Message)
+	result = result.WithTerminationMessage(pod.Message)
+	if pod.End != nil {
+		own := result.Message
+		result = result.WithTerminationMessage(pod.End.Message())
+		result.Message = own
+	}
 	if pod.OutOfMemory {
 		result.Reason = "OOMKilled"
 	}
-	return result
+	return &result
 }
 
 // nodeOf is empty unless the pod has given a name that a node could have.

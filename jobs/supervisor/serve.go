@@ -82,6 +82,7 @@ func (e envelope) answer(w http.ResponseWriter, order []byte) {
 // A waiter is an accepted report that has yet to be answered. It is to be answered when either channel is closed.
 type waiter struct {
 	child             *child
+	heard             *heard
 	ordered, replaced <-chan struct{}
 }
 
@@ -136,25 +137,39 @@ func (h *Hub) hear(id types.NamespacedName, report protocol.Report, ofFormat2 bo
 			peer.call()
 		}
 	}
-	return &waiter{child: c, ordered: c.ordered, replaced: c.pods[report.Index].replaced}
+	return &waiter{child: c, heard: c.pods[report.Index], ordered: c.ordered, replaced: c.pods[report.Index].replaced}
 }
 
 // await returns a child's order once that is news, the waiter is woken, or the supervisor's patience is over.
-func (h *Hub) await(ctx context.Context, w *waiter, report protocol.Report) Order {
-	ctx, cancel := context.WithTimeout(ctx, min(report.Patience, longestWait))
+func (h *Hub) await(request context.Context, w *waiter, report protocol.Report) protocol.Order {
+	ctx, cancel := context.WithTimeout(request, min(report.Patience, longestWait))
 	defer cancel()
-	if !protocol.Order(h.orderOf(w.child)).IsNews(report) {
+	if !h.orderOf(w.child).IsNews(report) {
 		select {
 		case <-w.ordered:
 		case <-w.replaced:
 		case <-ctx.Done():
 		}
 	}
+	if request.Err() != nil {
+		h.noteHangUp(w)
+	}
 	return h.orderOf(w.child)
 }
 
-func (h *Hub) orderOf(c *child) Order {
+// noteHangUp is for a request that was given up. If the supervisor did that itself, its next report follows at once.
+func (h *Hub) noteHangUp(w *waiter) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return c.order
+
+	w.heard.hungUp = true
+}
+
+func (h *Hub) orderOf(c *child) protocol.Order {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+
+	order := onTheWire(c.order)
+	order.StacksRequest = c.stacksRequest()
+	return order
 }

@@ -38,8 +38,15 @@ func (h *Hub) Supervise(job jobs.Job, snapshot jobs.Snapshot, changed func()) []
 		return snapshot.Children
 	}
 	children := slices.Clone(snapshot.Children)
-	for i, process := range processes {
-		children[positions[i]].Process = process
+	fill := func(processes []*Process) {
+		for i, process := range processes {
+			children[positions[i]].Process = process
+		}
+	}
+	fill(processes)
+	if since, hung := hangsSince(job, children, snapshot.Now); hung {
+		h.AskForStacks(directed.Secret, since)
+		fill(h.Direct(directed))
 	}
 	return children
 }

@@ -14,6 +14,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
@@ -54,7 +55,7 @@ type Setup struct {
 	// named step and total, if it has them, give those numbers.
 	Pattern string
 	// MessagePatterns are those of the job's failure rules. The supervisor matches them against the
-	// end of a failed command's output, and a [pods.Result] then says which have matched. The output
+	// failed rank's exception and last output, and a [pods.Result] then says which have matched. The output
 	// itself leaves the pod only if the container's terminationMessagePolicy is FallbackToLogsOnError.
 	MessagePatterns []string
 	// Deadline is the progress deadline, if there is one. A short one makes reports more frequent.
@@ -83,7 +84,7 @@ func Wrap(pod *corev1.Pod, setup Setup) error {
 	child := "metadata.labels['" + batchv1.ControllerUidLabel + "']"
 	if setup.Order != nil {
 		child = "metadata.uid"
-		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, protocol.OrderAnnotation, textOf(*setup.Order))
+		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, protocol.OrderAnnotation, textOf(onTheWire(*setup.Order)))
 	}
 	deferFreshVariables(main)
 	main.Command = slices.Concat([]string{protocol.Program, "run"}, main.Command)
@@ -166,6 +167,9 @@ func (s Setup) config(spec *corev1.PodSpec, main *corev1.Container) string {
 		PreStop:         preStopOf(main),
 	}
 	config.MemoryFolders, config.OwnsMemory = memoryOf(spec, main)
+	for _, variable := range podspec.FlightRecorder(main) {
+		config.Defaults = labels.Merge(config.Defaults, labels.Set{variable.Name: variable.Value})
+	}
 	if s.Deadline > 0 {
 		config.Interval = min(max(s.Deadline/5, shortest), longest)
 	}

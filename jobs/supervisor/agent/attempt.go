@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,6 +22,7 @@ type attempt struct {
 	pid      int
 	progress *progress
 	config   protocol.Config
+	ranks    *ranks
 	// drained is closed when all of its output has been passed on.
 	drained chan struct{}
 	// killsBefore is how often the kernel had killed for memory in the container when it started.
@@ -35,10 +35,20 @@ type attempt struct {
 	killedBy    syscall.Signal
 	outOfMemory bool
 	message     string
+	// end is the first end of a rank, or once the command has failed, whatever explains that.
+	end *rankEnd
+
+	// mpiRanks have been seen to run, and are next looked for at mpiCheck.
+	mpiRanks []int32
+	mpiCheck time.Time
+	// stacks answer the request stacksAnswer. StacksRequest is the latest that has been taken up.
+	stacks                      []protocol.Stack
+	stacksRequest, stacksAnswer int64
 }
 
-func startAttempt(command []string, order protocol.Order, config protocol.Config, followed *progress) (*attempt, error) {
+func startAttempt(command []string, order protocol.Order, config protocol.Config, followed *progress, hook *pythonHook) (*attempt, error) {
 	command, env := withFreshValues(command, os.Environ(), order)
+	env = hook.withPath(withDefaults(env, config.Defaults))
 	path, err := exec.LookPath(command[0])
 	if err != nil && !errors.Is(err, exec.ErrDot) {
 		return nil, err
@@ -47,6 +57,8 @@ func startAttempt(command []string, order protocol.Order, config protocol.Config
 	_ = os.Truncate(config.MessageFile, 0)
 	_ = os.Remove(os.Getenv(protocol.StepVariable)) //nolint:gosec // the pod names a file of its own
 	a := &attempt{number: order.Attempt, progress: followed, config: config, drained: make(chan struct{}), killsBefore: memoryKills()}
+	a.ranks = newRanks(&followed.tail)
+	hook.listen(a.ranks.hear)
 
 	var copiers sync.WaitGroup
 	files := []*os.File{os.Stdin}
@@ -101,52 +113,33 @@ func withFreshValues(command, env []string, order protocol.Order) (freshCommand,
 	return freshCommand, freshEnv
 }
 
+// withDefaults returns some variables, and those of the defaults that the container lacks.
+func withDefaults(env []string, defaults map[string]string) []string {
+	for name, value := range defaults {
+		if _, set := os.LookupEnv(name); !set {
+			env = append(env, name+"="+value)
+		}
+	}
+	return env
+}
+
+// lookForMPIRanks does so often at first, and seldom once the attempt has run for long.
+func (a *attempt) lookForMPIRanks() {
+	const shortest, longest = 500 * time.Millisecond, 10 * time.Second
+	if now := time.Now(); !a.exited && now.After(a.mpiCheck) {
+		a.mpiRanks = withMPIRanks(a.mpiRanks)
+		a.mpiCheck = now.Add(min(max(now.Sub(a.progress.started)/20, shortest), longest))
+	}
+}
+
 // noteExit records how the command has ended.
 func (a *attempt) noteExit(status syscall.WaitStatus) {
 	a.exited = true
 	a.ended = time.Now()
-	a.code = status.ExitStatus()
+	a.code = exitCodeOf(status)
 	if status.Signaled() {
 		a.killedBy = status.Signal()
-		a.code = 128 + int(a.killedBy)
 	}
-}
-
-// explain waits for the last of the output, and finds the message of a failure.
-func (a *attempt) explain() {
-	select {
-	case <-a.drained:
-	case <-time.After(time.Second): // a process that will not go holds the pipe
-	}
-	a.progress.readStepFile()
-	if a.code == 0 {
-		return
-	}
-	a.outOfMemory = memoryKills() > a.killsBefore
-	a.message = readStart(a.config.MessageFile, protocol.MaxMessage)
-	switch {
-	case a.message != "":
-	case a.config.ShowOutput:
-		a.message = a.progress.lastOutput()
-	default:
-		a.message = matchesIn(a.progress.lastOutput(), a.config.MessagePatterns)
-		// The pod's status then has it, even if the operator is away.
-		_ = os.WriteFile(a.config.MessageFile, []byte(a.message), 0o600) // the report has it too
-	}
-}
-
-// matchesIn is the message that names the patterns which match some output, or empty if none does.
-func matchesIn(output string, patterns []string) string {
-	var digests []string
-	for _, pattern := range patterns {
-		if matched, _ := regexp.MatchString(pattern, output); matched { // the operator has compiled each
-			digests = append(digests, protocol.Digest(pattern))
-		}
-	}
-	if len(digests) == 0 {
-		return ""
-	}
-	return protocol.MatchesMessage(digests)
 }
 
 func (a *attempt) describe(report *protocol.Report) {
@@ -156,6 +149,13 @@ func (a *attempt) describe(report *protocol.Report) {
 		report.OutOfMemory = a.outOfMemory
 		report.Message = a.message
 	}
+	if a.end != nil {
+		report.End = &protocol.End{Diagnosis: a.end.Diagnosis, Age: age(a.end.began), Code: int32(a.end.code)}
+	}
+	report.Ranks = a.mpiRanks
+	report.GivesStacks = true
+	report.Stacks = a.stacks
+	report.StacksAnswer = a.stacksAnswer
 	a.progress.describe(report)
 }
 
@@ -168,14 +168,16 @@ func age(t time.Time) time.Duration {
 }
 
 // readStart returns the first bytes of a file, or nothing if it cannot be read.
-func readStart(path string, most int) string {
+func readStart(path string, most int) string { return readInto(make([]byte, most), path) }
+
+// readInto is readStart for as much as a buffer holds.
+func readInto(content []byte, path string) string {
 	// With an os.File, a pipe in the file's place would block the supervisor.
 	file, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return ""
 	}
 	defer syscall.Close(file)
-	content := make([]byte, most)
 	n, _ := syscall.Read(file, content)
 	return string(content[:max(n, 0)])
 }

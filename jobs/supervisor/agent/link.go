@@ -67,7 +67,7 @@ func newLink(config protocol.Config) (*link, error) {
 
 // keepPosted sends a report if none is awaiting its answer, or if that one is out of date.
 func (l *link) keepPosted(report protocol.Report) {
-	changed := report.State != l.posted.State || report.Attempt != l.posted.Attempt || report.Worked != l.posted.Worked
+	changed := report.IsNews(l.posted) || report.Worked != l.posted.Worked || len(report.Ranks) != len(l.posted.Ranks) || !sameEnd(report.End, l.posted.End)
 	if !changed && (l.cancel != nil || time.Now().Before(l.retryAt)) {
 		return
 	}
@@ -86,6 +86,13 @@ func (l *link) keepPosted(report protocol.Report) {
 		case <-ctx.Done():
 		}
 	}(l.posted)
+}
+
+func sameEnd(a, b *protocol.End) bool {
+	if a == nil || b == nil {
+		return a == b
+	}
+	return a.Code == b.Code && a.Symptom == b.Symptom
 }
 
 func (l *link) addressed(report protocol.Report, patience time.Duration) protocol.Report {

@@ -10,6 +10,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"syscall"
 	"testing"
@@ -69,7 +70,7 @@ func TestEveryReportSaysWhoSendsIt(t *testing.T) {
 		Child: "set-workers-0", Pod: "pod-uid", Node: "node-7", Index: 3,
 		Born: got.Born, Sequence: 1, Patience: time.Minute, Attempt: 4, State: protocol.Waiting,
 	}
-	if got != want || got.Born == 0 {
+	if !reflect.DeepEqual(got, want) || got.Born == 0 {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 
@@ -80,7 +81,7 @@ func TestEveryReportSaysWhoSendsIt(t *testing.T) {
 	if len(reports) != 1 {
 		t.Fatal("the last report was not sent")
 	}
-	if got := <-reports; got != want {
+	if got := <-reports; !reflect.DeepEqual(got, want) {
 		t.Errorf("the last report is %+v, want %+v", got, want)
 	}
 }

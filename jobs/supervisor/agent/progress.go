@@ -4,6 +4,7 @@ package agent
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"maps"
 	"os"
@@ -17,9 +18,8 @@ import (
 )
 
 const (
-	// longestLine is as much of a line as the pattern sees, and tailSize as much output as a failure quotes.
+	// longestLine is as much of a line as the pattern sees.
 	longestLine = 4096
-	tailSize    = 2048
 	// busySeconds is in how many different seconds a program with no pattern must print something
 	// new to have worked. Its greeting and its last words come in fewer.
 	busySeconds = 5
@@ -31,6 +31,7 @@ const (
 type progress struct {
 	pattern *regexp.Regexp
 	started time.Time
+	tail    tail
 
 	mu sync.Mutex
 	// output is the latest that counts, and lastMatch is the last line that the pattern matched.
@@ -41,11 +42,10 @@ type progress struct {
 	// newsSeconds counts the seconds with a line that neither had shown. NewsAt is the last of them.
 	newsSeconds int
 	newsAt      int64
-	// stepped is when the step last changed.
-	stepped     time.Time
-	step, total int64
-	stepFile    string
-	tail        []byte
+	// stepped is when the step last changed, and firstStepped when it was first given.
+	stepped, firstStepped time.Time
+	step, total           int64
+	stepFile              string
 }
 
 func newProgress(pattern *regexp.Regexp, before history) *progress {
@@ -68,6 +68,7 @@ func (p *progress) pass(from io.ReadCloser, to io.Writer) {
 	for {
 		n, err := from.Read(chunk)
 		if n > 0 {
+			p.tail.add(chunk[:n])
 			line = p.see(line, chunk[:n])
 			_, _ = to.Write(chunk[:n]) // a log that fails must not stop the program
 		}
@@ -81,8 +82,6 @@ func (p *progress) pass(from io.ReadCloser, to io.Writer) {
 func (p *progress) see(line, chunk []byte) []byte {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.tail = append(p.tail, chunk[max(len(chunk)-tailSize, 0):]...)
-	p.tail = p.tail[:copy(p.tail, p.tail[max(len(p.tail)-tailSize, 0):])]
 	if p.pattern == nil {
 		p.output = time.Now()
 		if p.newsSeconds >= busySeconds && len(p.shown.lines) >= rememberedLines {
@@ -197,15 +196,10 @@ func (p *progress) setStep(stepText, totalText string) {
 	if step != p.step || p.stepped.IsZero() {
 		p.stepped = time.Now()
 	}
+	p.firstStepped = cmp.Or(p.firstStepped, p.stepped)
 	p.step = step
 	p.shown.furthest = max(p.shown.furthest, step)
 	p.total, _ = strconv.ParseInt(totalText, 10, 64) // it may be left out
-}
-
-func (p *progress) lastOutput() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return string(p.tail)
 }
 
 // describe fills in a report.
@@ -215,6 +209,7 @@ func (p *progress) describe(report *protocol.Report) {
 	report.StartAge = age(p.started)
 	report.OutputAge = age(p.output)
 	report.StepAge = age(p.stepped)
+	report.FirstStepAge = age(p.firstStepped)
 	report.Step = p.step
 	report.Total = p.total
 	report.Worked = p.hasWorked()

@@ -51,6 +51,17 @@ type supervisor struct {
 	memory  *sharedMemory
 	// unclean is set once an attempt has left shared memory that cannot be removed.
 	unclean bool
+
+	// hook is nil if it could not be installed. Stacks has the answer to each request for those.
+	hook   *pythonHook
+	stacks chan stacksAnswer
+}
+
+// A stacksAnswer is what an attempt's ranks have written at one request.
+type stacksAnswer struct {
+	of      *attempt
+	request int64
+	stacks  []protocol.Stack
 }
 
 func newSupervisor(config protocol.Config, command []string) (*supervisor, error) {
@@ -71,6 +82,10 @@ func newSupervisor(config protocol.Config, command []string) (*supervisor, error
 	if s.link, err = newLink(config); err != nil {
 		return nil, err
 	}
+	if s.hook, err = installHook(config.Folder); err != nil {
+		say("Python runs without the hook that names a failed rank: %v", err)
+	}
+	s.stacks = make(chan stacksAnswer)
 	return s, adoptOrphans()
 }
 
@@ -100,9 +115,15 @@ func (s *supervisor) run() int {
 			if s.link.take(answer) {
 				s.answered = time.Now()
 				s.obey(answer.order)
+				s.takeUpRequest(answer.order)
 			}
 		case <-files.C:
 			s.readFiles()
+		case <-s.hook.changes():
+			s.lookAtRanks()
+		case answer := <-s.stacks:
+			answer.of.stacks = answer.stacks
+			answer.of.stacksAnswer = answer.request
 		case <-tree:
 		}
 	}
@@ -111,7 +132,9 @@ func (s *supervisor) run() int {
 func (s *supervisor) readFiles() {
 	if s.current != nil {
 		s.current.progress.readStepFile()
+		s.current.lookForMPIRanks()
 	}
+	s.lookAtRanks()
 	if s.state != protocol.Waiting {
 		return
 	}
@@ -120,6 +143,27 @@ func (s *supervisor) readFiles() {
 	if err == nil && json.Unmarshal(content, &order) == nil { // a batch Job's pod has none
 		s.obey(order)
 	}
+}
+
+func (s *supervisor) lookAtRanks() {
+	if s.state == protocol.Running {
+		s.current.noteEndUnderWay()
+	}
+}
+
+// takeUpRequest has the ranks write their stacks, once for each request. Signals and orders do not wait for that.
+func (s *supervisor) takeUpRequest(order protocol.Order) {
+	asked := s.current
+	if s.state != protocol.Running || order.Attempt != asked.number || order.StacksRequest == 0 || order.StacksRequest == asked.stacksRequest {
+		return
+	}
+	if asked.stacksRequest != asked.stacksAnswer {
+		return // the ranks share one file, and the last answer is still being written
+	}
+	asked.stacksRequest = order.StacksRequest
+	go func() {
+		s.stacks <- stacksAnswer{of: asked, request: order.StacksRequest, stacks: s.hook.writeStacks(asked.ranks.running())}
+	}()
 }
 
 func (s *supervisor) obey(order protocol.Order) {
@@ -180,7 +224,7 @@ func (s *supervisor) advance() (code int, over bool) {
 		s.current = nil
 		s.state = protocol.Waiting
 	}
-	const terminated = 128 + int(syscall.SIGTERM)
+	const terminated = signalCodes + int(syscall.SIGTERM)
 	switch {
 	case s.current == nil && (s.state == protocol.Leaving || s.order.Release):
 		return terminated, true
@@ -200,7 +244,7 @@ func (s *supervisor) holds() bool {
 }
 
 func (s *supervisor) start() (started bool) {
-	current, err := startAttempt(s.command, s.order, s.config, newProgress(s.pattern, s.earlier))
+	current, err := startAttempt(s.command, s.order, s.config, newProgress(s.pattern, s.earlier), s.hook)
 	if err != nil {
 		say("%v", err)
 		_ = os.WriteFile(s.config.MessageFile, []byte(protocol.CannotStart+err.Error()), 0o600) // the log has it too
@@ -228,6 +272,8 @@ func (s *supervisor) reap() {
 
 func (s *supervisor) commandExited(status syscall.WaitStatus) {
 	s.current.noteExit(status)
+	s.hook.flush()
+	s.current.ranks.noteOwnExit(s.current.pid, status)
 	if s.ending != nil {
 		return // it was being stopped for a restart
 	}

@@ -81,9 +81,9 @@ func inspect(pid int) (parent int, alive bool) {
 	return parent, !dead || fields[threadsField] > "1"
 }
 
-func readProcFile(pid int, name string) string {
-	return readStart("/proc/"+strconv.Itoa(pid)+"/"+name, 4096)
-}
+func readProcFile(pid int, name string) string { return readStart(procPath(pid, name), 4096) }
+
+func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 
 // catches reports whether a process has a handler for a signal.
 func catches(pid int, signal syscall.Signal) bool { return maskHas(pid, "SigCgt:", signal) }
