@@ -65,15 +65,15 @@ func TestACrashThatFollowsADisruptionIsPartOfIt(t *testing.T) {
 		job   jobs.Job
 		steps steps
 	}{
-		"in the same pass":          {coupled(jobs.RestartNever), append(steps{Together(lost, Exit("master-0", 1))}, freshStart...)},
-		"after NCCL's ten minutes":  {coupled(jobs.RestartNever), append(steps{lost, Start(), Wait(11 * time.Minute), Exit("master-0", 1)}, freshStart...)},
-		"restarted by the kubelet":  {coupled(jobs.RestartOnFailure), append(steps{lost, Exit("master-0", 1)}, freshStart...)},
-		"after a reboot in place":   {coupled(jobs.RestartOnFailure), append(steps{Reboot("worker-0"), Start(), Exit("master-0", 1)}, freshStart...)},
-		"but not long before":       {coupled(jobs.RestartNever), steps{Together(Exit("master-0", 1), Wait(16*time.Minute), lost), Want(status.Failed)}},
-		"nor much later":            {coupled(jobs.RestartNever), steps{lost, Start(), Wait(16 * time.Minute), Exit("master-0", 1), Want(status.Failed)}},
-		"nor after the fresh start": {coupled(jobs.RestartNever), steps{lost, Exit("master-0", 1), Wait(time.Minute), Start(), Exit("master-0", 1), Want(status.Failed)}},
-		"nor for want of memory":    {coupled(jobs.RestartNever), steps{lost, OutOfMemory("master-0"), Want(status.Failed)}},
-		"nor where peers can go on": {trio(jobs.RestartNever, jobs.RunPolicy{}), steps{lost, Exit("master-0", 1), Want(status.Failed)}},
+		"in the same pass":              {coupled(jobs.RestartNever), append(steps{Together(lost, Exit("master-0", 1))}, freshStart...)},
+		"after a timeout of 30 minutes": {coupled(jobs.RestartNever), append(steps{lost, Start(), Wait(31 * time.Minute), Exit("master-0", 1)}, freshStart...)},
+		"restarted by the kubelet":      {coupled(jobs.RestartOnFailure), append(steps{lost, Exit("master-0", 1)}, freshStart...)},
+		"after a reboot in place":       {coupled(jobs.RestartOnFailure), append(steps{Reboot("worker-0"), Start(), Exit("master-0", 1)}, freshStart...)},
+		"but not long before":           {coupled(jobs.RestartNever), steps{Together(Exit("master-0", 1), Wait(36*time.Minute), lost), Want(status.Failed)}},
+		"nor much later":                {coupled(jobs.RestartNever), steps{lost, Start(), Wait(36 * time.Minute), Exit("master-0", 1), Want(status.Failed)}},
+		"nor after the fresh start":     {coupled(jobs.RestartNever), steps{lost, Exit("master-0", 1), Wait(time.Minute), Start(), Exit("master-0", 1), Want(status.Failed)}},
+		"nor for want of memory":        {coupled(jobs.RestartNever), steps{lost, OutOfMemory("master-0"), Want(status.Failed)}},
+		"nor where peers can go on":     {trio(jobs.RestartNever, jobs.RunPolicy{}), steps{lost, Exit("master-0", 1), Want(status.Failed)}},
 	} {
 		t.Run(name, func(t *testing.T) { Play(t, c.job, append(steps{Start()}, c.steps...)...) })
 	}

@@ -164,6 +164,8 @@ func TestProgressIsWrittenOnceAMinuteAtMost(t *testing.T) {
 	}
 }
 
+var eccError = Together(Raise("a-0", "RuntimeError: CUDA error: uncorrectable ECC error encountered"), Exit("a-0", 1))
+
 func TestBadNodes(t *testing.T) {
 	nodes := []*corev1.Node{fixture.Node("x"), fixture.Node("y")}
 	on := func(node string) Step {
@@ -181,13 +183,14 @@ func TestBadNodes(t *testing.T) {
 		inPlace bool
 		steps   steps
 	}{
-		"a replacement takes the node last":     {false, steps{on("x"), Exit("a-0", 1), Start(), on("y"), strict(false)}},
-		"a preemption says nothing of the node": {false, steps{Preempt("a-0"), Start(), on("x")}},
-		"the node is forgotten in time":         {false, steps{Exit("a-0", 1), Start(), Wait(time.Hour), Preempt("a-0"), Start(), on("x")}},
-		"a pod stays once, and then leaves":     {true, steps{work, Exit("a-0", 1), WantKept("a-0"), work, Exit("a-0", 1), WantKept(), Start(), on("y"), strict(true)}},
-		"a condition moves it, as a disruption": {true, steps{Put(broken), WantCounts(0, 1), Want(status.Restarting, "GPUProblem"), Start(), on("y"), strict(true)}},
-		"so does a taint":                       {false, steps{Taint("a-0", "other"), WantCounts(0, 0), Taint("a-0", "gpu-fault"), WantCounts(0, 1), Start(), on("y")}},
-		"the node explains a crash on it":       {true, steps{Together(Exit("a-0", 1), Put(broken)), WantCounts(0, 1), WantKept()}},
+		"a replacement takes the node last":        {false, steps{on("x"), eccError, Start(), on("y"), strict(false)}},
+		"a program's bug says nothing of the node": {false, steps{Exit("a-0", 1), Start(), on("x")}},
+		"a preemption says nothing of the node":    {false, steps{Preempt("a-0"), Start(), on("x")}},
+		"the node is forgotten in time":            {false, steps{eccError, Start(), Wait(time.Hour), Preempt("a-0"), Start(), on("x")}},
+		"a pod stays once, and then leaves":        {true, steps{work, eccError, WantKept("a-0"), work, eccError, WantKept(), Start(), on("y"), strict(true)}},
+		"a condition moves it, as a disruption":    {true, steps{Put(broken), WantCounts(0, 1), Want(status.Restarting, "GPUProblem"), Start(), on("y"), strict(true)}},
+		"so does a taint":                          {false, steps{Taint("a-0", "other"), WantCounts(0, 0), Taint("a-0", "gpu-fault"), WantCounts(0, 1), Start(), on("y")}},
+		"the node explains a crash on it":          {true, steps{Together(eccError, Put(broken)), WantCounts(0, 1), WantKept()}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			avoid := &jobs.NodePolicy{ForSeconds: ptr.To[int64](600), Conditions: []string{"GPUProblem"}, Taints: []string{"gpu-fault"}}
@@ -201,7 +204,7 @@ func TestBadNodes(t *testing.T) {
 
 func TestABadNodeNeverKeepsAJobFromRunning(t *testing.T) {
 	job := NewJob(Specs{"a": commanded(1)}, jobs.RunPolicy{OnFailure: jobs.RestartJob, AvoidNodes: &jobs.NodePolicy{StrictAfter: ptr.To[int32](1)}})
-	run := Play(t, job, Exit("a-0", 1))
+	run := Play(t, job, eccError)
 	pod := run.Pod("a-0")
 	pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Status: corev1.ConditionFalse, Reason: corev1.PodReasonUnschedulable, LastTransitionTime: metav1.NewTime(Epoch())}}
 	job = run.Job()

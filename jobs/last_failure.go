@@ -5,17 +5,19 @@ import (
 
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
 )
 
-// laterFailure returns the record of a child's result if that is a failure, and no earlier
+// laterFailure returns the record of an incident if that is a failure, and no earlier
 // than the stored one. Otherwise it returns the stored one.
-func laterFailure(stored *status.Failure, name string, result pods.Result) *status.Failure {
-	at := wholeSeconds(result.Time)
-	if result.Outcome != pods.Failure || at.IsZero() || (stored != nil && at.Before(&stored.Time)) {
+func laterFailure(stored *status.Failure, incident policy.Incident) *status.Failure {
+	at := wholeSeconds(incident.Result.Time)
+	if incident.Result.Outcome != pods.Failure || at.IsZero() || (stored != nil && at.Before(&stored.Time)) {
 		return stored
 	}
-	return &status.Failure{Time: at, Message: text.Clip(result.Describe(name), maxEventMessage), Node: result.Node}
+	incident.Verdict = policy.Verdict{}
+	return &status.Failure{Time: at, Message: text.Clip(incident.Describe(), maxEventMessage), Node: incident.Result.Node}
 }
 
 // withLastCrash returns the status with the latest crash that the kubelet restarts in place.
@@ -27,7 +29,7 @@ func withLastCrash(members []member, stored, next status.Job) status.Job {
 	}
 	for _, m := range members {
 		if child := m.child; m.InPlay() && child.LastCrash != nil {
-			next.LastFailure = laterFailure(next.LastFailure, child.name(), *child.LastCrash)
+			next.LastFailure = laterFailure(next.LastFailure, policy.Incident{Name: child.name(), Result: *child.LastCrash})
 		}
 	}
 	return next

@@ -9,6 +9,7 @@ import (
 	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
+	"github.com/jobkit/jobkit/jobs/policy"
 )
 
 // A Monitor finds replicas that have failed though their pods do not show it, as in a hang.
@@ -47,6 +48,11 @@ type Finding struct {
 	PodIsSound bool
 	// ExplainsCrash has it stand in for a crash that only the pod's supervisor has reported.
 	ExplainsCrash bool
+	// Since is when the trouble began, if that was before it was found. Time is lost from then on.
+	Since time.Time
+	// Rank is the global rank at fault, if that is known. Certainty says whether the replica is the cause at all.
+	Rank      *int32
+	Certainty policy.Certainty
 }
 
 // monitored is how a pass's monitors have fared.
@@ -116,7 +122,10 @@ func declare(seen *reading, before *stepped, findings []Finding) {
 	for m := range before.members() {
 		f, found := byName[seen.job.ChildName(m.Role, m.Index)]
 		if replica := &seen.replicas[m.Position]; found && replica.Finding == nil {
-			replica.Finding = &lifecycle.Finding{Reason: f.Reason, Message: f.Message, Disruption: f.Disruption, PodIsSound: f.PodIsSound, ExplainsCrash: f.ExplainsCrash}
+			replica.Finding = &lifecycle.Finding{
+				Reason: f.Reason, Message: f.Message, Disruption: f.Disruption, PodIsSound: f.PodIsSound, ExplainsCrash: f.ExplainsCrash,
+				Since: f.Since, Rank: f.Rank, Certainty: f.Certainty,
+			}
 		}
 	}
 }

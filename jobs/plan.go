@@ -63,7 +63,7 @@ type Plan struct {
 	Delete []Deletion
 	// Ensure are the supporting objects to create, each after calling its Generate, if it has one.
 	Ensure []Resource
-	// Update are the changes to supporting objects, and to children that are suspended or
+	// Update are the changes to supporting objects, and to children that are suspended, halted or
 	// restarted in place, or lack their marks.
 	Update []Update
 	// Create are the children to create.

@@ -135,7 +135,7 @@ func describe(job *Job, child *Child, replica *lifecycle.Replica) {
 		}
 	}
 	// The rest matters only for a pod that is about to end, and takes a look at the pod itself.
-	ends := child.Result != nil || (child.Process != nil && child.Process.Result != nil)
+	ends := child.Result != nil || (child.Process != nil && (child.Process.Result != nil || child.Process.Failing != nil))
 	if ends && !child.Ended && child.Pod != nil {
 		containers := pods.Read(child.Pod, job.mainOf(child, child.Pod))
 		replica.Restartable = containers.Restartable

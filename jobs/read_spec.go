@@ -69,6 +69,7 @@ func (j Job) lifecycleRole(role *Role) lifecycle.Role {
 		Optional:        role.Optional,
 		LongRunning:     role.LongRunning,
 		Coupled:         role.Coupled,
+		FirstIsCoupled:  role.FirstIsCoupled,
 		SuspendsInPlace: j.KindOf(role.Name).Suspend != nil,
 	}
 }

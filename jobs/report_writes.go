@@ -66,10 +66,12 @@ func (p planner) writesWithinBudget(job Job) (Plan, error) {
 	for _, child := range afford(writes, work.suspendInPlace) {
 		suspendErr = cmp.Or(suspendErr, guard.Do(func() { plan.Update = append(plan.Update, job.KindOf(child.Role).Suspend(child.Object)) }))
 	}
+	plan.Update = append(plan.Update, afford(writes, work.halts)...)
 	for _, update := range afford(writes, work.markings) {
 		// Its other write would meet a conflict, or leave nothing to mark.
 		same := func(child *Child) bool { return child.Object == update.Old }
-		if !slices.ContainsFunc(work.suspendInPlace, same) && !slices.ContainsFunc(work.deleteChildren, same) {
+		halted := slices.ContainsFunc(work.halts, func(halt Update) bool { return halt.Old == update.Old })
+		if !halted && !slices.ContainsFunc(work.suspendInPlace, same) && !slices.ContainsFunc(work.deleteChildren, same) {
 			plan.Update = append(plan.Update, update)
 		}
 	}

@@ -57,6 +57,8 @@ type Role struct {
 	// Coupled says that the job's other processes crash when one of these replicas is lost,
 	// as MPI's do. Such a crash is then part of the disruption: see [policy.Excuse].
 	Coupled bool
+	// FirstIsCoupled is Coupled for index 0 alone, as for the worker that holds an elastic job's rendezvous.
+	FirstIsCoupled bool
 }
 
 // Roles turns the replica specs of a manifest, found at path, into roles.

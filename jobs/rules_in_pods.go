@@ -1,6 +1,9 @@
 package jobs
 
 import (
+	"slices"
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/check"
@@ -27,18 +30,59 @@ func (j Job) hidesLogFromRules(role Role) bool {
 		role.Main().TerminationMessagePolicy != corev1.TerminationMessageFallbackToLogsOnError
 }
 
-// matchesInPod reports whether a role's pods get the supervisor so that it can match their logs.
-func (j Job) matchesInPod(role Role) bool {
-	return j.hidesLogFromRules(role) && j.Supervisor != nil && j.KindOf(role.Name).Kind == podKind && len(role.Main().Command) > 0
+// judgesExits reports whether what a role's failure leads to depends on which rank has failed, and how.
+func (j Job) judgesExits(role Role) bool {
+	return j.Policy.OnFailure != "" || len(j.Policy.FailureRules) > 0 || role.restartPolicy() == RestartExitCode
 }
 
-// messagePatternWarnings tells of each role whose log no rule can see.
-func (j Job) messagePatternWarnings() []string {
+// looksInside reports whether a role's pods get the supervisor so that it can tell how their ranks end. A role
+// with no command is among them if another has one, since a plugin may give it one, as MPI's does.
+func (j Job) looksInside(role Role) bool {
+	if j.Supervisor == nil || !j.judgesExits(role) || j.KindOf(role.Name).Kind != podKind || role.Template == nil {
+		return false
+	}
+	// The supervisor gives no terminal, and runs only on Linux.
+	spec := &role.Template.Spec
+	if role.Main().TTY || (spec.OS != nil && spec.OS.Name != corev1.Linux) || spec.NodeSelector[corev1.LabelOSStable] == string(corev1.Windows) {
+		return false
+	}
+	return slices.ContainsFunc(j.Roles, func(other Role) bool { return len(other.Main().Command) > 0 })
+}
+
+// isWrapped reports whether a role's own command runs under the supervisor.
+func (j Job) isWrapped(role Role) bool {
+	return (j.supervisedBy() != nil && !role.isHelper()) || (j.supervises(role) && len(role.Main().Command) > 0)
+}
+
+// hidingLaunchers exit with 1, whatever their ranks exit with.
+var hidingLaunchers = []string{"torchrun", "torch.distributed.run", "torch.distributed.launch", "accelerate launch"}
+
+// hidesExitCodes reports whether a role's exit codes matter, and its command names a launcher that would hide them.
+func (j Job) hidesExitCodes(role Role) bool {
+	namesCode := func(rule FailureRule) bool {
+		return check.SelectsRole(rule.Roles, role.Name) && slices.ContainsFunc(rule.ExitCodes, func(code int32) bool { return code != 1 })
+	}
+	if !slices.ContainsFunc(j.Policy.FailureRules, namesCode) && (j.Policy.OnFailure != "" || role.restartPolicy() != RestartExitCode) {
+		return false
+	}
+	command := strings.Join(slices.Concat(role.Main().Command, role.Main().Args), " ")
+	return slices.ContainsFunc(hidingLaunchers, func(launcher string) bool { return strings.Contains(command, launcher) })
+}
+
+// blindRuleWarnings tells of each role whose log or whose ranks' exit codes no rule can see.
+func (j Job) blindRuleWarnings() []string {
 	var warnings []string
 	for _, role := range j.Roles {
-		if role.Replicas > 0 && j.hidesLogFromRules(role) && !j.matchesInPod(role) && (j.supervisedBy() == nil || role.isHelper()) {
+		if role.Replicas == 0 || !j.judgesExits(role) || j.isWrapped(role) {
+			continue
+		}
+		if j.hidesLogFromRules(role) {
 			warnings = append(warnings, role.TemplateField().String()+": messagePatterns see only the termination message. To match the log, give the container"+
 				" a command and the operator --supervisor-image, or set terminationMessagePolicy: FallbackToLogsOnError, which shows the log's end in status")
+		}
+		if j.hidesExitCodes(role) {
+			warnings = append(warnings, role.TemplateField().String()+": torchrun exits with 1 whatever its ranks do, so neither exitCodes nor ExitCode can match."+
+				" To judge a rank's own code, give the container a command and the operator --supervisor-image")
 		}
 	}
 	return warnings

@@ -31,7 +31,7 @@ func statusAfter(seen *reading, next *stepped) status.Job {
 	}
 	for _, incident := range next.out.Incidents {
 		if !incident.Excused {
-			s.LastFailure = laterFailure(s.LastFailure, incident.Name, incident.Result)
+			s.LastFailure = laterFailure(s.LastFailure, incident)
 		}
 	}
 	s = withPhase(seen, next, s)
@@ -45,6 +45,8 @@ func statusAfter(seen *reading, next *stepped) status.Job {
 	s.Disruptions = state.Disruptions
 	s.Restarts = state.Restarts
 	s.Outdated = state.Outdated
+	s.Incidents = state.Incidents
+	s.LostSeconds = state.LostSeconds
 	s.Streak = state.Streak
 	s.InPlace = state.InPlace
 	if restart := next.out.Restart; restart != nil {

@@ -25,8 +25,8 @@ var batchKind = batchv1.SchemeGroupVersion.WithKind("Job")
 // annotationGeneration is the generation of the spec that a supervised pod was made from.
 const annotationGeneration = "/generation"
 
-// A Supervisor is what a run policy needs to restart in place, to watch progress and to match patterns
-// in a pod's log. It is the job's last plugin and its last monitor. Package supervisor's Options is one.
+// A Supervisor is what a run policy needs to restart in place, to watch progress and to judge a rank's
+// own end. It is the job's last plugin and its last monitor. Package supervisor's Options is one.
 type Supervisor interface {
 	Plugin
 	Monitor
@@ -35,7 +35,7 @@ type Supervisor interface {
 // Supervises reports whether a role's new pods are to run under the job's Supervisor.
 func (j Job) Supervises(role string) bool { return j.supervises(j.Role(role)) }
 
-func (j Job) supervises(role Role) bool { return j.supervisedBy() != nil || j.matchesInPod(role) }
+func (j Job) supervises(role Role) bool { return j.supervisedBy() != nil || j.looksInside(role) }
 
 // wireSupervision is the job's Supervisor, with what this package needs to restart in place.
 func wireSupervision(t Topology) (Wiring, error) {
@@ -162,5 +162,5 @@ func (j Job) mayRestartPeers() bool {
 	wide := func(action Action) bool { return action == RestartJob || action == RestartRole }
 	return wide(j.Policy.OnFailure) || j.Overrides.Judge != nil || j.Policy.ProgressDeadlineSeconds != nil ||
 		slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool { return wide(rule.Action) }) ||
-		slices.ContainsFunc(j.Roles, func(role Role) bool { return role.Coupled })
+		slices.ContainsFunc(j.Roles, func(role Role) bool { return role.Coupled || role.FirstIsCoupled })
 }

@@ -3,6 +3,7 @@ package jobs_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -20,9 +21,9 @@ var inPlace = jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: true}
 func TestAMessagePatternDoesNotPublishTheLog(t *testing.T) {
 	rules := jobs.RunPolicy{FailureRules: []jobs.FailureRule{{Roles: []string{"b"}, MessagePatterns: []string{"NCCL"}, Action: jobs.RestartJob}}}
 	run := Play(t, supervised(rules))
-	for name, wrapped := range map[string]bool{"a-0": false, "b-0": true} {
+	for name, hasPattern := range map[string]bool{"a-0": false, "b-0": true} {
 		spec := run.Pod(name).Spec
-		if spec.Containers[0].TerminationMessagePolicy != "" || supervisor.IsWrapped(&spec) != wrapped {
+		if spec.Containers[0].TerminationMessagePolicy != "" || !supervisor.IsWrapped(&spec) || strings.Contains(fmt.Sprint(spec.Containers[0].Env), "NCCL") != hasPattern {
 			t.Errorf("%s is %+v", name, spec.Containers[0])
 		}
 	}

@@ -24,7 +24,7 @@ func TestAFatalFindingStopsWhatStillRuns(t *testing.T) {
 	fatal := []jobs.FailureRule{{Action: jobs.FailJob}}
 	t.Run("a hang stops every replica", func(t *testing.T) {
 		job := supervised(jobs.RunPolicy{ProgressDeadlineSeconds: ptr.To[int64](60), FailureRules: fatal})
-		Play(t, job, Wait(time.Second), Hang(), Wait(2*time.Minute), Want(status.Failed, status.ReasonFailureRuleMatched), WantChildren())
+		Play(t, job, Wait(time.Second), Hang(), Wait(2*time.Minute), Want(status.Failed, status.ReasonFailureRuleMatched), wantHalted("a-0", "b-0", "b-1"))
 	})
 	t.Run("a monitor's finding stops that replica", func(t *testing.T) {
 		job := supervised(jobs.RunPolicy{FailureRules: fatal})
@@ -34,7 +34,7 @@ func TestAFatalFindingStopsWhatStillRuns(t *testing.T) {
 			}
 			return found, nil
 		})}
-		Play(t, job, Want(status.Failed), WantChildren("b-0", "b-1"))
+		Play(t, job, Want(status.Failed), wantHalted("a-0"))
 	})
 }
 

@@ -4,8 +4,12 @@ import (
 	"slices"
 	"time"
 
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
+
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // A workList is every write that a job needs, however many that is. It only names the children
@@ -23,6 +27,8 @@ type workList struct {
 	// listsResources is set if the plugins have said which supporting objects the job wants.
 	listsResources bool
 	suspendInPlace []*Child
+	// halts stop the pods whose logs are to stay.
+	halts []Update
 	// markings give children their owner or their labels back.
 	markings []Update
 	// launch are the replicas whose child is to be made, or resumed or relabelled if it exists.
@@ -40,6 +46,9 @@ func listWork(seen *reading, next *stepped, wired wirings) *workList {
 		if child := &next.children[m.Position]; child.Object != nil && (m.Standing != lifecycle.Duplicate || finished || next.suspended) {
 			work.deleteChildren = append(work.deleteChildren, child)
 		}
+	}
+	for _, m := range next.out.Halt {
+		work.listHalt(&next.children[m.Position])
 	}
 	for _, m := range next.out.Stop {
 		if m.Standing != lifecycle.Kept && seen.job.KindOf(m.Role).Suspend != nil {
@@ -96,4 +105,18 @@ func (w *workList) listWanted(seen *reading, next *stepped, wired wirings) {
 		return lacksOwnObject || (!next.suspended && waitFor(wired.all, m.Role) != nil)
 	})
 	w.launch = withoutHeldServices(seen, next, w.launch)
+}
+
+// listHalt deletes a child of any other kind than a pod, since nothing else would stop it.
+func (w *workList) listHalt(child *Child) {
+	pod, isPod := child.Object.(*corev1.Pod)
+	if !isPod {
+		if child.Object != nil {
+			w.deleteChildren = append(w.deleteChildren, child)
+		}
+		return
+	}
+	if halted := ptr.To(*pod); pods.Halt(&halted.Spec) {
+		w.halts = append(w.halts, Update{Old: pod, New: halted})
+	}
 }

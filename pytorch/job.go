@@ -37,6 +37,7 @@ func (s *Spec) Job(opts Options) jobs.Job {
 		role.Coupled = s.ElasticPolicy == nil
 		if role.Name == Worker {
 			role.Leader = masters == 0
+			role.FirstIsCoupled = s.ElasticPolicy != nil && s.ElasticPolicy.meetsAtWorker()
 			if s.ElasticPolicy != nil && len(job.Errors) == 0 {
 				least, most := s.ElasticPolicy.bounds(masters + role.Replicas)
 				role.MinReplicas, role.MaxReplicas = max(least-masters, 1), most
@@ -212,4 +213,9 @@ func autoscaler(owner jobs.Owner, workers jobs.Role, metrics []autoscalingv2.Met
 	scaler.Transient = true
 	scaler.Optional = true
 	return scaler
+}
+
+// meetsAtWorker reports whether worker 0 holds the rendezvous, without which every other agent exits.
+func (p *ElasticPolicy) meetsAtWorker() bool {
+	return cmp.Or(p.RDZVBackend, c10d) == c10d && p.RDZVHost == "" && !p.Standalone
 }

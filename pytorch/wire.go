@@ -84,6 +84,10 @@ func wire(spec *corev1.PodSpec, replica Replica, own []string) error {
 	if grace := ptr.Deref(spec.TerminationGracePeriodSeconds, 0); grace > torchrunGrace {
 		pods.AddEnv(main, pods.Env("TORCH_ELASTIC_SHUTDOWN_TIMEOUT", strconv.FormatInt(grace, 10)))
 	}
+	// A variable of ours would override one that comes from a ConfigMap.
+	if len(main.EnvFrom) == 0 {
+		pods.AddEnv(main, podspec.FlightRecorder(main)...)
+	}
 	for container := range podspec.AllContainers(spec) {
 		template, kept := *container, own
 		if container != main {

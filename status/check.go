@@ -19,6 +19,7 @@ func Check(before, after Job) error {
 	var c checker
 	c.conditions(after)
 	c.progress(before, after)
+	c.incidents(after)
 	for _, role := range slices.Sorted(maps.Keys(after.ReplicaStatuses)) {
 		c.replicas(role, after.ReplicaStatuses[role])
 	}
@@ -50,6 +51,18 @@ func (c *checker) conditions(s Job) {
 	for _, t := range [...]*metav1.Time{s.StartTime, s.RunningTime, s.CompletionTime} {
 		c.want(t == nil || t.Nanosecond() == 0, "a time is not in whole seconds")
 	}
+}
+
+func (c *checker) incidents(s Job) {
+	open := 0
+	for _, incident := range s.Incidents {
+		if incident.LostSeconds == nil {
+			open++
+		}
+	}
+	c.want(len(s.Incidents) <= MaxIncidents, "there are too many incidents")
+	c.want(open <= 1, "several incidents lose the same time")
+	c.want(open == 0 || !s.Finished(), "an incident of a finished job still loses time")
 }
 
 func (c *checker) replicas(role string, r Replicas) {

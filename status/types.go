@@ -37,6 +37,11 @@ type Job struct {
 	// LastFailure is the latest failure of a replica, or crash of a container. It stays
 	// when the job recovers.
 	LastFailure *Failure `json:"lastFailure,omitempty"`
+	// Incidents are the latest 32 failures and disruptions, oldest first.
+	// +listType=atomic
+	Incidents []Incident `json:"incidents,omitempty"`
+	// LostSeconds is the time that all incidents since StartTime have cost.
+	LostSeconds int64 `json:"lostSeconds,omitempty"`
 	// PeerLostTime is when the job last lost a replica that its others depend on. Their
 	// crashes soon after are part of that disruption. Starting the job anew clears it.
 	PeerLostTime *metav1.Time `json:"peerLostTime,omitempty"`

@@ -12,6 +12,7 @@ import (
 
 const injectUsage = "`events` to inject, separated by commas, each [JOB@]TIME:WHAT. WHAT is one of\n" +
 	"exit:CHILD:CODE, oom:CHILD, preempt:CHILD, reboot:CHILD, remove:CHILD, taint:CHILD:KEY,\n" +
+	"raise:CHILD, lose-peer:CHILD, stuck:CHILD, silence:CHILD, step:CHILD:STEP,\n" +
 	"unkillable:CHILD, hang, scale:ROLE:REPLICAS, suspend, resume.\n" +
 	"For example: 20s:exit:worker-1:137,30s:suspend,45s:resume"
 
@@ -49,8 +50,22 @@ func (o *options) inject(list string) error {
 
 func stepOf(words []string) (jobstest.Step, error) {
 	plain := map[string]func() jobstest.Step{"hang": jobstest.Hang, "suspend": jobstest.Suspend, "resume": jobstest.Resume}
-	named := map[string]func(string) jobstest.Step{"oom": jobstest.OutOfMemory, "preempt": jobstest.Preempt, "reboot": jobstest.Reboot, "remove": jobstest.Remove, "unkillable": jobstest.Unkillable}
-	numbered := map[string]func(string, int32) jobstest.Step{"exit": jobstest.Exit, "scale": jobstest.Scale}
+	named := map[string]func(string) jobstest.Step{
+		"oom":        jobstest.OutOfMemory,
+		"preempt":    jobstest.Preempt,
+		"reboot":     jobstest.Reboot,
+		"remove":     jobstest.Remove,
+		"unkillable": jobstest.Unkillable,
+		"stuck":      jobstest.Stuck,
+		"silence":    jobstest.Silence,
+		"raise":      func(child string) jobstest.Step { return jobstest.Raise(child, "ValueError: injected") },
+		"lose-peer":  func(child string) jobstest.Step { return jobstest.LosePeer(child) },
+	}
+	numbered := map[string]func(string, int32) jobstest.Step{
+		"exit":  jobstest.Exit,
+		"scale": jobstest.Scale,
+		"step":  func(child string, step int32) jobstest.Step { return jobstest.Progress(child, int64(step), 0) },
+	}
 	switch {
 	case len(words) == 1 && plain[words[0]] != nil:
 		return plain[words[0]](), nil
@@ -66,5 +81,5 @@ func stepOf(words []string) (jobstest.Step, error) {
 		return numbered[words[0]](words[1], int32(number)), nil
 	}
 	return nil, errors.New("after the time, write exit:CHILD:CODE, oom:CHILD, preempt:CHILD, reboot:CHILD, remove:CHILD, " +
-		"taint:CHILD:KEY, unkillable:CHILD, hang, scale:ROLE:REPLICAS, suspend or resume")
+		"raise:CHILD, lose-peer:CHILD, stuck:CHILD, silence:CHILD, step:CHILD:STEP, taint:CHILD:KEY, unkillable:CHILD, hang, scale:ROLE:REPLICAS, suspend or resume")
 }

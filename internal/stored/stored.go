@@ -34,6 +34,8 @@ func State(s status.Job) lifecycle.State {
 		Restarts:       s.Restarts,
 		Recoveries:     Recoveries(s),
 		Outdated:       s.Outdated,
+		Incidents:      s.Incidents,
+		LostSeconds:    s.LostSeconds,
 		Streak:         s.Streak,
 		InPlace:        s.InPlace,
 		Roles:          s.ReplicaStatuses,
@@ -116,6 +118,8 @@ func IsRefusal(warning string) bool { return strings.HasPrefix(warning, RefusalT
 func Essentials(s status.Job) status.Job {
 	s.Conditions = nil
 	s.LastFailure = nil
+	s.Incidents = nil
+	s.LostSeconds = 0
 	s.PeerLostTime = nil
 	s.MadeOnce = nil
 	s.Outdated = 0

@@ -25,7 +25,7 @@ func (c *Cluster) exit(r *record, container string, code int32, reason string) {
 	if c.holdFailure(r, container, code, reason) {
 		return
 	}
-	if p := r.process; p != nil && p.state == protocol.Running && reason != rebootReason && (container == "" || container == p.container) {
+	if p := r.process; p != nil && p.state == protocol.Running && !p.exited && reason != rebootReason && (container == "" || container == p.container) {
 		c.sayLast(r, code, reason)
 	}
 	c.exitContainer(r, container, code, reason)
@@ -100,4 +100,24 @@ func reasonOf(code int32) string {
 		return "Completed"
 	}
 	return "Error"
+}
+
+func isHalted(pod *corev1.Pod) bool { return ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0) == 1 }
+
+// halt stores a pod that has been given a deadline which is past, and has its kubelet stop it.
+func (c *Cluster) halt(r *record, halted *corev1.Pod) {
+	if !r.run.job.Status.Finished() {
+		c.violate("%s was halted before its job had finished", halted.Name)
+	}
+	c.noteObject(r.run, "halted", r)
+	c.put(r, shallowCopy(halted))
+	r.pod = ptr.To(*r.pod)
+	r.pod.Spec.ActiveDeadlineSeconds = halted.Spec.ActiveDeadlineSeconds
+	if !r.ended() {
+		c.report(r, func(pod *corev1.Pod) {
+			setExited(pod, 143, reasonOf(143), c.clock.now)
+			pod.Status.Phase = corev1.PodFailed
+			pod.Status.Reason = "DeadlineExceeded"
+		})
+	}
 }

@@ -79,6 +79,7 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 	if c.chaos != nil {
 		c.checkSuccesses(run, next)
 		c.checkLeastCounts(run, next)
+		c.checkHistory(stored, next)
 	}
 	if next.Is(status.Suspended) && !stored.Is(status.Suspended) {
 		for _, r := range run.children() {

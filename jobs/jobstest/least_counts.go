@@ -23,12 +23,12 @@ func (c *Cluster) checkLeastCounts(run *Run, next status.Job) {
 	}
 	if next.Restarts > stored.Restarts {
 		due = min(due, 1)
-		// Where a lost replica takes its peers with it, their crash was paid for with that loss.
-		coupled := slices.ContainsFunc(run.job.Roles, func(role jobs.Role) bool { return role.Coupled })
-		if (coupled && stored.Disruptions > run.disruptionsAtRestart) || slices.ContainsFunc(run.job.Roles, run.mayRestartFree) {
+		// Where a replica that is lost or fails takes its peers with it, their crash was paid for with that incident.
+		coupled := slices.ContainsFunc(run.job.Roles, func(role jobs.Role) bool { return role.Coupled || role.FirstIsCoupled })
+		if (coupled && stored.Failures+stored.Disruptions > run.countsAtRestart) || slices.ContainsFunc(run.job.Roles, run.mayRestartFree) {
 			due = 0
 		}
-		run.disruptionsAtRestart = next.Disruptions
+		run.countsAtRestart = next.Failures + next.Disruptions
 	}
 	if charged := int(next.Failures - stored.Failures + next.Disruptions - stored.Disruptions); charged < due {
 		c.violate("%d incidents were dealt with, and %d counted", due, charged)
@@ -77,4 +77,23 @@ func (r *Run) keepsIndex(role jobs.Role, index int32, next status.Job) bool {
 func (r *Run) chargesDisruptions() bool {
 	charges := func(rule jobs.FailureRule) bool { return rule.Disruption && ptr.Deref(rule.Counted, false) }
 	return r.job.Overrides.Judge != nil || slices.ContainsFunc(r.job.Policy.FailureRules, charges)
+}
+
+// checkHistory wants each charge to have its entry in the write that makes it.
+func (c *Cluster) checkHistory(stored, next status.Job) {
+	if len(next.Incidents) == status.MaxIncidents {
+		return // older entries may have gone
+	}
+	var counted, disrupted int32
+	for _, incident := range next.Incidents[min(len(stored.Incidents), len(next.Incidents)):] {
+		if incident.Counted {
+			counted++
+		}
+		if incident.Outcome == "Disruption" {
+			disrupted++
+		}
+	}
+	if counted != next.Failures-stored.Failures || disrupted < next.Disruptions-stored.Disruptions {
+		c.violate("the history has %d new charges and %d new disruptions, and the counts do not agree", counted, disrupted)
+	}
 }

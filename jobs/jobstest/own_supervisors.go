@@ -1,6 +1,7 @@
 package jobstest
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -37,7 +38,7 @@ func (s *Supervisors) Play(hub http.Handler, key map[string][]byte, now time.Tim
 			report.Child = string(pod.UID)
 			report.Pod = report.Child
 			report.Node = pod.Spec.NodeName
-			if order, answered := p.send(hub, key[protocol.KeyFile], report); answered {
+			if order, answered := p.send(context.Background(), hub, key[protocol.KeyFile], report); answered {
 				p.stopFor(order)
 				p.startFor(order, now)
 				p.exited = p.state == protocol.Failed && (order.Release || !p.config.Hold)

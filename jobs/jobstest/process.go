@@ -5,9 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"regexp"
+	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/protocol"
@@ -29,13 +32,20 @@ type process struct {
 	// restarts is the job's count in the attempt that last started.
 	restarts int32
 	// started is zero until the order's attempt starts. Quiet is when it hung or failed, or zero.
-	started, quiet time.Time
-	stepped        time.Time
-	step, total    int64
+	started, quiet        time.Time
+	stepped, firstStepped time.Time
+	step, total           int64
 	// furthest is the highest step of the earlier attempts.
 	furthest    int64
 	code        int32
 	outOfMemory bool
+	// end is how its rank has begun to fail, or nil. Began is when.
+	end   *protocol.End
+	began time.Time
+	// rank is its one rank. Stuck is set if the others wait for that, and stacksAnswer is the last request for stacks.
+	rank         int32
+	stuck        bool
+	stacksAnswer int64
 	// unkillable processes outlast any order to stop.
 	unkillable bool
 	// silent is set once its node has died.
@@ -65,7 +75,7 @@ func (p *process) stopFor(order protocol.Order) (killed bool) {
 	}
 	alive := p.isAlive()
 	*p = process{
-		config: p.config, container: p.container, born: p.born, sequence: p.sequence, restarts: p.restarts, unkillable: p.unkillable,
+		config: p.config, container: p.container, born: p.born, sequence: p.sequence, restarts: p.restarts, rank: p.rank, unkillable: p.unkillable,
 		furthest: max(p.furthest, p.step), order: order, state: protocol.Waiting,
 	}
 	if alive && p.unkillable {
@@ -85,6 +95,18 @@ func (p *process) startFor(order protocol.Order, now time.Time) (started bool) {
 	return true
 }
 
+// beginToFail has its rank raise an exception, with the type and the text that Python would print.
+func (p *process) beginToFail(exception, symptom string, now time.Time) {
+	kind, _, _ := strings.Cut(exception, ":")
+	p.end = &protocol.End{Diagnosis: protocol.Diagnosis{Rank: ptr.To(p.rank), Exception: kind, Symptom: symptom}, Code: 1}
+	p.began = now
+	for _, pattern := range p.config.MessagePatterns {
+		if matched, _ := regexp.MatchString(pattern, exception); matched { // validation has compiled each
+			p.end.Matched = append(p.end.Matched, protocol.Digest(pattern))
+		}
+	}
+}
+
 func (p *process) fail(code int32, reason string, now time.Time) {
 	p.state = protocol.Failed
 	p.code = code
@@ -99,10 +121,11 @@ func orderIn(pod *corev1.Pod) (order protocol.Order, found bool) {
 }
 
 // send posts one report to a hub, and returns its answer.
-func (p *process) send(hub http.Handler, key []byte, report protocol.Report) (order protocol.Order, answered bool) {
+// With a context that has ended, it hangs up before the answer.
+func (p *process) send(ctx context.Context, hub http.Handler, key []byte, report protocol.Report) (order protocol.Order, answered bool) {
 	encoded, _ := json.Marshal(report) // it has only plain fields
 	body := protocol.SealReport(key, encoded)
-	request, err := http.NewRequestWithContext(context.Background(), http.MethodPost, p.config.URL, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.config.URL, bytes.NewReader(body))
 	if err != nil {
 		return order, false
 	}
@@ -134,6 +157,17 @@ func (p *process) report(now time.Time) protocol.Report {
 	report.Worked = lastOutput.Sub(p.started) >= workTime
 	if !p.stepped.IsZero() {
 		report.Worked = p.step > p.furthest
+	}
+	report.FirstStepAge = age(p.firstStepped)
+	report.GivesStacks = true
+	if report.StacksAnswer = p.stacksAnswer; p.stacksAnswer != 0 {
+		report.Stacks = []protocol.Stack{{Rank: p.rank, Digest: "collective", Waits: true}}
+		if p.stuck {
+			report.Stacks = []protocol.Stack{{Rank: p.rank, Digest: "own code"}}
+		}
+	}
+	if p.end != nil {
+		report.End = &protocol.End{Diagnosis: p.end.Diagnosis, Code: p.end.Code, Age: age(p.began)}
 	}
 	if p.state == protocol.Failed {
 		report.ExitAge = age(p.quiet)

@@ -1,6 +1,7 @@
 package jobstest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +10,7 @@ import (
 	"github.com/jobkit/jobkit/internal/protocol"
 )
 
-var errUnsupervised = errors.New("no program runs under the supervisor: set RestartInPlace or ProgressDeadlineSeconds, and start the children")
+var errUnsupervised = errors.New("no program runs under the supervisor: give the containers a command, set OnFailure or ProgressDeadlineSeconds, and start the children")
 
 // Hang has all of a job's running programs stop printing, as they do when one rank is stuck in a
 // collective. Until then, and after a restart, each prints all the time, and matches any ProgressPattern.
@@ -40,6 +41,7 @@ func Progress(child string, step, total int64) Step {
 		if p.step != step || p.stepped.IsZero() {
 			p.stepped = c.clock.now
 		}
+		p.firstStepped = cmp.Or(p.firstStepped, p.stepped)
 		p.step = step
 		p.total = total
 		for _, peer := range r.run.children() {

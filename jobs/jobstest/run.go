@@ -47,10 +47,10 @@ type Run struct {
 	// drafts are the pods of the children that the last pass built, by name.
 	drafts map[string]*corev1.Pod
 	faults []*fault
-	// disruptionsAtRestart is the job's count of disruptions as of its last whole restart.
-	disruptionsAtRestart int32
-	events               []jobs.Event
-	bans                 []ban
+	// countsAtRestart is the sum of the job's failures and disruptions as of its last whole restart.
+	countsAtRestart int32
+	events          []jobs.Event
+	bans            []ban
 	// breakage, if set, is a plugin that fails.
 	breakage jobs.Plugin
 	// deprived is set while an object that the job reads has been taken away.

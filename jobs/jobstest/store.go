@@ -242,6 +242,10 @@ func (s *store) Update(_ context.Context, update jobs.Update) error {
 		if job, isBatch := update.New.(*batchv1.Job); isBatch && r.pod != nil {
 			return s.updateBatch(r, job, update.Status)
 		}
+		if pod, isPod := update.New.(*corev1.Pod); isPod && r.pod != nil && isHalted(pod) && !isHalted(r.pod) {
+			s.halt(r, pod)
+			return nil
+		}
 		s.noteObject(s.run, "updated", r)
 		s.put(r, shallowCopy(update.New))
 		return nil

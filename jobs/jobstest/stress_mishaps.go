@@ -26,6 +26,8 @@ func (w *world) mishap(e event) {
 		w.mend(run)
 	case n < 9:
 		w.strip(run, e)
+	case n < 10 && run.supervised && pick(&e.c, 2) == 0:
+		w.failRank(run, e)
 	case n < 10:
 		w.collect(run, e)
 	default:
@@ -102,6 +104,17 @@ func (w *world) strip(run *Run, e event) {
 	if len(keys) > 0 {
 		w.unlabel(r, keys[pick(&e.c, len(keys))])
 	}
+}
+
+// failRank has one rank begin to fail, and another lose it, before the first has exited.
+func (w *world) failRank(run *Run, e event) {
+	awaited := run.Awaited()
+	if len(awaited) < 2 {
+		return
+	}
+	first := pick(&e.b, len(awaited))
+	culprit, peer := awaited[first], awaited[(first+1)%len(awaited)]
+	_ = Together(Raise(culprit, "ValueError: injected"), LosePeer(peer))(run) // either may have no supervisor
 }
 
 // collect has a child succeed and be collected at once.

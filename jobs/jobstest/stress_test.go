@@ -185,6 +185,7 @@ func (b *broken) WriteStatus(ctx context.Context, next status.Job) (status.Job, 
 	case 2:
 		counted := stored
 		counted.Failures, counted.Disruptions = next.Failures, next.Disruptions
+		counted.Incidents = next.Incidents
 		if _, err := b.store.WriteStatus(ctx, counted); err != nil {
 			return next, err
 		}

@@ -1,6 +1,8 @@
 package jobstest
 
 import (
+	"context"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -27,6 +29,10 @@ func (c *Cluster) startSupervisor(r *record) {
 	if r.process != nil {
 		p.order.Attempt = r.process.order.Attempt
 	}
+	for _, role := range r.run.job.Roles[:max(r.position, 0)] {
+		p.rank += role.Replicas
+	}
+	p.rank += r.Index
 	r.process = p
 	r.run.supervised = true
 	c.readOrderFile(r)
@@ -58,16 +64,19 @@ func (c *Cluster) supervise(r *record) (changed bool) {
 	}
 	before := *p
 	c.readOrderFile(r)
-	if order, answered := c.post(r); answered {
+	if order, answered := c.post(context.Background(), r); answered {
 		c.obey(r, order)
 	}
-	return p.state != before.state || p.order.Attempt != before.order.Attempt || r.ended()
+	return p.state != before.state || p.order.Attempt != before.order.Attempt || p.stacksAnswer != before.stacksAnswer || r.ended()
 }
 
 func (c *Cluster) obey(r *record, order protocol.Order) {
 	p := r.process
 	if p.stopFor(order) && !r.ended() {
 		c.noteObject(r.run, "stopped the processes of", r)
+	}
+	if p.state == protocol.Running && order.StacksRequest != 0 {
+		p.stacksAnswer = order.StacksRequest
 	}
 	if order.Release && p.state == protocol.Failed {
 		c.exitContainer(r, "", p.code, reasonOf(p.code))
@@ -79,7 +88,7 @@ func (c *Cluster) obey(r *record, order protocol.Order) {
 // holdFailure has a supervisor keep its container running, if it would, and reports whether it does.
 func (c *Cluster) holdFailure(r *record, container string, code int32, reason string) bool {
 	p := r.process
-	if p == nil || !p.config.Hold || p.state != protocol.Running || code == 0 || reason == rebootReason {
+	if p == nil || p.exited || !p.config.Hold || p.state != protocol.Running || code == 0 || reason == rebootReason {
 		return false
 	}
 	if r.object.GetDeletionTimestamp() != nil || (container != "" && container != p.container) {
@@ -101,12 +110,12 @@ func (c *Cluster) sayLast(r *record, code int32, reason string) {
 	default:
 		p.fail(code, reason, c.clock.now)
 	}
-	c.post(r)
+	c.post(context.Background(), r)
 	p.exited = true
 }
 
 // post sends a report for each of a child's pods, and returns the last answer.
-func (c *Cluster) post(r *record) (order protocol.Order, answered bool) {
+func (c *Cluster) post(ctx context.Context, r *record) (order protocol.Order, answered bool) {
 	p := r.process
 	key := c.keyOf(r)
 	count := int32(1)
@@ -119,7 +128,7 @@ func (c *Cluster) post(r *record) (order protocol.Order, answered bool) {
 	report.Pod = report.Child
 	report.Node = r.pod.Spec.NodeName
 	for report.Index = range count {
-		order, answered = p.send(c.hub, key, report)
+		order, answered = p.send(ctx, c.hub, key, report)
 	}
 	if answered {
 		r.reported = c.clock.now

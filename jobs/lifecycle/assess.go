@@ -14,7 +14,7 @@ import (
 type assessment struct {
 	// incidents are the current replicas that have failed, been disrupted or been lost.
 	incidents []policy.Incident
-	// causes are the incidents that are charged, earliest first.
+	// causes are the incidents that are charged, likeliest first cause first.
 	causes []policy.Incident
 	// replicaLost is set if an incident rests on a replica's absence.
 	replicaLost bool
@@ -50,11 +50,15 @@ func (j *job) assess() (found assessment) {
 	}
 	deadline := j.passedDeadline()
 	at, rulesHold := j.successTime()
-	failedFirst := failure != nil && failure.Time.Before(at)
+	// The likeliest first cause need not be the earliest.
+	failsFirst := func(cause policy.Incident) bool {
+		return cause.Verdict.Action == policy.FailJob && cause.Result.Time.Before(at)
+	}
+	failedFirst := failure != nil && (failure.Time.Before(at) || slices.ContainsFunc(found.causes, failsFirst))
 	tooLate := deadline != nil && !at.Before(deadline.Time)
 	found.succeeded = rulesHold && !j.spec.Doubts.Incomplete && !failedFirst && !tooLate && !j.mayUndoSuccess(at, found.causes)
 	if found.succeeded {
-		found.causes = until(found.causes, at.Add(-time.Nanosecond))
+		found.causes = slices.DeleteFunc(found.causes, func(cause policy.Incident) bool { return !cause.Result.Time.Before(at) })
 		return found
 	}
 	found.fatal = earlier(failure, deadline)
@@ -105,17 +109,25 @@ func (j *job) pastRestartLimit() *policy.Fatal {
 	var worst place
 	var most int32
 	var restarts int64
+	// Each restart of a coupled replica has restarted all of its peers' containers too.
+	var shared int32
+	for _, at := range j.where((*slot).isTroubled) {
+		if j.couples(j.roles[at.role].Name, at.index) {
+			shared = max(shared, j.replica(j.slot(at)).Trouble.Restarts)
+		}
+	}
 	for _, at := range j.where((*slot).isTroubled) {
 		if j.roles[at.role].Optional {
 			continue
 		}
 		own := j.replica(j.slot(at)).Trouble.Restarts
-		restarts += int64(own)
+		restarts += int64(max(own-shared, 0))
 		if own > most {
 			worst = at
 			most = own
 		}
 	}
+	restarts += int64(shared)
 	if !policy.RestartsReachLimit(limit, restarts) {
 		return nil
 	}
@@ -142,11 +154,15 @@ func earlier(a, b *policy.Fatal) *policy.Fatal {
 	return a
 }
 
-// until returns the causes up to and including a time. What comes after a job's end is not charged.
+// until returns the causes up to the last that had begun by a job's end, less any that has only lost a peer
+// to the first. What comes after the end is not charged.
 func until(causes []policy.Incident, end time.Time) []policy.Incident {
-	after := slices.IndexFunc(causes, func(cause policy.Incident) bool { return cause.Result.Time.After(end) })
-	if after < 0 {
-		return causes
+	for len(causes) > 0 {
+		last := causes[len(causes)-1].Result
+		if !last.Time.After(end) && (len(causes) == 1 || last.Symptom != pods.LostPeer) {
+			break
+		}
+		causes = causes[:len(causes)-1]
 	}
-	return causes[:after]
+	return causes
 }

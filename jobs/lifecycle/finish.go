@@ -9,6 +9,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
@@ -49,10 +50,10 @@ func (j *job) finish(found assessment) {
 	}
 }
 
-// runningOn lists, for a job that fails, the replicas that a finding has declared failed. They are
+// runningOn lists, for a job that fails, the replicas that have failed though their command has not exited. They are
 // retired, because their programs would otherwise run on. After a hang, that is every replica that runs.
 func (j *job) runningOn(found assessment) []place {
-	if found.fatal == nil || !j.seen.findings {
+	if found.fatal == nil || (!j.seen.findings && !j.seen.soundPods) {
 		return nil
 	}
 	hung := slices.ContainsFunc(found.causes, func(cause policy.Incident) bool { return cause.Result.Reason == policy.ReasonNoProgress })
@@ -79,7 +80,13 @@ func (j *job) listCleanUp(out *Output) {
 		}
 		over := r.Ended || (r.Result != nil && r.AllExited)
 		due, untilDue := cleanUp.Deletes(over, r.Result, j.now)
-		if due {
+		if wait := j.untilLastWords(r, finished); due && wait > 0 {
+			due = false
+			untilDue = wait
+		}
+		if due && j.keepsLog(member) {
+			out.Halt = append(out.Halt, member)
+		} else if due {
 			out.delete(member)
 		} else if !r.Deleting {
 			out.After = limits.Sooner(out.After, untilDue)
@@ -96,6 +103,44 @@ func (j *job) listCleanUp(out *Output) {
 	for _, stray := range j.strays {
 		consider(stray, false)
 	}
+}
+
+// keepsLog reports whether a pod that is to be stopped has a log that tells why its job has failed. That is the
+// culprit's, and after a hang every pod's. A pod that no kubelet would stop is deleted all the same.
+func (j *job) keepsLog(member Member) bool {
+	r, last := member.Replica, j.fatalIncident()
+	if last.Outcome != string(pods.Failure) || j.spec.CleanPodPolicy == policy.CleanAll {
+		return false
+	}
+	if r.Group || r.Node == "" || r.Deleting || r.Gone || r.nodeFailed() || (r.Result != nil && !r.runsOn) {
+		return false
+	}
+	return last.Reason == policy.ReasonNoProgress || (last.Role == member.Role && last.Index == member.Index)
+}
+
+// lastWords is how long a failed job's pods may run on, if its culprit may be among them.
+const lastWords = 8 * time.Second
+
+// untilLastWords is the time for which clean-up spares a pod that has no supervisor, after a crash that may only have followed
+// from that pod's. If it has failed too, it will have exited by then, and keeps its log.
+func (j *job) untilLastWords(r *Replica, finished time.Time) time.Duration {
+	last := j.fatalIncident()
+	if r.Process != nil || r.Result != nil || r.Group || !r.Ready || !protocol.IsCommonCode(last.ExitCode) {
+		return 0
+	}
+	if !j.couples(r.Role, r.Index) || !j.couples(last.Role, last.Index) || j.spec.CleanPodPolicy == policy.CleanAll {
+		return 0
+	}
+	return finished.Add(lastWords).Sub(j.now)
+}
+
+// fatalIncident is the incident that has failed the job, or the zero Incident.
+func (j *job) fatalIncident() status.Incident {
+	fatal := slices.IndexFunc(j.state.Incidents, func(i status.Incident) bool { return i.Action == string(policy.FailJob) })
+	if fatal < 0 || j.state.Phase != status.Failed {
+		return status.Incident{}
+	}
+	return j.state.Incidents[fatal]
 }
 
 // isUnheardCulprit reports whether a pod's program is known to have failed, though a hub that is new has

@@ -74,7 +74,9 @@ func (u *judge) incident(at place, result pods.Result) policy.Incident {
 		verdict = j.roles[at.role].judge(result, u.compiled(), j.spec.FailureRules)
 	}
 	verdict.Action = cmp.Or(verdict.Action, policy.RestartReplica)
-	return j.incidentOf(at, result, verdict)
+	incident := j.incidentOf(at, result, verdict)
+	incident.Named = verdict.Rule != "" && u.compiled().Names(incident.Role, result)
+	return incident
 }
 
 func (u *judge) compiled() policy.Rules {
@@ -88,7 +90,41 @@ func (u *judge) compiled() policy.Rules {
 
 func (j *job) incidentOf(at place, result pods.Result, verdict policy.Verdict) policy.Incident {
 	result.Time = cmp.Or(result.Time, j.now)
-	return policy.Incident{Name: j.nameOf(at), Role: j.roles[at.role].Name, Index: at.index, Result: result, Verdict: verdict}
+	incident := policy.Incident{Name: j.nameOf(at), Role: j.roles[at.role].Name, Index: at.index, Result: result, Verdict: verdict}
+	if finding := j.findingAt(at); finding != nil {
+		incident.Certainty = finding.Certainty
+	}
+	if result.Remote {
+		j.findRemoteRank(&incident, at)
+	}
+	return incident
+}
+
+// findingAt returns the finding that an index's result comes from, or nil.
+func (j *job) findingAt(at place) *Finding {
+	if s := j.slot(at); s.hasReplica() && j.replica(s).found {
+		return j.replica(s).Finding
+	}
+	return nil
+}
+
+// findRemoteRank names the replica in which a launcher's failed rank ran, and gives the incident that replica's node.
+func (j *job) findRemoteRank(incident *policy.Incident, launcher place) {
+	rank, host := incident.Result.Rank, incident.Result.Host
+	all := j.where((*slot).inPlay)
+	hosts := slices.DeleteFunc(slices.Clone(all), func(at place) bool {
+		process := j.replica(j.slot(at)).Process
+		ranThere := rank != nil && process != nil && slices.Contains(process.Ranks, *rank)
+		return !ranThere && (host == "" || j.nameOf(at) != host)
+	})
+	switch {
+	case len(all) == 1 || (len(hosts) == 1 && hosts[0] == launcher):
+	case len(hosts) == 1:
+		incident.Culprit = j.nameOf(hosts[0])
+		incident.Result.Node = j.replica(j.slot(hosts[0])).Node
+	default:
+		incident.Certainty = policy.Unknown
+	}
 }
 
 // failEarlyExits makes the success of each long-running replica a failure.

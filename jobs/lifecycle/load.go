@@ -93,7 +93,7 @@ func (j *job) placeReplicas() {
 
 func (t *traits) note(r *Replica) {
 	t.results = t.results || r.Result != nil
-	t.processNews = t.processNews || (r.Process != nil && (r.Process.Result != nil || (r.Ready && (r.Process.Idle || r.Process.Attempt != r.Attempt))))
+	t.processNews = t.processNews || (r.Process != nil && (r.Process.Result != nil || r.Result != nil || (r.Ready && (r.Process.Idle || r.Process.Attempt != r.Attempt))))
 	t.findings = t.findings || r.Finding != nil
 	t.outdated = t.outdated || r.Outdated
 	t.trouble = t.trouble || r.Trouble != nil
@@ -200,12 +200,13 @@ func (j *job) acceptFindings() {
 		if finding == nil || (r.Result != nil && (!finding.ExplainsCrash || !r.podIsSound)) {
 			continue
 		}
-		r.Result = &pods.Result{Outcome: pods.Failure, Time: j.now, Reason: text.Reason(finding.Reason), Message: finding.Message, Node: r.Node}
+		r.Result = &pods.Result{Outcome: pods.Failure, Time: j.now, Reason: text.Reason(finding.Reason), Message: finding.Message, Node: r.Node, Rank: finding.Rank}
 		if finding.Disruption {
 			r.Result.Outcome = pods.Disruption
 		}
 		r.Ready = false
 		r.runsOn = true
+		r.found = true
 		r.podIsSound = finding.PodIsSound
 		j.slot(at).shows = summaryOf(r)
 		j.seen.results = true

@@ -16,7 +16,7 @@ type Output struct {
 	// of the job that was read. If anything follows, write it even if it is unchanged: that proves
 	// that the job was current.
 	State State
-	// Incidents are those that State counts, earliest first. Report them once it is stored.
+	// Incidents are those that State counts, likeliest first cause first. Report them once it is stored.
 	Incidents []policy.Incident
 	// Restart is the one among them that names this step's restart, or nil if there is none.
 	Restart *policy.Incident
@@ -25,6 +25,8 @@ type Output struct {
 
 	// Delete are the replicas to delete. Those that are being deleted already are left out.
 	Delete []Member
+	// Halt are the pods of a failed job to stop and not delete, because their logs tell why: see [pods.Halt].
+	Halt []Member
 	// Stop are the replicas to stop and not delete. Suspend one whose role suspends in place. A Kept one needs
 	// nothing from you: its supervisor gets that order from [Orders].
 	Stop []Member

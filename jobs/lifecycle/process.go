@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -39,8 +40,24 @@ type Process struct {
 	Leaving bool
 	// Result is the command's failure, or the loss of one of a batch Job's pods. It is nil for a
 	// success, which the pod itself shows. After a failure the Hub has the job's other supervisors
-	// report, so one whose Activity.Heard stays before the failure's time may have caused it.
+	// report, so one whose Activity.Heard stays before Exited may have caused it.
 	Result *pods.Result
+	// Exited is when the command behind a failure exited. The Result's time is when its first rank began to fail.
+	Exited time.Time
+	// Failing is the failure of a rank whose command still runs, or nil. A launcher may yet start that rank anew.
+	Failing *pods.Result
+	// HungUp is set if a supervisor's connection was closed from its node, and it has not reported since. The node
+	// is then alive and the container has been killed, as for its memory use.
+	HungUp bool
+	// Ranks are the MPI ranks that have run in it.
+	Ranks []int32
+	// StacksAsked is when its ranks were last asked for their stacks, or zero. HasStacks is set once all
+	// of its supervisors have answered, and Stacks are for [policy.OddRanks].
+	StacksAsked time.Time
+	HasStacks   bool
+	Stacks      []policy.Stack
+	// FirstStep is when the attempt first reported a step, or zero.
+	FirstStep time.Time
 	// Worked is set if the attempt has got further than the one before it in the same pod.
 	Worked bool
 	// Activity is for [policy.Hung].
@@ -96,3 +113,6 @@ func (s State) OrderToStart(attempt int32) Order {
 	}
 	return order
 }
+
+// exitTime is Exited, or for a Process that was made by hand, its Result's time.
+func (p *Process) exitTime() time.Time { return cmp.Or(p.Exited, p.Result.Time) }

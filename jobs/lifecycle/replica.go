@@ -2,8 +2,10 @@ package lifecycle
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
 )
 
 // Replica is what one of the job's pods or batch Jobs shows.
@@ -33,8 +35,10 @@ type Replica struct {
 
 	// podIsSound is set if Result is only that of its processes, so that its pod could run again.
 	podIsSound bool
-	// runsOn is set if Result comes from a finding, so that nothing has stopped its program.
+	// runsOn is set if Result comes from a finding or from a rank, so that nothing has stopped its program.
 	runsOn bool
+	// found is set if Result comes from Finding.
+	found bool
 	// stoppedInHold is set if it has ended since a hold began, and Result has been dropped for that.
 	stoppedInHold bool
 }
@@ -50,6 +54,11 @@ type Finding struct {
 	PodIsSound bool
 	// ExplainsCrash has it stand in for a crash that only the replica's supervisor has reported.
 	ExplainsCrash bool
+	// Since is when the trouble began, if that was before it was found. Time is lost from then on.
+	Since time.Time
+	// Rank is the global rank at fault, if that is known. Certainty says whether the replica is the cause at all.
+	Rank      *int32
+	Certainty policy.Certainty
 }
 
 // noTrouble is never changed.

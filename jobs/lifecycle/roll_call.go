@@ -6,6 +6,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
 )
 
 const (
@@ -14,22 +15,28 @@ const (
 	// newHubLimit is how long a supervisor may take to find a new hub. If the last one has gone with
 	// its node, a report to it takes 21 seconds to time out, and the next dial may take 5 more.
 	newHubLimit = 30 * time.Second
+	// kubeletLimit is how long the kubelet may take to tell why it has lost a container. One that
+	// was killed for its memory use shows that only once the kernel has freed all of it.
+	kubeletLimit = 2 * time.Minute
 )
 
-// takeProcessResults shows the replicas as their supervisors do. While a roll call lasts, no process has a result.
+// takeProcessResults shows the replicas as their supervisors do. While a roll call lasts, no supervised process has a result.
 func (j *job) takeProcessResults() {
 	for i := range j.replicas {
-		// An exit that the kubelet or the Job controller restarts is no more an incident than with no supervisor.
-		if r := &j.replicas[i]; r.Process != nil && r.Process.Result != nil && !r.Process.Holds && (r.Group || r.Restartable) {
-			r.Process = ptr.To(*r.Process)
-			r.Process.Result = nil
-		}
+		j.replicas[i].mergeProcessResult()
 	}
 	if !j.state.Finished() {
 		j.callRoll()
 	}
+	if !j.state.Finished() && j.rollCallWait == 0 {
+		j.awaitFirstCause()
+	}
 	for i := range j.replicas {
 		r := &j.replicas[i]
+		if r.hasSupervisedCrash() && j.rollCallWait > 0 && !r.Gone && !r.Deleting {
+			r.Result = nil
+			continue
+		}
 		if r.Process == nil || r.Result != nil {
 			continue
 		}
@@ -43,12 +50,41 @@ func (j *job) takeProcessResults() {
 		if crashed && (!r.Group || !j.state.Finished()) {
 			r.Result = r.Process.Result
 			// A pod's supervisor exits when the job finishes, and the pod keeps its log.
-			r.Ended = !r.Group
+			r.Ended = !r.Group && !r.runsOn
 			r.podIsSound = true
 			j.seen.soundPods = true
 			j.seen.results = true
 		}
 	}
+}
+
+// mergeProcessResult drops a supervisor's result that is no incident, and gives a pod that has crashed what its supervisor knows of that.
+func (r *Replica) mergeProcessResult() {
+	if r.Process == nil {
+		return
+	}
+	// An exit that the kubelet or the Job controller restarts is no more an incident than with no supervisor.
+	if r.Process.Result != nil && !r.Process.Holds && (r.Group || r.Restartable) {
+		r.Process = ptr.To(*r.Process)
+		r.Process.Result = nil
+	}
+	if told := r.Process.Result; told != nil && r.hasSupervisedCrash() && told.Outcome == pods.Failure {
+		merged := *told
+		merged.Exits = r.Result.Exits
+		merged.Node = r.Result.Node
+		r.Result = &merged
+	}
+}
+
+// hasSupervisedCrash reports whether a supervised pod itself shows a crash.
+func (r *Replica) hasSupervisedCrash() bool {
+	return r.Process != nil && r.Process.Attempt == r.Attempt && !r.Group && r.Result != nil && policy.IsCrash(*r.Result)
+}
+
+// isCurrent reports whether a replica is of its index's attempt.
+func (j *job) isCurrent(r *Replica) bool {
+	at, known := j.locate(r.Role, r.Index)
+	return known && r.Attempt >= j.slot(at).attempt
 }
 
 // callRoll tells a crash from the effect of a dead node. That node's peers crash at once, and
@@ -58,10 +94,10 @@ func (j *job) callRoll() {
 	var firstCrash, called time.Time
 	for i := range j.replicas {
 		r := &j.replicas[i]
-		if !r.hasLiveProcess() || r.Process.Result == nil || r.Process.Result.Outcome != pods.Failure {
+		if (!r.hasLiveProcess() && !r.hasSupervisedCrash()) || r.Process.Result == nil || r.Process.Result.Outcome != pods.Failure || !j.isCurrent(r) {
 			continue
 		}
-		if at := r.Process.Result.Time; firstCrash.IsZero() || at.Before(firstCrash) {
+		if at := r.Process.exitTime(); firstCrash.IsZero() || at.Before(firstCrash) {
 			firstCrash = at
 			called = later(at, r.Process.Since)
 		}
@@ -71,7 +107,7 @@ func (j *job) callRoll() {
 	}
 	for i := range j.replicas {
 		r := &j.replicas[i]
-		if !r.isSilentSince(firstCrash) {
+		if !r.isSilentSince(firstCrash) || !j.isCurrent(r) {
 			continue
 		}
 		due := called.Add(rollCallLimit)
@@ -80,6 +116,9 @@ func (j *job) callRoll() {
 			due = later(due, r.Process.Since.Add(newHubLimit))
 			// The crash may be older than the hub, and its cause must come before it.
 			lost = firstCrash.Add(-time.Second)
+		}
+		if r.Process.HungUp {
+			due = called.Add(kubeletLimit)
 		}
 		if j.rollCallWait = max(due.Sub(j.now), 0); j.rollCallWait > 0 {
 			return
@@ -108,5 +147,5 @@ func (r *Replica) isSilentSince(t time.Time) bool {
 	}
 	// Between a container's exit and the kubelet's restart of it, there is no supervisor to answer.
 	betweenRuns := r.Process.Idle && !r.Process.Holds && !r.nodeFailed()
-	return !r.Process.Activity.Started.IsZero() && !betweenRuns && r.Process.Activity.Heard.Before(t)
+	return !r.Process.Activity.Started.IsZero() && !betweenRuns && (r.Process.Activity.Heard.Before(t) || r.Process.HungUp)
 }

@@ -128,9 +128,14 @@ type Role struct {
 	LongRunning bool
 	// Coupled says that the job's other processes crash when one of these replicas is lost: see [policy.Excuse].
 	Coupled bool
+	// FirstIsCoupled is Coupled for index 0 alone.
+	FirstIsCoupled bool
 	// SuspendsInPlace is for replicas that can be stopped without being deleted, as batch Jobs can.
 	SuspendsInPlace bool
 }
+
+// couples reports whether the other processes crash when the replica of an index is lost.
+func (r *Role) couples(index int32) bool { return r.Coupled || (r.FirstIsCoupled && index == 0) }
 
 // size is the number of the role's indexes.
 func (r *Role) size() int32 {

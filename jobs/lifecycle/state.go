@@ -43,6 +43,10 @@ type State struct {
 	// Outdated counts the replicas that were replaced at the caller's request.
 	Outdated int32 `json:"outdated,omitempty"`
 
+	// Incidents are the latest 32, oldest first. LostSeconds is the time that all since StartTime have cost.
+	Incidents   []status.Incident `json:"incidents,omitempty"`
+	LostSeconds int64             `json:"lostSeconds,omitempty"`
+
 	// Streak is the latest run of incidents, which sets the backoff.
 	Streak *status.Streak `json:"streak,omitempty"`
 	// InPlace is the record of restarts in place.

@@ -75,6 +75,7 @@ func (j *job) advance(found assessment) (out Output) {
 	j.state.Failures = counts.Failures
 	j.state.Disruptions = counts.Disruptions
 	out.Incidents = found.causes
+	j.recordIncidents(found)
 	if found.fatal == nil && !found.succeeded && len(found.causes) > 0 {
 		out.Restart = j.restart(found)
 		// The restart may have left alone the replicas that decide success.
@@ -105,6 +106,7 @@ func (j *job) advance(found assessment) (out Output) {
 	if j.mode.may().start && out.Restart == nil {
 		j.updateRunning()
 	}
+	j.followLoss()
 	j.storeTable(suspends)
 
 	// A replica that is to be stopped may only have lost its labels, and no later step would look for it.

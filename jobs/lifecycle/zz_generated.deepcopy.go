@@ -31,6 +31,13 @@ func (in *State) DeepCopyInto(out *State) {
 		in, out := &in.PeerLostTime, &out.PeerLostTime
 		*out = (*in).DeepCopy()
 	}
+	if in.Incidents != nil {
+		in, out := &in.Incidents, &out.Incidents
+		*out = make([]status.Incident, len(*in))
+		for i := range *in {
+			(*in)[i].DeepCopyInto(&(*out)[i])
+		}
+	}
 	if in.Streak != nil {
 		in, out := &in.Streak, &out.Streak
 		*out = new(status.Streak)

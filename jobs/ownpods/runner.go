@@ -144,6 +144,16 @@ func (r *Runner) act(ctx context.Context, job Job, all []corev1.Pod, out lifecyc
 			return fmt.Errorf("deleting %s: %w", pod.Name, err)
 		}
 	}
+	for _, member := range out.Halt {
+		pod := &all[member.Position]
+		patch := client.MergeFrom(pod.DeepCopy())
+		if !pods.Halt(&pod.Spec) {
+			continue
+		}
+		if err := r.Client.Patch(ctx, pod, patch); client.IgnoreNotFound(err) != nil {
+			return fmt.Errorf("halting %s: %w", pod.Name, err)
+		}
+	}
 	for _, member := range out.Start {
 		pod := &all[member.Position]
 		patch := client.MergeFromWithOptions(pod.DeepCopy(), client.MergeFromWithOptimisticLock{})
@@ -179,6 +189,9 @@ func (r *Runner) create(ctx context.Context, job Job, member lifecycle.Member, s
 	if r.Hub != nil {
 		order := state.OrderToStart(member.Attempt)
 		setup := supervisor.Setup{Options: r.Supervisor, Secret: secretOf(client.ObjectKeyFromObject(job.Object)), MainContainer: r.MainContainer, Order: &order, Hold: true}
+		for _, rule := range job.Spec.FailureRules {
+			setup.MessagePatterns = append(setup.MessagePatterns, rule.MessagePatterns...)
+		}
 		if err := supervisor.Wrap(pod, setup); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/text"
@@ -95,4 +96,15 @@ func CopyEnv(container, peer *corev1.Container, names ...string) {
 	for _, name := range names {
 		podspec.SetEnv(container, name, podspec.FindEnv(peer, name))
 	}
+}
+
+// Halt has the kubelet stop a pod for good, within its grace period. Unlike a deletion, that keeps its log.
+// It reports whether it has changed the spec, which is then to be written.
+func Halt(spec *corev1.PodSpec) (changed bool) {
+	const shortest = 1
+	if spec == nil || ptr.Deref(spec.ActiveDeadlineSeconds, 0) == shortest {
+		return false
+	}
+	spec.ActiveDeadlineSeconds = ptr.To[int64](shortest)
+	return true
 }

@@ -67,7 +67,7 @@ func ownResult(pod *corev1.Pod, main string, events []corev1.Event) (Result, boo
 	}
 	result.Reason = cmp.Or(result.Reason, exit.Reason)
 	if result.Message == "" {
-		result.Message, result.Matched = protocol.SplitMessage(exit.Message)
+		result = result.WithTerminationMessage(exit.Message)
 	}
 	if lostByRuntime(exit) && !stoppedByKubelet {
 		result.Outcome = Disruption

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/limits"
-	"github.com/jobkit/jobkit/internal/protocol"
 )
 
 // Restarts is how often the kubelet has restarted the pod's containers in place, under the
@@ -88,7 +87,7 @@ func LastCrash(pod *corev1.Pod) (Result, bool) {
 				Outcome: Failure, Time: exit.FinishedAt.Time, Reason: exit.Reason,
 				Exits: []Exit{exitOf(status.Name, exit)}, Node: pod.Spec.NodeName,
 			}
-			last.Message, last.Matched = protocol.SplitMessage(exit.Message)
+			last = last.WithTerminationMessage(exit.Message)
 		}
 	}
 	return last, last.Outcome != ""

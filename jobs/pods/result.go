@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/internal/text"
 )
 
@@ -29,12 +30,12 @@ const ReasonNodeLost = "NodeLost"
 type Result struct {
 	// Outcome says whether the work is done, and if not, whose fault that is.
 	Outcome Outcome
-	// Time is zero if it is not known.
+	// Time is zero if it is not known. If a supervisor has reported a failure, it is when that began.
 	Time time.Time
 	// Reason and Message are the kubelet's, or those of whoever disrupted the pod.
 	Reason, Message string
 	// Matched identifies the message patterns that the supervisor has found in the end of the
-	// program's output. That output stays in the pod, and Message is then empty.
+	// program's output, or in its exception. Both stay in the pod.
 	Matched []string
 	// Exits has the container that decided a failure first, and then the others
 	// that have exited. It is empty if no container decided it.
@@ -44,6 +45,43 @@ type Result struct {
 	// CannotStart marks a failure that a new pod would meet too: a command that cannot be
 	// run, or a spec that every kubelet refuses.
 	CannotStart bool
+
+	// Symptom is what a failure shows of its cause, or empty if there is only an exit code.
+	Symptom Symptom
+	// Rank is the global rank that ended first, and Exception the type of its exception. A supervisor
+	// finds them out, and the first of Exits then has that rank's own code. Each is unset if it is not known.
+	Rank      *int32
+	Exception string
+	// Remote is set if the pod ran mpirun, whose rank may have been in another pod. Host is that pod's
+	// host name up to its first dot, if mpirun has said it.
+	Remote bool
+	Host   string
+}
+
+// Symptom is what a failure shows of its cause.
+type Symptom string
+
+const (
+	// OwnError is an exception, an exit or a signal of the rank's own.
+	OwnError Symptom = protocol.OwnError
+	// NodeError is an error that tells of broken hardware, such as an uncorrectable ECC error.
+	NodeError Symptom = protocol.NodeError
+	// LostPeer is an error that only says that another rank has gone or does not answer.
+	LostPeer Symptom = protocol.LostPeer
+)
+
+// WithTerminationMessage returns the result with what a container's termination message tells. That is the
+// program's own Message, or else what its supervisor has found out. [Ending] has done this already.
+func (r Result) WithTerminationMessage(message string) Result {
+	own, found := protocol.ReadMessage(message)
+	r.Message = own
+	r.Matched = found.Matched
+	r.Symptom = Symptom(found.Symptom)
+	r.Rank = found.Rank
+	r.Exception = found.Exception
+	r.Remote = found.Remote
+	r.Host = found.Host
+	return r
 }
 
 // Exit is the end of one container.
@@ -70,9 +108,17 @@ func (r Result) Describe(name string) string {
 		return name + " has not ended"
 	}
 	if r.Outcome == Failure && len(r.Exits) > 0 {
-		sentence += fmt.Sprintf(": container %s exited with code %d", r.Exits[0].Container, r.Exits[0].Code)
+		sentence += ": "
+		if r.Rank != nil {
+			sentence += fmt.Sprintf("rank %d in ", *r.Rank)
+		}
+		sentence += fmt.Sprintf("container %s exited with code %d", r.Exits[0].Container, r.Exits[0].Code)
 	}
-	if cause := text.Quote(r.Reason, r.Message); cause != "" {
+	reason := r.Reason
+	if r.Exception != "" && reason == "Error" {
+		reason = r.Exception
+	}
+	if cause := text.Quote(reason, r.Message); cause != "" {
 		sentence += " (" + cause + ")"
 	}
 	if r.Node != "" {

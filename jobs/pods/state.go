@@ -76,7 +76,7 @@ func containerWaiting(container *corev1.ContainerStatus) string {
 	}
 	if exit := restartedExit(container); exit != nil && !container.Ready {
 		last := fmt.Sprintf("it last exited with code %d", exit.ExitCode)
-		message, _ := protocol.SplitMessage(exit.Message)
+		message, _ := protocol.ReadMessage(exit.Message)
 		if cause := text.Quote(exit.Reason, message); cause != "" {
 			last += " (" + cause + ")"
 		}

@@ -1,7 +1,8 @@
 // Package policy holds a job's rules as functions of results, counts and times. They fit
 // any CRD, and pods of any name.
 //
-//   - What a failure leads to: [Judge], [Excuse], [RootCauses], [FirstFatal]
+//   - What a failure leads to: [Judge], [Excuse], [ExcusePeers], [RootCauses], [FirstFatal]
+//   - Who is at fault: [Blame], [OddRanks], [BlamesNode], [SuspectNodes]
 //   - Counting: [Charge], [CountOnce], [PastLimit], [RestartsReachLimit]
 //   - Time: [Backoff], [NextRetry], [Deadline], [TTL]
 //   - Success: [Succeeded], [Progress]

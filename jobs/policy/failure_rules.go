@@ -23,6 +23,9 @@ type FailureRule struct {
 	// failure is and a disruption is not.
 	Counted *bool `json:"counted,omitempty"`
 
+	// BlamesNode takes a match for evidence against the replica's node.
+	BlamesNode bool `json:"blamesNode,omitempty"`
+
 	// Disruption makes the rule match only disruptions. Without it, it matches only failures.
 	Disruption bool `json:"disruption,omitempty"`
 	// Roles matches a replica of any of these roles.
@@ -43,6 +46,7 @@ type FailureRule struct {
 	// MessagePatterns matches a child whose message any of these RE2 expressions finds. A
 	// container's message is its termination message. If that is empty, the end of the main
 	// container's log stands in, under the supervisor or with FallbackToLogsOnError.
+	// The supervisor also matches them against the failed rank's exception.
 	// +listType=atomic
 	MessagePatterns []string `json:"messagePatterns,omitempty"`
 }
@@ -91,6 +95,21 @@ func Compile(rules []FailureRule, otherwise Action) (Rules, error) {
 	return compiled, errors.Join(errs...)
 }
 
+// Names reports whether the rule that decides a failure names its very exit code or message, which is
+// the user's word that the program is at fault. The codes 1 and 134 are no such word, since the loss of a
+// peer gives them too. Nor is any rule for a crash that is known to have lost a peer.
+func (r Rules) Names(role string, result pods.Result) bool {
+	if !IsCrash(result) || result.Symptom == pods.LostPeer {
+		return false
+	}
+	for i := range r.rules {
+		if rule := &r.rules[i]; rule.matches(role, &result) {
+			return len(rule.MessagePatterns) > 0 || (len(rule.ExitCodes) > 0 && !protocol.IsCommonCode(result.Exits[0].Code))
+		}
+	}
+	return false
+}
+
 func (r *compiledRule) matches(role string, result *pods.Result) bool {
 	return r.Disruption == (result.Outcome == pods.Disruption) &&
 		check.SelectsRole(r.Roles, role) &&
@@ -102,8 +121,8 @@ func (r *compiledRule) matches(role string, result *pods.Result) bool {
 
 func (r *compiledRule) matchesMessage(result *pods.Result) bool {
 	finds := func(pattern *regexp.Regexp) bool {
-		if len(result.Matched) > 0 {
-			return slices.Contains(result.Matched, protocol.Digest(pattern.String()))
+		if len(result.Matched) > 0 && slices.Contains(result.Matched, protocol.Digest(pattern.String())) {
+			return true
 		}
 		return pattern.MatchString(result.Message)
 	}

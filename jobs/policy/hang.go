@@ -36,8 +36,8 @@ type ProgressLimits struct {
 
 // Hang is a job that has stopped making progress.
 type Hang struct {
-	// Replica is the position of the activity to name: one that is no longer heard from, or else
-	// the last that showed progress, or else the first.
+	// Replica is the position of an activity: one that is no longer heard from, or else the last that
+	// showed progress, or else the first. Only [OddRanks] can tell which replica is stuck.
 	Replica int
 	// Unheard is set in the first case. Its node or its network has failed, and not the program.
 	Unheard bool

@@ -54,6 +54,8 @@ type Verdict struct {
 	Exempt bool
 	// Rule is the name, or else the position, of the failure rule that matched.
 	Rule string
+	// BlamesNode is that rule's.
+	BlamesNode bool
 }
 
 // firstSignalCode is the lowest exit code that stands for a signal, such as 137 for SIGKILL.
@@ -75,7 +77,7 @@ func Judge(role string, result pods.Result, restart RestartPolicy, rules Rules) 
 	for i := range rules.rules {
 		rule := &rules.rules[i]
 		if rule.matches(role, &result) {
-			return Verdict{Action: rule.Action, Counted: ptr.Deref(rule.Counted, atFault), Rule: cmp.Or(rule.Name, strconv.Itoa(i))}
+			return Verdict{Action: rule.Action, Counted: ptr.Deref(rule.Counted, atFault), Rule: cmp.Or(rule.Name, strconv.Itoa(i)), BlamesNode: rule.BlamesNode}
 		}
 	}
 

@@ -70,7 +70,7 @@ func interruptions(faults []nodeFault, avoid *policy.NodePolicy, keep bool, seed
 		count++
 		var last []string
 		if avoid != nil {
-			bad = avoid.Remember(bad, []policy.Incident{{Result: pods.Result{Outcome: pods.Failure, Node: strconv.Itoa(fault.node)}}}, fault.at)
+			bad = avoid.Remember(bad, []policy.Incident{{Result: pods.Result{Outcome: pods.Failure, Symptom: pods.NodeError, Node: strconv.Itoa(fault.node)}}}, fault.at)
 			last, _ = avoid.Avoid(bad, fault.at)
 		}
 		used = slices.DeleteFunc(used, func(node int) bool { return !keep || node == fault.node })

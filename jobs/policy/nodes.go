@@ -79,13 +79,13 @@ func (p NodePolicy) Unhealthy(node *corev1.Node) string {
 // whose time is over left out. A node gets one incident a call, however many of its pods are hit.
 // It keeps the latest 32.
 //
-// A preemption, a deletion, a program's hang and an excused crash say nothing about a node, and are ignored.
+// It ignores every incident for which [BlamesNode] is false.
 func (p NodePolicy) Remember(nodes []BadNode, causes []Incident, now time.Time) []BadNode {
 	nodes = slices.DeleteFunc(slices.Clone(nodes), func(node BadNode) bool { return p.isOver(node, now) })
 	var counted []string
 	for _, cause := range causes {
 		name := cause.Result.Node
-		if !blamesNode(cause) || slices.Contains(counted, name) {
+		if !BlamesNode(cause) || slices.Contains(counted, name) {
 			continue
 		}
 		counted = append(counted, name)
@@ -98,13 +98,6 @@ func (p NodePolicy) Remember(nodes []BadNode, causes []Incident, now time.Time) 
 		nodes = slices.Insert(nodes, 0, node)
 	}
 	return nodes[:min(len(nodes), maxBadNodes)]
-}
-
-func blamesNode(cause Incident) bool {
-	// A hang is a disruption only if its supervisor has fallen silent, and a node can cause that.
-	silent := cause.isDisruption() && cause.Result.Reason == ReasonNoProgress
-	spared := TraitsOf(cause.Result.Reason).SparesNode && !silent
-	return cause.Result.Node != "" && !cause.Excused && !cause.Result.CannotStart && !spared
 }
 
 func (p NodePolicy) isOver(node BadNode, now time.Time) bool {

@@ -1,6 +1,8 @@
 package policy
 
 import (
+	"strings"
+
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -13,7 +15,7 @@ type Traits struct {
 	StopsPods bool
 	// NoIncident is set for a job's failure that no replica's failure or disruption has caused.
 	NoIncident bool
-	// SparesNode is set if a result with this reason says nothing about its node.
+	// SparesNode is set if a disruption with this reason says nothing about its node.
 	SparesNode bool
 }
 
@@ -27,9 +29,11 @@ func TraitsOf(reason string) Traits {
 	case status.ReasonInvalidSpec:
 		return Traits{NoIncident: true}
 	case status.ReasonNoProgress:
-		return Traits{StopsPods: true, SparesNode: true}
-	case corev1.PodReasonPreemptionByScheduler, pods.ReasonDeleted:
+		// A hang is a disruption only if its supervisor has fallen silent, and a node can cause that.
+		return Traits{StopsPods: true}
+	case corev1.PodReasonPreemptionByScheduler, pods.ReasonDeleted, "EvictionByEvictionAPI", "Preempting", "NodeAffinity", "StoppedByKueue", "NotAdmitted":
 		return Traits{SparesNode: true}
 	}
-	return Traits{}
+	// A kubelet refuses a pod as OutOfcpu and the like when another has taken its room. Kueue's reasons begin with Workload.
+	return Traits{SparesNode: strings.HasPrefix(reason, "OutOf") || strings.HasPrefix(reason, "Workload")}
 }

@@ -119,6 +119,10 @@ spec:
                         action:
                           description: Action is what to do.
                           type: string
+                        blamesNode:
+                          description: BlamesNode takes a match for evidence against
+                            the replica's node.
+                          type: boolean
                         container:
                           description: |-
                             Container matches a failed replica in which this container has exited with an
@@ -146,6 +150,7 @@ spec:
                             MessagePatterns matches a child whose message any of these RE2 expressions finds. A
                             container's message is its termination message. If that is empty, the end of the main
                             container's log stands in, under the supervisor or with FallbackToLogsOnError.
+                            The supervisor also matches them against the failed rank's exception.
                           items:
                             type: string
                           type: array
@@ -4721,6 +4726,91 @@ spec:
                     format: int64
                     type: integer
                 type: object
+              incidents:
+                description: Incidents are the latest 32 failures and disruptions,
+                  oldest first.
+                items:
+                  description: |-
+                    Incident is one failure or disruption. The crashes that only followed from it have no entry of their own,
+                    unless they came after it had been dealt with.
+                  properties:
+                    action:
+                      description: 'Action is what the job did: FailJob, RestartReplica,
+                        RestartRole or RestartJob.'
+                      type: string
+                    blamesNode:
+                      description: BlamesNode is set if there is evidence that the
+                        node was the cause.
+                      type: boolean
+                    counted:
+                      description: Counted says whether it was charged to the backoff
+                        limit.
+                      type: boolean
+                    exception:
+                      description: Exception is the type of its exception, and never
+                        its text.
+                      type: string
+                    exitCode:
+                      description: ExitCode is the rank's own where that is known,
+                        and 128 plus the signal for a kill.
+                      format: int32
+                      type: integer
+                    guess:
+                      description: Guess is set if Replica is only the likeliest of
+                        several.
+                      type: boolean
+                    index:
+                      format: int32
+                      type: integer
+                    lostSeconds:
+                      description: LostSeconds is the time until work went on, the
+                        next incident began, or the job ended. It is unset until then.
+                      format: int64
+                      type: integer
+                    node:
+                      description: Node is where Replica ran.
+                      type: string
+                    outcome:
+                      description: Outcome is Failure or Disruption.
+                      type: string
+                    rank:
+                      description: Rank is the global rank at fault, if that is known.
+                      format: int32
+                      type: integer
+                    reason:
+                      description: Reason is such as Error, OOMKilled, NoProgress,
+                        LostPeer or PreemptionByScheduler.
+                      type: string
+                    replica:
+                      description: Replica is the name of the child at fault. It is
+                        empty if that is not known.
+                      type: string
+                    reportedBy:
+                      description: ReportedBy names the child that showed the failure,
+                        if that is not Replica. For an MPI rank it is the launcher.
+                      type: string
+                    role:
+                      description: Role and Index are those of the child that showed
+                        it.
+                      type: string
+                    step:
+                      description: Step is the step that the program had reached,
+                        if it reports steps.
+                      format: int64
+                      type: integer
+                    time:
+                      description: Time is when it began. For a hang, that is the
+                        last progress.
+                      format: date-time
+                      type: string
+                  required:
+                  - action
+                  - counted
+                  - outcome
+                  - time
+                  type: object
+                type: array
+                x-kubernetes-list-type: atomic
               lastFailure:
                 description: |-
                   LastFailure is the latest failure of a replica, or crash of a container. It stays
@@ -4741,6 +4831,11 @@ spec:
                 - message
                 - time
                 type: object
+              lostSeconds:
+                description: LostSeconds is the time that all incidents since StartTime
+                  have cost.
+                format: int64
+                type: integer
               madeOnce:
                 description: |-
                   MadeOnce lists the supporting objects that the job has had and that cannot simply be

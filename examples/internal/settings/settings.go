@@ -41,7 +41,7 @@ func (s *Settings) Bind(flags *flag.FlagSet) {
 	flags.BoolVar(&s.ServicePerReplica, "service-per-replica", false, "give each replica a Service of its name, as Kubeflow does")
 	flags.StringVar(&s.PyTorch.WaitImage, "pytorch-init-container-image", "", "`image` of an init container in which workers wait for the master (default none)")
 	flags.StringVar(&s.MPI.KubectlDeliveryImage, "mpi-kubectl-delivery-image", "", "`image` that gives MPI launchers kubectl (default Kubeflow's)")
-	flags.StringVar(&s.SupervisorImage, "supervisor-image", "", "`image` with /supervisor, for restarts in place and progress deadlines (default none)")
+	flags.StringVar(&s.SupervisorImage, "supervisor-image", "", "`image` with /supervisor, to name failed ranks, restart in place and find hangs (default none)")
 	flags.Func("gang-scheduler-name", "gang `scheduler`: volcano, scheduler-plugins or kubernetes (default none)", s.chooseGang)
 	flags.StringVar(&s.SchedulerName, "scheduler-name", "", "`name` under which the gang scheduler is installed (default its usual one)")
 	flags.BoolVar(&s.Queued, "queue", false, "admit, place and resize jobs with the cluster-wide queue")

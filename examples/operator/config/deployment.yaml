@@ -1,4 +1,4 @@
-# Apply crd and rbac first. Build the image with make image, or from examples/operator/Dockerfile.
+# Apply crd and rbac first. Build the operator's image and the supervisor's with make image.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: jobkit-operator, namespace: jobkit}
@@ -17,7 +17,7 @@ spec:
       containers:
       - name: operator
         image: jobkit-operator:dev
-        args: [--leader-elect]
+        args: [--leader-elect, "--supervisor-image=jobkit-supervisor:dev"]
         ports:
         - {name: metrics, containerPort: 8080}
         - {name: probes, containerPort: 8081}
@@ -37,7 +37,7 @@ spec:
           readOnlyRootFilesystem: true
           capabilities: {drop: [ALL]}
 ---
-# With --supervisor-image, pods report here. Only the leader listens, and they try each address.
+# Supervised pods report here. Only the leader listens, and they try each address.
 apiVersion: v1
 kind: Service
 metadata: {name: jobkit-operator, namespace: jobkit}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/jobs/driver"
@@ -21,12 +22,14 @@ import (
 //	jobkit_jobs_failed_total{reason}        jobs that have failed
 //	jobkit_failures_total{reason}           failures of replicas, such as OOMKilled
 //	jobkit_disruptions_total{reason}        disruptions of replicas, such as Evicted
+//	jobkit_lost_seconds_total{reason}       time from an incident until work went on
 //	jobkit_faults_total{reason}             refused writes, failed reads and plugins' errors
 //	jobkit_time_to_running_seconds          from a job's start time until it is first Running
 //	jobkit_time_to_recovery_seconds         from Restarting until it is Running again
 type Jobs struct {
 	states, stalled, waiting              *prometheus.GaugeVec
 	failed, failures, disruptions, faults *prometheus.CounterVec
+	lost                                  *prometheus.CounterVec
 	toRunning, toRecovery                 *prometheus.HistogramVec
 
 	mu sync.Mutex
@@ -57,6 +60,7 @@ func NewJobs() *Jobs {
 		failed:      counter("jobkit_jobs_failed_total", "Jobs that have failed."),
 		failures:    counter("jobkit_failures_total", "Failures of replicas, less those that follow from another incident."),
 		disruptions: counter("jobkit_disruptions_total", "Disruptions of replicas, less those that follow from another incident."),
+		lost:        counter("jobkit_lost_seconds_total", "Time from an incident until its job worked again, by the incident's reason."),
 		faults:      counter("jobkit_faults_total", "Refused writes, failed reads and errors of plugins."),
 		toRunning:   histogram("jobkit_time_to_running_seconds", "Time from a job's start, or resumption, until it is first Running."),
 		toRecovery:  histogram("jobkit_time_to_recovery_seconds", "Time from the beginning of a restart until the job is Running again."),
@@ -65,7 +69,7 @@ func NewJobs() *Jobs {
 }
 
 func (j *Jobs) collectors() []prometheus.Collector {
-	return []prometheus.Collector{j.states, j.stalled, j.waiting, j.failed, j.failures, j.disruptions, j.faults, j.toRunning, j.toRecovery}
+	return []prometheus.Collector{j.states, j.stalled, j.waiting, j.failed, j.failures, j.disruptions, j.lost, j.faults, j.toRunning, j.toRecovery}
 }
 
 // Describe is part of [prometheus.Collector].
@@ -101,6 +105,9 @@ func (j *Jobs) Observe(pass driver.Pass) {
 	}
 
 	before, after := pass.Before, pass.After
+	for reason, seconds := range newlyLost(before.Incidents, after.Incidents) {
+		j.lost.WithLabelValues(kind, namespace, reason).Add(float64(seconds))
+	}
 	if after.Is(status.Failed) && !before.Finished() {
 		j.failed.WithLabelValues(kind, namespace, after.Condition(status.Failed).Reason).Inc()
 	}
@@ -114,6 +121,28 @@ func (j *Jobs) Observe(pass driver.Pass) {
 	if before.Is(status.Restarting) {
 		j.toRecovery.WithLabelValues(kind, namespace).Observe(running.Sub(before.Condition(status.Restarting).LastTransitionTime.Time).Seconds())
 	}
+}
+
+// newlyLost is the lost time that one history has and an earlier one has not, by reason.
+func newlyLost(before, after []status.Incident) map[string]int64 {
+	type identity struct {
+		second       int64
+		role, reason string
+		index        int32
+	}
+	growth := map[identity]int64{}
+	for sign, history := range map[int64][]status.Incident{-1: before, 1: after} {
+		for _, i := range history {
+			growth[identity{i.Time.Unix(), i.Role, i.Reason, i.Index}] += sign * ptr.Deref(i.LostSeconds, 0)
+		}
+	}
+	lost := map[string]int64{}
+	for incident, seconds := range growth {
+		if seconds > 0 {
+			lost[incident.reason] += seconds
+		}
+	}
+	return lost
 }
 
 // move takes a job out of the gauges as it stood, and puts it in as it stands now.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/rigs/testcluster"
 	"github.com/jobkit/jobkit/jobs/driver"
@@ -58,4 +59,33 @@ func TestJobsFollowsEachPass(t *testing.T) {
 	pass(driver.Pass{After: running.Enter(status.Failed, "DeadlineExceeded", "", at(20))})
 	want(pass(driver.Pass{Released: true}), "disruptions_total/Evicted=1 failures_total/OOMKilled=1 faults_total/NameTaken=1 jobs_failed_total/DeadlineExceeded=1 "+
 		"time_to_recovery_seconds/TestJob=3 time_to_running_seconds/TestJob=7")
+}
+
+func TestEachLostSecondIsCountedOnce(t *testing.T) {
+	health := metrics.NewJobs()
+	hang := status.Incident{Reason: "NoProgress"}
+	over := hang
+	over.LostSeconds = ptr.To[int64](600)
+	crash := status.Incident{Reason: "Error", LostSeconds: ptr.To[int64](5)}
+	var before status.Job
+	for _, incidents := range [][]status.Incident{{hang}, {over}, {over}, {over, crash}, {crash, crash}} {
+		after := status.Job{Incidents: incidents}
+		health.Observe(driver.Pass{Owner: jobstest.Owner(), Before: before, After: after})
+		before = after
+	}
+	registry := prometheus.NewPedanticRegistry()
+	registry.MustRegister(health)
+	families, err := registry.Gather()
+	testcluster.Must(t, err)
+	lost := map[string]float64{}
+	for _, family := range families {
+		for _, m := range family.GetMetric() {
+			if family.GetName() == "jobkit_lost_seconds_total" {
+				lost[m.GetLabel()[2].GetValue()] = m.GetCounter().GetValue()
+			}
+		}
+	}
+	if lost["Error"] != 10 || lost["NoProgress"] != 600 {
+		t.Errorf("got %v", lost)
+	}
 }
