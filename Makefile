@@ -9,6 +9,7 @@ NEWEST := GOFLAGS='$(GOFLAGS) -modfile=$(CURDIR)/internal/tools/newest.mod'
 OVERLAY := $(CACHE)/newest-overlay.json
 NEWEST_FOR_TOOLS := GOFLAGS='$(GOFLAGS) -overlay=$(OVERLAY)'
 RIG := internal/rigs/cluster
+PYTHON := jobs/supervisor/agent/python
 CRD := crd:generateEmbeddedObjectMeta=true
 GENERATED := '*zz_generated*' examples/operator/config/crd examples/custom/crd examples/primitives/crd examples/platform/crd
 FUZZTIME ?= 30s
@@ -21,7 +22,7 @@ IMAGE ?= jobkit-operator:dev
 SUPERVISOR_IMAGE ?= jobkit-supervisor:dev
 LOAD_FLAGS := --metrics-bind-address=0 --health-probe-bind-address=0 --kube-api-qps=100000 --kube-api-burst=100000
 
-.PHONY: test test-newest e2e cluster cluster-program overlay image consumer bench load restart-bench fuzz stress vet lint generate check-generated
+.PHONY: test test-newest e2e cluster cluster-program overlay image consumer bench load restart-bench blame-bench fuzz stress vet lint generate check-generated
 
 test: ## Run every test, on a real control plane and with the race detector.
 	plane=$$($(GET) control-plane) && eval "$$plane" && CGO_ENABLED=1 go test -race -timeout 40m ./...
@@ -34,7 +35,7 @@ e2e: cluster-program ## Run real frameworks, Kueue and Volcano on a real cluster
 	$(GET) frameworks
 	$(GET) schedulers
 	go test -C internal/tools/schedulers -gcflags 'all=-N -l -dwarf=false' .
-	go build -o $(BIN)/ ./examples/custom ./examples/platform ./examples/primitives/cmd/mpirun-operator
+	go build -o $(BIN)/ ./examples/custom ./examples/platform ./examples/kubectl-jobkit ./examples/primitives/cmd/mpirun-operator
 	$(CLUSTER) prepare -frameworks
 	go test -tags e2e -count 1 -timeout 40m -parallel 8 -v -run '$(RUN)' -exec '$(CLUSTER) run -schedulers' ./internal/rigs/e2e
 
@@ -70,6 +71,12 @@ restart-bench: cluster-program ## Time restarts on the real cluster, in place an
 	$(CLUSTER) prepare
 	go test -tags e2e -run '^$$' -bench Restart -timeout 40m -exec '$(CLUSTER) run' ./internal/rigs/e2e
 
+blame-bench: cluster-program ## Count how often the right rank is named for faults under real torchrun. It needs what e2e does.
+	$(GET) cluster
+	$(GET) frameworks
+	$(CLUSTER) prepare -frameworks
+	go test -tags e2e -run '^$$' -bench Blame -benchtime 1x -timeout 40m -exec '$(CLUSTER) run' ./internal/rigs/e2e
+
 fuzz: ## Fuzz each target for FUZZTIME.
 	for package in ./internal/indexset ./jobs ./mpi ./examples/simulate; do go test -run '^$$' -fuzz . -fuzztime $(FUZZTIME) $$package || exit; done
 
@@ -80,11 +87,15 @@ vet: ## Type-check all code.
 	go vet -tags $(TAGS) ./...
 	$(NEWEST) go vet -tags $(TAGS),newest ./...
 	go vet -C $(RIG) ./...
+	$(GET) python
+	$(CACHE)/python/bin/mypy --strict --cache-dir $(CACHE)/mypy $(PYTHON)
 
 lint: overlay ## Lint all code.
 	$(GET) tool golangci-lint
 	$(NEWEST_FOR_TOOLS) $(BIN)/golangci-lint run --build-tags $(TAGS),newest
 	cd $(RIG) && $(BIN)/golangci-lint run
+	$(GET) python
+	$(CACHE)/python/bin/ruff check --no-cache .
 
 generate: overlay ## Write the DeepCopy methods and the CRDs.
 	$(GET) tool controller-gen

@@ -1,6 +1,7 @@
 // Adds up the ranks' numbers at each step, and resumes from its checkpoint in /shared. The last rank
-// crashes or hangs when it finds a file of that name there, and all stop at one named finish.
+// crashes, is killed or hangs when it finds a file of that name there, and all stop at one named finish.
 #include <mpi.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -22,6 +23,9 @@ int main(int argc, char **argv) {
   while (!sums[1]) {
     if (rank == size - 1 && unlink("/shared/crash") == 0) {
       exit(3);
+    }
+    if (rank == size - 1 && unlink("/shared/kill") == 0) {
+      raise(SIGKILL);
     }
     if (rank == size - 1 && unlink("/shared/hang") == 0) {
       sleep(3600);
