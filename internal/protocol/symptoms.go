@@ -25,8 +25,8 @@ var nodeErrors = []string{
 	"local catastrophic error",
 }
 
-// peerLosses are the words in which Gloo, NCCL, PyTorch's store, torchrun, JAX and TensorFlow
-// say that a peer has gone or has not come. Bare words such as "Connection reset" are left
+// peerLosses are the words in which Gloo, NCCL, PyTorch's store, torchrun, JAX, TensorFlow and
+// Open MPI say that a peer has gone or has not come. Bare words such as "Connection reset" are left
 // out, since a download fails with those too.
 var peerLosses = []string{
 	"Connection closed by peer",
@@ -43,6 +43,7 @@ var peerLosses = []string{
 	"RendezvousTimeoutError",
 	"failed to pass monitoredBarrier",
 	"the JAX distributed service detected fatal errors",
+	"An error occurred in Socket closed",
 	"Collective ops is aborted by",
 }
 

@@ -123,13 +123,13 @@ func TestBlameInMPI(t *testing.T) {
 
 				s := j.untilIs(status.Failed)
 				got := s.Incidents[0]
-				t.Log(asJSON(got), "\n", strings.Join(j.logs(), "\n"))
-				if m.implementation == mpi.OpenMPI {
+				if m == debian {
 					wantIncident(t, got, "j-worker-1", 3, code)
 				}
-				// Hydra ends the other ranks with the same words, so it may not tell which was first.
-				if (got.Replica != "j-worker-1" && got.Replica != "") || got.ReportedBy != "j-launcher" || len(s.BadNodes) > 0 {
-					t.Errorf("got %s", asJSON(s))
+				// The others may not tell which rank was first.
+				wrong := (got.Replica != "j-worker-1" && got.Replica != "") || ptr.Deref(got.Rank, 3) != 3
+				if wrong || got.ReportedBy != "j-launcher" || len(s.BadNodes) > 0 {
+					t.Errorf("got %s\n%s", asJSON(s), strings.Join(j.logs(), "\n"))
 				}
 			})
 		}

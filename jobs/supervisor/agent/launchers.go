@@ -19,19 +19,21 @@ import (
 type summary struct {
 	pattern string
 	remote  bool
+	// cleanUp is the signal with which the launcher ends the other ranks, if it lists those too.
+	cleanUp syscall.Signal
 }
 
 var summaries = []summary{
 	// Open MPI.
-	{`noticed that process rank (?P<rank>\d+) with PID \d+ on node (?P<host>\S+)\s+exited\s+on\s+signal (?P<signal>\d+)`, true},
-	{`Process name: \[\S+,(?P<rank>\d+)\]\s+Exit code:\s+(?P<code>\d+)`, true},
-	{`MPI_ABORT was invoked on rank (?P<rank>\d+) in communicator MPI_COMM_WORLD(?s:.{0,100}?)[Ee]rrorcode:? (?P<code>\d+)`, true},
-	{`has exited due to process rank (?P<rank>\d+) with PID \d+ on\s+node (?P<host>\S+)`, true},
+	{pattern: `noticed that process rank (?P<rank>\d+) with PID \d+ on node (?P<host>\S+)\s+exited\s+on\s+signal (?P<signal>\d+)`, remote: true},
+	{pattern: `Process name: \[\S+,(?P<rank>\d+)\]\s+Exit code:\s+(?P<code>\d+)`, remote: true},
+	{pattern: `MPI_ABORT was invoked on rank (?P<rank>\d+) in communicator MPI_COMM_WORLD(?s:.{0,100}?)[Ee]rrorcode:? (?P<code>\d+)`, remote: true},
+	{pattern: `has exited due to process rank (?P<rank>\d+) with PID \d+ on\s+node (?P<host>\S+)`, remote: true},
 	// Intel MPI and MPICH.
-	{`Abort\((?P<code>\d+)\) on node (?P<rank>\d+) \(rank \d+ in comm \d+\): application called MPI_Abort`, true},
-	{`=\s+(?:RANK (?P<rank>\d+) )?PID \d+ RUNNING AT (?P<host>\S+)\s+=\s+(?:KILLED BY SIGNAL: (?P<signal>\d+)|EXIT STATUS: (?P<code>\d+)|EXIT CODE)`, true},
+	{pattern: `Abort\((?P<code>\d+)\) on node (?P<rank>\d+) \(rank \d+ in comm \d+\): application called MPI_Abort`, remote: true},
+	{pattern: `=\s+(?:RANK (?P<rank>\d+) )?PID \d+ RUNNING AT (?P<host>\S+)\s+=\s+(?:KILLED BY SIGNAL: (?P<signal>\d+)|EXIT STATUS: (?P<code>\d+)|EXIT CODE)`, remote: true, cleanUp: syscall.SIGKILL},
 	// torchrun.
-	{`rank\s+: (?P<rank>\d+) \(local_rank: \d+\)\s+exitcode\s+: (?:-(?P<signal>\d+)|(?P<code>\d+))`, false},
+	{pattern: `rank\s+: (?P<rank>\d+) \(local_rank: \d+\)\s+exitcode\s+: (?:-(?P<signal>\d+)|(?P<code>\d+))`, cleanUp: syscall.SIGTERM},
 }
 
 // torchrunsFirstWords come before its summary, and right after the output of the rank that it has noticed.
@@ -51,11 +53,16 @@ func endInOutput(output string) *rankEnd {
 		for _, groups := range pattern.FindAllStringSubmatch(output, protocol.MaxRanks) {
 			ends = append(ends, endInGroups(pattern, groups))
 		}
-		end := oddOneOut(ends)
+		end := oddOneOut(ends, s.cleanUp)
 		end.Remote = s.remote
 		before, _, _ := strings.Cut(output[:first[0]], torchrunsFirstWords)
 		end.output = before[max(len(before)-tailSize, 0):]
 		end.Symptom = symptomOf(end.code, end.output)
+		if s.remote && end.Symptom == protocol.LostPeer {
+			// Open MPI 5 may hear of a peer's abort before the end that has caused it.
+			end.Rank = nil
+			end.Host = ""
+		}
 		return end
 	}
 	return nil
@@ -78,20 +85,22 @@ func endInGroups(pattern *regexp.Regexp, groups []string) *rankEnd {
 }
 
 // oddOneOut picks the end that a launcher's own clean-up, or the loss of a peer, does not explain.
-func oddOneOut(ends []*rankEnd) *rankEnd {
-	cleanUp := signalCodes + int(syscall.SIGTERM)
-	if ends[0].Host != "" {
-		cleanUp = signalCodes + int(syscall.SIGKILL)
-	}
-	for _, code := range [...]int{cleanUp, 1} {
+func oddOneOut(ends []*rankEnd, cleanUp syscall.Signal) *rankEnd {
+	cleanUpCode := signalCodes + int(cleanUp)
+	for _, code := range [...]int{cleanUpCode, 1} {
 		if others := slices.DeleteFunc(slices.Clone(ends), func(end *rankEnd) bool { return end.code == code }); len(others) > 0 {
 			ends = others
 		}
 	}
-	if len(ends) > 1 {
-		return &rankEnd{confirmed: true}
+	// Hydra kills the culprit's neighbours, and may tell of those alone.
+	if len(ends) == 1 && (cleanUp != syscall.SIGKILL || ends[0].code != cleanUpCode) {
+		return ends[0]
 	}
-	return ends[0]
+	vague := &rankEnd{confirmed: true}
+	if !slices.ContainsFunc(ends, func(end *rankEnd) bool { return end.Host != ends[0].Host }) {
+		vague.Host = ends[0].Host
+	}
+	return vague
 }
 
 // mpiRankVariables tell a process of its rank, under Open MPI and under Hydra.
