@@ -108,6 +108,9 @@ func TestBlameInMPI(t *testing.T) {
 	useFlags(t, supervisorFlag)
 	for name, m := range makes {
 		for fault, code := range map[string]int32{"crash": 3, "kill": 137} {
+			if name == "MPICH" && fault == "crash" {
+				continue // on several hosts, its mpirun waits for ever after a rank's exit, also outside a cluster
+			}
 			t.Run(name+"/"+fault, func(t *testing.T) {
 				t.Parallel()
 				spec := m.spec(2, map[string]mpi.Transport{"crash": mpi.Exec, "kill": mpi.SSH}[fault])
