@@ -1,6 +1,7 @@
 package check
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,4 +54,16 @@ func LabelPrefix(prefix string) field.ErrorList {
 		return nil
 	}
 	return field.ErrorList{field.Invalid(field.NewPath("Job", "LabelPrefix"), prefix, `must be a domain such as "example.com", with no slash`)}
+}
+
+// Command refuses a command that names no program, or that is too long to go into a variable.
+func Command(words []string) error {
+	const longest = 16 << 10
+	switch {
+	case len(words) == 0 || words[0] == "":
+		return errors.New("must begin with a program")
+	case len(strings.Join(words, " ")) > longest:
+		return errors.New("may take 16 KiB: move a long script into the image or a ConfigMap")
+	}
+	return nil
 }

@@ -24,6 +24,8 @@ type Diagnosis struct {
 	Exception string `json:"exception,omitempty"`
 	// Symptom is one of this package's constants, or empty.
 	Symptom string `json:"symptom,omitempty"`
+	// CheckFailed is set if the start check has failed, and the command has not run.
+	CheckFailed bool `json:"checkFailed,omitempty"`
 	// Matched has the [Digest] of each message pattern that matches.
 	Matched []string `json:"matched,omitempty"`
 }

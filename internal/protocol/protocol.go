@@ -8,6 +8,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
+	"encoding/json"
 	"time"
 )
 
@@ -39,6 +40,8 @@ const (
 	StepVariable     = "JOB_PROGRESS_FILE"
 	AttemptVariable  = "JOB_ATTEMPT"
 	RestartsVariable = "JOB_RESTARTS"
+	// AwaitedVariable, if set, is a file's [Digest], a space and its path. The command starts once the file has that content.
+	AwaitedVariable = "JOBKIT_AWAITED_FILE"
 	// RendezvousVariable gets an order's Suffix, if it is set. A store such as etcd refuses an id that has been used.
 	RendezvousVariable = "PET_RDZV_ID"
 )
@@ -100,6 +103,19 @@ type Config struct {
 	OwnsMemory    bool     `json:"ownsMemory,omitempty"`
 	// Defaults are variables that the command gets unless the container has them.
 	Defaults map[string]string `json:"defaults,omitempty"`
+	// Variables names those that each order to start sets anew.
+	Variables []string `json:"variables,omitempty"`
+	// WarmStart keeps Python interpreters waiting for the next attempt.
+	WarmStart bool `json:"warmStart,omitempty"`
+	// Check, if set, must pass before each attempt.
+	Check *Check `json:"check,omitempty"`
+}
+
+// Check is a command that tests a pod's node. A spare runs it again after each Period.
+type Check struct {
+	Command []string      `json:"command"`
+	Timeout time.Duration `json:"timeout"`
+	Period  time.Duration `json:"period"`
 }
 
 // Hook is a command to run, or else a time to wait.
@@ -171,6 +187,8 @@ type Report struct {
 	// Stacks answer the order's request of the number StacksAnswer.
 	Stacks       []Stack `json:"stacks,omitempty"`
 	StacksAnswer int64   `json:"stacksAnswer,omitempty"`
+	// Recipes say what its waiting interpreters have imported, for the job's spares.
+	Recipes []string `json:"recipes,omitempty"`
 }
 
 // IsNews reports whether an operator would act on what has changed since an earlier report of the same supervisor.
@@ -178,6 +196,9 @@ func (r Report) IsNews(earlier Report) bool {
 	firstStep := earlier.StepAge == 0 && r.StepAge > 0
 	return r.State != earlier.State || r.Attempt != earlier.Attempt || r.StacksAnswer != earlier.StacksAnswer || firstStep
 }
+
+// MaxRecipes bounds the size of a report's Recipes, as JSON.
+const MaxRecipes = 12 << 10
 
 // MaxRanks bounds a report's Ranks and its Stacks.
 const MaxRanks = 256
@@ -212,6 +233,13 @@ type Order struct {
 	Release bool `json:"release,omitempty"`
 	// StacksRequest, if it is not zero and has not been answered, has the ranks write their stacks.
 	StacksRequest int64 `json:"stacksRequest,omitempty"`
+	// Standby says that the pod is a spare in this attempt. Recipes are then a peer's.
+	Standby bool     `json:"standby,omitempty"`
+	Recipes []string `json:"recipes,omitempty"`
+	// NoProgress says that the attempt before got no further than the one before that.
+	NoProgress bool `json:"noProgress,omitempty"`
+	// Variables are the values of the config's, for the rank that the pod now has.
+	Variables map[string]string `json:"variables,omitempty"`
 }
 
 // IsNews reports whether an order asks anything of a supervisor that has made a report.
@@ -220,4 +248,10 @@ func (o Order) IsNews(report Report) bool {
 	return o.Attempt > report.Attempt || owesStacks ||
 		(o.Attempt == report.Attempt && o.Start && report.State == Waiting) ||
 		(o.Release && (report.State == Failed || report.State == Waiting))
+}
+
+// OrderIn reads the order in a pod's annotations.
+func OrderIn(annotations map[string]string) (order Order, found bool) {
+	found = json.Unmarshal([]byte(annotations[OrderAnnotation]), &order) == nil
+	return order, found
 }

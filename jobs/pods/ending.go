@@ -2,6 +2,7 @@ package pods
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -73,6 +74,13 @@ func ownResult(pod *corev1.Pod, main string, events []corev1.Event) (Result, boo
 		result.Outcome = Disruption
 		return result, true
 	}
+	if failedCheck(exit) {
+		message := fmt.Sprintf("its start check has ended with code %d", exit.ExitCode)
+		return Result{Outcome: Disruption, Time: result.Time, Reason: ReasonStartCheckFailed, Message: message}, true
+	}
+	if device := UnhealthyDevice(pod); device != "" && !stoppedByKubelet {
+		return Result{Outcome: Disruption, Time: result.Time, Reason: ReasonDeviceUnhealthy, Message: "its device " + device + " is unhealthy"}, true
+	}
 	result.CannotStart = result.CannotStart || failedToStart(exit)
 	result.Exits = []Exit{exitOf(decider.Name, exit)}
 	for container := range containerStatuses(pod) {
@@ -102,6 +110,15 @@ func exitOf(container string, exit *corev1.ContainerStateTerminated) Exit {
 // failedToStart reports whether the runtime, or the supervisor, could not run the container's command.
 func failedToStart(exit *corev1.ContainerStateTerminated) bool {
 	return exit != nil && (exit.Reason == "StartError" || exit.Reason == "ContainerCannotRun" || strings.HasPrefix(exit.Message, protocol.CannotStart))
+}
+
+// failedCheck reports whether the supervisor has exited because the start check has failed.
+func failedCheck(exit *corev1.ContainerStateTerminated) bool {
+	if exit == nil || exit.ExitCode == 0 {
+		return false
+	}
+	_, found := protocol.ReadMessage(exit.Message)
+	return found.CheckFailed
 }
 
 // decidingContainer returns the status of a failed init container, or else of the main
@@ -143,7 +160,7 @@ func finalExit(pod *corev1.Pod, container *corev1.Container) *corev1.ContainerSt
 		}
 		exit := status.State.Terminated
 		hopeless := status.RestartCount >= triesToStart && failedToStart(latestExit(status))
-		if hopeless || (exit != nil && !willRestart(pod, container, exit.ExitCode)) {
+		if hopeless || failedCheck(latestExit(status)) || (exit != nil && !willRestart(pod, container, exit.ExitCode)) {
 			return status
 		}
 	}

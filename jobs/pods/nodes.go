@@ -72,3 +72,21 @@ func Unschedulable(pod *corev1.Pod) (since time.Time, unschedulable bool) {
 	}
 	return scheduled.LastTransitionTime.Time, true
 }
+
+// UnhealthyDevice names one of a pod's devices that its status reports as unhealthy, or is empty.
+// A kubelet reports that where the feature ResourceHealthStatus is on.
+func UnhealthyDevice(pod *corev1.Pod) string {
+	if pod == nil {
+		return ""
+	}
+	for i := range pod.Status.ContainerStatuses {
+		for _, resource := range pod.Status.ContainerStatuses[i].AllocatedResourcesStatus {
+			for _, device := range resource.Resources {
+				if device.Health == corev1.ResourceHealthStatusUnhealthy {
+					return string(resource.Name) + " " + string(device.ResourceID)
+				}
+			}
+		}
+	}
+	return ""
+}

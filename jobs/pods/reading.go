@@ -40,6 +40,8 @@ type Trouble struct {
 	LastCrash *Result
 	// UnreachableSince is from [Unreachable], and RebootTime from [Rebooted]. Each is zero if that has not happened.
 	UnreachableSince, RebootTime time.Time
+	// UnhealthyDevice is from the function of that name.
+	UnhealthyDevice string
 }
 
 // Read describes a pod. Main names its main container, as for [Ending].
@@ -63,7 +65,7 @@ func Read(pod *corev1.Pod, main string) Reading {
 		return reading
 	}
 	reading.Ready = Ready(pod)
-	trouble := Trouble{Restarts: Restarts(pod)}
+	trouble := Trouble{Restarts: Restarts(pod), UnhealthyDevice: UnhealthyDevice(pod)}
 	if !reading.Ready {
 		trouble.Waiting = Waiting(pod)
 		trouble.UnreachableSince, _ = Unreachable(pod)

@@ -26,6 +26,14 @@ const ReasonDeleted = "Deleted"
 // ReasonNodeLost is the reason of a disruption that is a node's death.
 const ReasonNodeLost = "NodeLost"
 
+// The reasons of disruptions that show a node to be faulty.
+const (
+	// ReasonStartCheckFailed is a start check that has not passed.
+	ReasonStartCheckFailed = "StartCheckFailed"
+	// ReasonDeviceUnhealthy is a device that the pod's status reports as unhealthy.
+	ReasonDeviceUnhealthy = "DeviceUnhealthy"
+)
+
 // Result is how and when a pod ended.
 type Result struct {
 	// Outcome says whether the work is done, and if not, whose fault that is.

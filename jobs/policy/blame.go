@@ -21,6 +21,9 @@ const (
 	Unknown
 )
 
+// String returns the constant's name.
+func (c Certainty) String() string { return [...]string{"Sure", "Guess", "Unknown"}[min(c, Unknown)] }
+
 // exitDoubt is how much later than its peers a rank may exit that has failed before them.
 const exitDoubt = 5 * time.Second
 

@@ -42,7 +42,7 @@ func (i Incident) Describe() string {
 	case i.Certainty == Guess:
 		sentence += "; that it was the first cause is a guess"
 	case i.Certainty == Unknown:
-		sentence += "; the replica at fault is not known"
+		sentence = "the replica at fault is not known; " + sentence
 	}
 	return sentence
 }

@@ -16,8 +16,9 @@ type Stack struct {
 // OddRanks returns the ranks of a hung job that differ from the rest, in order of rank. It returns none, and
 // Unknown, if the stacks do not tell which are stuck and which only wait for those.
 //
-// The ranks that wait have the same stack, so those outside the largest group are the odd ones. If some ranks are
-// known to wait and there is no such group, as in a job of two, it is the ranks that do not wait. Ranks that
+// The ranks that wait have the same stack, so those outside the largest group are the odd ones. If no group is
+// the largest, as in a job of two, it is the ranks that do not wait, provided that some do.
+// If it is the largest group that does not wait for the others, nobody is named. Ranks that
 // wait in another collective than the rest are a Guess: they may have taken a wrong branch, or just be ahead.
 func OddRanks(stacks []Stack) (odd []Stack, certainty Certainty) {
 	usual, found := usualStack(stacks)

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/jobkit/jobkit/internal/protocol"
@@ -14,6 +15,7 @@ import (
 
 // A child is a Hub's record of one pod, or of all the pods of a batch Job.
 type child struct {
+	uid       types.UID
 	container string
 	size      int32
 	isBatch   bool
@@ -23,6 +25,11 @@ type child struct {
 	needsNewPod                    bool
 
 	order Order
+	// bindsLate is set if it starts only with variables, which are then those in its pod's annotation.
+	bindsLate bool
+	variables map[string]string
+	// template tells the pods that run the same program, and so can use the same recipes.
+	template string
 	// since is when the order's attempt was first given.
 	since time.Time
 	// ordered is closed, and made anew, when the order changes or its supervisors are to report.

@@ -147,7 +147,9 @@ func watchedChildren(t jobs.Topology) []*jobs.Child {
 	var watched []*jobs.Child
 	for i := range t.Children {
 		child := &t.Children[i]
+		_, hasRank := t.Job.Status.ReplicaStatuses[child.Role].Ranks.RankOf(child.Index)
 		switch {
+		case !hasRank:
 		case child.Result != nil && child.Result.Outcome == pods.Success:
 			if !t.Job.Status.ReplicaStatuses[child.Role].SucceededIndexes.Has(child.Index) {
 				present[child.Role]++
@@ -165,7 +167,7 @@ func watchedChildren(t jobs.Topology) []*jobs.Child {
 		}
 	}
 	for _, role := range t.Job.Roles {
-		if t.Job.Status.ReplicaStatuses[role.Name].Started && present[role.Name] < min(role.Required(), role.Size()) {
+		if t.Job.Status.ReplicaStatuses[role.Name].Started && present[role.Name] < min(role.Required(), role.Size())-role.Spares {
 			return nil
 		}
 	}

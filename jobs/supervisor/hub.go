@@ -1,6 +1,7 @@
 package supervisor
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
@@ -34,6 +35,8 @@ type job struct {
 	// called is when its supervisors were last asked to report.
 	called   time.Time
 	children map[types.UID]*child
+	// recipes has, for each template, those of the first of its pods that has reported any.
+	recipes map[string]recipes
 	// room is how many more of its batch Jobs' indexes may be heard.
 	room int
 }
@@ -93,7 +96,7 @@ func (h *Hub) Direct(directed Job) []*Process {
 	known.room = earlyPods
 	for i, next := range directed.Children {
 		if c := known.child(next, now); c != nil {
-			c.give(orderFor(next), now)
+			c.give(c.withVariables(orderFor(next), next.Object), now)
 			listed[next.Object.GetUID()] = true
 			processes[i] = c.process()
 			processes[i].Unreported = c.ranUnheard && c.reporting() < runningIn(next.Object, c.container)
@@ -143,16 +146,24 @@ func (j *job) child(next Child, now time.Time) *child {
 	uid := next.Object.GetUID()
 	if j.children[uid] == nil {
 		config := configOf(main)
+		c.uid = uid
 		c.container = main.Name
 		c.ranUnheard = c.ranUnheard || (!c.isBatch && runningIn(next.Object, main.Name) > 0)
 		c.grace = graceOf(spec)
 		c.holds = config.Hold
+		c.bindsLate = len(config.Variables) > 0
+		if c.bindsLate && config.WarmStart {
+			c.template = protocol.Digest(fmt.Sprint(main.Image, main.Command, main.Args))
+		}
 		c.hasPattern = config.Pattern != ""
 		c.showsOutput = showsOutput(main)
 		// A supervisor of format 2 was told of no hook.
 		c.needsNewPod = NeedsNewPod(main) != "" || (preStopOf(main) != nil && config.PreStop == nil)
 		c.pods = map[int32]*heard{}
 		c.ordered = make(chan struct{})
+		if c.bindsLate {
+			c.order = Order{Attempt: next.Order.Attempt}
+		}
 		j.children[uid] = ptr.To(c)
 	}
 	return j.children[uid]

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
@@ -15,7 +16,7 @@ import (
 type Order = lifecycle.Order
 
 func onTheWire(o Order) protocol.Order {
-	return protocol.Order{Attempt: o.Attempt, Start: o.Start, Restarts: o.Restarts, Suffix: o.Suffix, Release: o.Release}
+	return protocol.Order{Attempt: o.Attempt, Start: o.Start, Restarts: o.Restarts, Suffix: o.Suffix, Release: o.Release, Standby: o.Standby, NoProgress: o.NoProgress}
 }
 
 func textOf(o protocol.Order) string {
@@ -25,7 +26,7 @@ func textOf(o protocol.Order) string {
 
 // follows reports whether an order is later than another.
 func follows(o, other Order) bool {
-	return o.Attempt > other.Attempt || (o.Attempt == other.Attempt && o.Start && !other.Start)
+	return o.Attempt > other.Attempt || (o.Attempt == other.Attempt && (o.Start || o.Standby) && !other.Start)
 }
 
 // orderFor is a child's order, unless it is a pod that is being deleted on a node that has stopped
@@ -37,4 +38,14 @@ func orderFor(child Child) Order {
 		}
 	}
 	return child.Order
+}
+
+// SetOrder puts an order in a wrapped pod's annotation, with the values of its [Setup]'s Variables for the rank that it now
+// has. Do it in the write that gives a kept pod its new attempt. A pod with such variables starts on no other order.
+func SetOrder(pod *corev1.Pod, order Order, variables map[string]string) {
+	wired := onTheWire(order)
+	if order.Start {
+		wired.Variables = variables
+	}
+	metav1.SetMetaDataAnnotation(&pod.ObjectMeta, protocol.OrderAnnotation, textOf(wired))
 }

@@ -13,6 +13,8 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/limits"
+	"github.com/jobkit/jobkit/internal/podspec"
+	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/internal/stored"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -49,7 +51,14 @@ func (o Options) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		// An exit that the kubelet restarts is none of the job's business.
 		own.Hold = job.Policy.RestartInPlace && (isBatch || !pods.Restartable(&d.Pod.Spec, own.MainContainer))
 		if !isBatch {
-			own.Order = ptr.To(stored.State(job.Status).OrderToStart(d.Attempt))
+			own.Order = ptr.To(stored.State(job.Status).OrderFor(d.Role, d.Index, d.Attempt))
+		}
+		if !isBatch && job.HasSpares() {
+			own.Variables = wiredVariables(d.Main(), job.Role(d.Role).Main())
+		}
+		own.WarmStart = job.Policy.WarmStart && own.Hold
+		if !isHelper(job.Role(d.Role)) {
+			own.StartCheck = job.Policy.StartCheck
 		}
 		_ = Wrap(d.Pod, own) // only a helper may lack a command, and it runs as it is
 	}
@@ -59,6 +68,22 @@ func (o Options) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		wiring.Warnings = append(newPodWarnings(job), unwatchedWarning(t))
 	}
 	return wiring, nil
+}
+
+// wiredVariables returns the variables with plain values that a container has and its template has not.
+func wiredVariables(main *corev1.Container, template corev1.Container) map[string]string {
+	wired := map[string]string{}
+	for _, variable := range main.Env {
+		hasReference := strings.Contains(strings.ReplaceAll(variable.Value, "$$", ""), "$(")
+		if variable.ValueFrom == nil && !hasReference && podspec.FindEnv(&template, variable.Name) == nil {
+			wired[variable.Name] = strings.ReplaceAll(variable.Value, "$$", "$")
+		}
+	}
+	// The supervisor works these out itself.
+	for _, name := range [...]string{protocol.AttemptVariable, protocol.RestartsVariable, protocol.RendezvousVariable} {
+		delete(wired, name)
+	}
+	return wired
 }
 
 // secretOf has the kind in its name, since jobs of two kinds may share theirs.

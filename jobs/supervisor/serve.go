@@ -81,6 +81,7 @@ func (e envelope) answer(w http.ResponseWriter, order []byte) {
 
 // A waiter is an accepted report that has yet to be answered. It is to be answered when either channel is closed.
 type waiter struct {
+	job               *job
 	child             *child
 	heard             *heard
 	ordered, replaced <-chan struct{}
@@ -121,10 +122,13 @@ func (h *Hub) hear(id types.NamespacedName, report protocol.Report, ofFormat2 bo
 	if isFirst && known.room <= 0 {
 		return nil
 	}
+	recipes := report.Recipes
+	report.Recipes = nil
 	accepted, news := c.hear(report, now)
 	if !accepted {
 		return nil
 	}
+	known.shareRecipes(c, recipes)
 	if isFirst {
 		known.room--
 	}
@@ -137,14 +141,14 @@ func (h *Hub) hear(id types.NamespacedName, report protocol.Report, ofFormat2 bo
 			peer.call()
 		}
 	}
-	return &waiter{child: c, heard: c.pods[report.Index], ordered: c.ordered, replaced: c.pods[report.Index].replaced}
+	return &waiter{job: known, child: c, heard: c.pods[report.Index], ordered: c.ordered, replaced: c.pods[report.Index].replaced}
 }
 
 // await returns a child's order once that is news, the waiter is woken, or the supervisor's patience is over.
 func (h *Hub) await(request context.Context, w *waiter, report protocol.Report) protocol.Order {
 	ctx, cancel := context.WithTimeout(request, min(report.Patience, longestWait))
 	defer cancel()
-	if !h.orderOf(w.child).IsNews(report) {
+	if !h.orderOf(w).IsNews(report) {
 		select {
 		case <-w.ordered:
 		case <-w.replaced:
@@ -154,7 +158,7 @@ func (h *Hub) await(request context.Context, w *waiter, report protocol.Report) 
 	if request.Err() != nil {
 		h.noteHangUp(w)
 	}
-	return h.orderOf(w.child)
+	return h.orderOf(w)
 }
 
 // noteHangUp is for a request that was given up. If the supervisor did that itself, its next report follows at once.
@@ -165,11 +169,17 @@ func (h *Hub) noteHangUp(w *waiter) {
 	w.heard.hungUp = true
 }
 
-func (h *Hub) orderOf(c *child) protocol.Order {
+func (h *Hub) orderOf(w *waiter) protocol.Order {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 
+	c := w.child
 	order := onTheWire(c.order)
 	order.StacksRequest = c.stacksRequest()
+	if order.Start {
+		order.Variables = c.variables
+	} else if order.Standby {
+		order.Recipes = w.job.recipes[c.template].texts
+	}
 	return order
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -13,16 +14,17 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/check"
+	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
 )
 
 const (
@@ -60,6 +62,13 @@ type Setup struct {
 	MessagePatterns []string
 	// Deadline is the progress deadline, if there is one. A short one makes reports more frequent.
 	Deadline time.Duration
+	// WarmStart keeps Python interpreters waiting, with their libraries imported, for the next attempt. It needs Hold.
+	WarmStart bool
+	// StartCheck, if set, must pass before each attempt. If it fails the container exits, which [pods.Ending] takes for a disruption.
+	StartCheck *policy.StartCheck
+	// Variables are those whose values depend on the pod's rank, in a job with spares. Give a spare the same names, with
+	// any values. [SetOrder] gives the later ones, also to each $(NAME) in the command and in other variables. They need an Order.
+	Variables map[string]string
 }
 
 // ErrNoCommand is the error of [Wrap] for a container that leaves its command to its image.
@@ -84,9 +93,9 @@ func Wrap(pod *corev1.Pod, setup Setup) error {
 	child := "metadata.labels['" + batchv1.ControllerUidLabel + "']"
 	if setup.Order != nil {
 		child = "metadata.uid"
-		metav1.SetMetaDataAnnotation(&pod.ObjectMeta, protocol.OrderAnnotation, textOf(onTheWire(*setup.Order)))
+		SetOrder(pod, *setup.Order, setup.Variables)
 	}
-	deferFreshVariables(main)
+	deferFreshVariables(main, slices.Sorted(maps.Keys(setup.Variables)))
 	main.Command = slices.Concat([]string{protocol.Program, "run"}, main.Command)
 	pods.AddEnv(main,
 		pods.Env(protocol.ConfigVariable, setup.config(&pod.Spec, main)),
@@ -139,6 +148,12 @@ func (s Setup) check() error {
 		return fmt.Errorf("Options.URL must be like http://operator.platform.svc:8082, not %q", s.URL)
 	case s.Secret.Name == "":
 		return errors.New("Setup.Secret must name the Secret with the job's key")
+	case s.WarmStart && !s.Hold:
+		return errors.New("Setup.WarmStart needs Hold")
+	case len(s.Variables) > 0 && s.Order == nil:
+		return errors.New("Setup.Variables need an Order")
+	case s.StartCheck != nil && check.Command(s.StartCheck.Command) != nil:
+		return fmt.Errorf("Setup.StartCheck.Command %w", check.Command(s.StartCheck.Command))
 	}
 	var budget check.PatternBudget
 	if errs := budget.Validate(field.NewPath("Setup", "MessagePatterns"), s.MessagePatterns); len(errs) > 0 {
@@ -166,6 +181,16 @@ func (s Setup) config(spec *corev1.PodSpec, main *corev1.Container) string {
 		StopSignal:      stopSignalOf(main),
 		PreStop:         preStopOf(main),
 	}
+	config.WarmStart = s.WarmStart
+	config.Variables = slices.Sorted(maps.Keys(s.Variables))
+	if c := s.StartCheck; c != nil {
+		const defaultSeconds = 300
+		config.Check = &protocol.Check{
+			Command: c.Command,
+			Timeout: limits.Seconds(max(ptr.Deref(c.TimeoutSeconds, defaultSeconds), 1)),
+			Period:  limits.Seconds(max(ptr.Deref(c.PeriodSeconds, defaultSeconds), 1)),
+		}
+	}
 	config.MemoryFolders, config.OwnsMemory = memoryOf(spec, main)
 	for _, variable := range podspec.FlightRecorder(main) {
 		config.Defaults = labels.Merge(config.Defaults, labels.Set{variable.Name: variable.Value})
@@ -182,8 +207,8 @@ func fieldVariable(name, path string) corev1.EnvVar {
 }
 
 // deferFreshVariables leaves it to the supervisor to expand the variables that change at a restart.
-func deferFreshVariables(main *corev1.Container) {
-	names := []string{protocol.AttemptVariable, protocol.RestartsVariable}
+func deferFreshVariables(main *corev1.Container, names []string) {
+	names = append(names, protocol.AttemptVariable, protocol.RestartsVariable)
 	if podspec.FindEnv(main, protocol.RendezvousVariable) != nil {
 		names = append(names, protocol.RendezvousVariable)
 	}

@@ -3,10 +3,10 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"os/exec"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -47,8 +47,8 @@ type attempt struct {
 }
 
 func startAttempt(command []string, order protocol.Order, config protocol.Config, followed *progress, hook *pythonHook) (*attempt, error) {
-	command, env := withFreshValues(command, os.Environ(), order)
-	env = hook.withPath(withDefaults(env, config.Defaults))
+	command, env := withFreshValues(command, order, config)
+	env = hook.withPath(env)
 	path, err := exec.LookPath(command[0])
 	if err != nil && !errors.Is(err, exec.ErrDot) {
 		return nil, err
@@ -83,51 +83,11 @@ func startAttempt(command []string, order protocol.Order, config protocol.Config
 	return a, process.Release()
 }
 
-// withFreshValues returns the command and the variables of an order's attempt.
-func withFreshValues(command, env []string, order protocol.Order) (freshCommand, freshEnv []string) {
-	values := [][2]string{
-		{protocol.AttemptVariable, strconv.Itoa(int(order.Attempt))},
-		{protocol.RestartsVariable, strconv.Itoa(int(order.Restarts))},
-	}
-	expand := func(word string) string {
-		for _, value := range values {
-			word = strings.ReplaceAll(word, protocol.Placeholder(value[0]), value[1])
-		}
-		return word
-	}
-	if id, set := os.LookupEnv(protocol.RendezvousVariable); set {
-		values = append(values, [2]string{protocol.RendezvousVariable, expand(id) + order.Suffix})
-	}
-	for _, word := range command {
-		freshCommand = append(freshCommand, expand(word))
-	}
-	for _, variable := range env {
-		name, _, _ := strings.Cut(variable, "=")
-		if !slices.ContainsFunc(values, func(value [2]string) bool { return value[0] == name }) {
-			freshEnv = append(freshEnv, expand(variable))
-		}
-	}
-	for _, value := range values {
-		freshEnv = append(freshEnv, value[0]+"="+value[1])
-	}
-	return freshCommand, freshEnv
-}
-
-// withDefaults returns some variables, and those of the defaults that the container lacks.
-func withDefaults(env []string, defaults map[string]string) []string {
-	for name, value := range defaults {
-		if _, set := os.LookupEnv(name); !set {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
-}
-
 // lookForMPIRanks does so often at first, and seldom once the attempt has run for long.
-func (a *attempt) lookForMPIRanks() {
+func (a *attempt) lookForMPIRanks(spared sessions) {
 	const shortest, longest = 500 * time.Millisecond, 10 * time.Second
 	if now := time.Now(); !a.exited && now.After(a.mpiCheck) {
-		a.mpiRanks = withMPIRanks(a.mpiRanks)
+		a.mpiRanks = withMPIRanks(a.mpiRanks, readTree(spared))
 		a.mpiCheck = now.Add(min(max(now.Sub(a.progress.started)/20, shortest), longest))
 	}
 }
@@ -135,7 +95,7 @@ func (a *attempt) lookForMPIRanks() {
 // noteExit records how the command has ended.
 func (a *attempt) noteExit(status syscall.WaitStatus) {
 	a.exited = true
-	a.ended = time.Now()
+	a.ended = cmp.Or(a.ended, time.Now())
 	a.code = exitCodeOf(status)
 	if status.Signaled() {
 		a.killedBy = status.Signal()
@@ -143,7 +103,7 @@ func (a *attempt) noteExit(status syscall.WaitStatus) {
 }
 
 func (a *attempt) describe(report *protocol.Report) {
-	if a.exited {
+	if !a.ended.IsZero() {
 		report.ExitAge = age(a.ended)
 		report.Code = int32(a.code)
 		report.OutOfMemory = a.outOfMemory

@@ -127,9 +127,33 @@ func (a *attempt) noteEndUnderWay() {
 	case a.exited:
 	case end == nil || end.Rank == nil:
 		a.end = nil
-	case a.end == nil || !a.end.began.Equal(end.began) || a.end.text != end.text || a.end.output != end.output:
+	case a.end == nil || !a.end.began.Equal(end.began) || a.end.text != end.text || a.end.output != end.output || a.end.confirmed != end.confirmed:
 		end.Matched = matchesIn(a.config.MessagePatterns, end.text, a.lastWordsOf(end))
 		end.Diagnosis = end.Checked()
 		a.end = end
+	}
+}
+
+// isDoomed reports whether a rank has raised an exception with which the command is sure to fail. That is so if the
+// command is the rank itself, or a torchrun with no restart left. A script may yet do anything.
+func (a *attempt) isDoomed() bool {
+	if a.exited || a.end == nil || !a.end.confirmed || a.end.Exception == "" || a.end.code != 1 {
+		return false
+	}
+	rank := &a.end.process
+	return rank.is(a.pid) || (rank.lastTry && rank.launcher.is(a.pid))
+}
+
+// failEarly takes a doomed command to have failed, while it is still on its way out.
+func (a *attempt) failEarly() {
+	a.ended = time.Now()
+	a.code = a.end.code
+	last := a.progress.tail.last(tailSize)
+	if a.message = readStart(a.config.MessageFile, protocol.MaxMessage); a.message != "" {
+		return
+	}
+	a.end.Matched = matchesIn(a.config.MessagePatterns, a.end.text, last)
+	if a.config.ShowOutput {
+		a.message = last + a.end.text
 	}
 }

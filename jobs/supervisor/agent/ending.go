@@ -24,6 +24,9 @@ type ending struct {
 	// hook is the preStop command while it runs, and signalAt the end of a preStop sleep.
 	hook     int
 	signalAt time.Time
+	// first is a rank that is on its way out, and gets until firstUntil to finish that before anything else is stopped.
+	first      int
+	firstUntil time.Time
 	// signalled has each process that has had the signal. It is nil until the hook is over.
 	signalled map[int]bool
 	// strangers ran beside the command and not under it, as daemons and exec sessions do.
@@ -56,15 +59,26 @@ func stopGracefully(hook *protocol.Hook, signal syscall.Signal, grace time.Durat
 	return e
 }
 
+// after has the ending wait for one process to exit by itself, for up to the grace period. The others then still have all of theirs.
+func (e *ending) after(pid int) *ending {
+	e.first = pid
+	e.firstUntil = e.killAt
+	return e
+}
+
 // advance signals and kills whatever is due, and reports whether every process has gone.
-func (e *ending) advance(command *attempt) (over bool) {
-	live := readTree()
+func (e *ending) advance(command *attempt, spared sessions) (over bool) {
+	live := readTree(spared)
 	if len(live) == 0 {
 		// One that forks and exits during a listing can hide its child from that listing.
-		live = readTree()
+		live = readTree(spared)
 	}
 	now := time.Now()
 	if e.signalled == nil {
+		if _, firstRuns := live[e.first]; firstRuns && now.Before(e.firstUntil) {
+			e.killAt = now.Add(e.firstUntil.Sub(e.began))
+			return false
+		}
 		_, hookRuns := live[e.hook]
 		if (hookRuns || now.Before(e.signalAt)) && !command.exited && now.Before(e.killAt) {
 			return false

@@ -14,6 +14,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"time"
 
@@ -68,6 +69,7 @@ func newLink(config protocol.Config) (*link, error) {
 // keepPosted sends a report if none is awaiting its answer, or if that one is out of date.
 func (l *link) keepPosted(report protocol.Report) {
 	changed := report.IsNews(l.posted) || report.Worked != l.posted.Worked || len(report.Ranks) != len(l.posted.Ranks) || !sameEnd(report.End, l.posted.End)
+	changed = changed || !slices.Equal(report.Recipes, l.posted.Recipes)
 	if !changed && (l.cancel != nil || time.Now().Before(l.retryAt)) {
 		return
 	}

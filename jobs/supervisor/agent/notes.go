@@ -9,7 +9,8 @@ import (
 
 // The kinds of note that the Python hook sends, each with its fields after the pid.
 const (
-	// noteStarted has the parent, the rank if the variables tell it, and the descriptor for stacks.
+	// noteStarted has the parent, the rank if the variables tell it, the descriptor for stacks, its proxy
+	// or 0, and 1 if its torchrun has no restart left.
 	noteStarted = "started"
 	// noteJoined has the same, once the process is in PyTorch's process group.
 	noteJoined = "joined"
@@ -21,21 +22,28 @@ const (
 	noteTold = "told"
 	// noteReaped has the status that the process's parent has waited for.
 	noteReaped = "reaped"
+	// noteCold has the reason why the process was not started warm.
+	noteCold = "cold"
+
+	// A waiting interpreter sends these three: a text for the log, that its recipe is written, and its name once it is of no more use.
+	noteSaid  = "said"
+	noteReady = "ready"
+	noteStale = "stale"
 )
 
 // A note is one message of the hook's about one process.
 type note struct {
 	kind   string
 	pid    int
-	fields [3]string
+	fields [5]string
 }
 
 // parseNote takes any text. A field that is missing is empty.
 func parseNote(text string) note {
-	var words [5]string
+	var words [7]string
 	copy(words[:], strings.SplitN(text, "\t", len(words)))
 	pid, _ := strconv.Atoi(words[1]) // no process has the pid 0
-	return note{kind: words[0], pid: pid, fields: [3]string(words[2:])}
+	return note{kind: words[0], pid: pid, fields: [5]string(words[2:])}
 }
 
 // number is a field's, or -1.

@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-//go:embed python/sitecustomize.py python/_jobkit_hook.py
+//go:embed python/*.py
 var hookFiles embed.FS
 
 const (
@@ -39,6 +39,8 @@ type pythonHook struct {
 
 	mu       sync.Mutex
 	listener func(note)
+	// waiters has the notes of the waiting interpreters, which outlast an attempt.
+	waiters chan note
 }
 
 // installHook writes the hook into a folder, and begins to read its notes.
@@ -65,7 +67,7 @@ func installHook(parent string) (*pythonHook, error) {
 	if err != nil {
 		return nil, err
 	}
-	hook := &pythonHook{folder: folder, flushed: make(chan struct{}, 1), news: make(chan struct{}, 1)}
+	hook := &pythonHook{folder: folder, flushed: make(chan struct{}, 1), news: make(chan struct{}, 1), waiters: make(chan note, 64)}
 	// With a writer of its own, the pipe never ends.
 	if hook.notes, err = os.OpenFile(notes, os.O_RDWR, 0); err != nil { //nolint:gosec // it was just made
 		return nil, err
@@ -92,6 +94,13 @@ func (h *pythonHook) read() {
 }
 
 func (h *pythonHook) pass(n note) {
+	if n.kind == noteSaid || n.kind == noteReady || n.kind == noteStale {
+		select {
+		case h.waiters <- n:
+		default:
+		}
+		return
+	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.listener != nil {

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -27,12 +28,20 @@ type ranks struct {
 
 	mu        sync.Mutex
 	processes map[int]*pythonProcess
+	// warm is set once any has started warm, and reasons are those given for starting cold.
+	warm    bool
+	reasons []string
 }
 
 // A pythonProcess is a rank, or a Python program that no other has started, as a launcher is.
 type pythonProcess struct {
 	pid  int
 	rank int
+	// proxy is the process that stands for it after a warm start, or zero.
+	proxy int
+	// launcher is its nearest known ancestor, or nil. LastTry is set if that is a torchrun with no restart left.
+	launcher *pythonProcess
+	lastTry  bool
 	// stacks is the descriptor to which it writes its stacks.
 	stacks int
 	// told has a bit for each signal that a launcher has sent it. Whatever it does after that is no cause.
@@ -53,6 +62,8 @@ type rankEnd struct {
 	text, output string
 	// mark is where its last words begin in the output, if a launcher has waited for it.
 	mark *int64
+	// process is the one whose end it is, in a copy that firstEnd returns.
+	process pythonProcess
 }
 
 func newRanks(output *tail) *ranks {
@@ -62,11 +73,16 @@ func newRanks(output *tail) *ranks {
 func (r *ranks) hear(n note) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	process := r.processes[n.pid]
+	process := r.find(n.pid)
 	switch {
 	case n.kind == noteStarted || n.kind == noteJoined:
 		r.add(n)
 	case process == nil:
+	case n.kind == noteCold:
+		if reason := n.fields[0]; !slices.Contains(r.reasons, reason) && len(r.reasons) < protocol.MaxRanks {
+			say("Python starts cold, because %s", reason)
+			r.reasons = append(r.reasons, reason)
+		}
 	case n.kind == noteTold:
 		process.noteSignal(syscall.Signal(n.number(0)))
 	case n.kind == noteReaped && n.number(0) >= 0:
@@ -81,24 +97,48 @@ func (r *ranks) hear(n note) {
 	}
 }
 
+// find returns the process that has a pid, or whose proxy has, or nil.
+func (r *ranks) find(pid int) *pythonProcess {
+	for _, process := range r.processes {
+		if process.is(pid) {
+			return process
+		}
+	}
+	return nil
+}
+
+func (p *pythonProcess) is(pid int) bool {
+	return p != nil && pid > 0 && (p.pid == pid || p.proxy == pid)
+}
+
+// startedWarm reports whether any process has.
+func (r *ranks) startedWarm() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+
+	return r.warm
+}
+
 // noteOwnExit is for the command, which the supervisor itself has waited for.
 func (r *ranks) noteOwnExit(pid int, status syscall.WaitStatus) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 
-	if process := r.processes[pid]; process != nil {
+	if process := r.find(pid); process != nil {
 		process.noteExit(status)
 	}
 }
 
 // add leaves out a process that only helps another, as a data loader's worker does.
 func (r *ranks) add(n note) {
-	process := &pythonProcess{pid: n.pid, rank: n.number(1), stacks: n.number(2)}
+	process := &pythonProcess{pid: n.pid, rank: n.number(1), stacks: n.number(2), proxy: max(n.number(3), 0), lastTry: n.number(4) == 1}
+	r.warm = r.warm || process.proxy != 0
 	delete(r.processes, n.pid)
 	ancestor := r.ancestorOf(n.number(0))
 	if n.kind == noteStarted && ancestor != nil && (process.rank == noRank || process.rank == ancestor.rank) {
 		return
 	}
+	process.launcher = ancestor
 	r.forgetBefore(process, n.kind == noteJoined)
 	if len(r.processes) < protocol.MaxRanks {
 		r.processes[n.pid] = process
@@ -123,7 +163,7 @@ func (r *ranks) forgetBefore(next *pythonProcess, joined bool) {
 func (r *ranks) ancestorOf(parent int) *pythonProcess {
 	const deepest = 64
 	for depth := 0; parent > 0 && depth < deepest; depth++ {
-		if known := r.processes[parent]; known != nil {
+		if known := r.find(parent); known != nil {
 			return known
 		}
 		parent, _ = inspect(parent)
@@ -154,7 +194,7 @@ func (p *pythonProcess) noteEnd(n note) {
 	if code <= 0 || (p.end != nil && p.end.confirmed) {
 		return
 	}
-	end := &rankEnd{began: time.Now(), code: code, confirmed: confirmed, text: n.fields[2]}
+	end := &rankEnd{began: time.Now(), code: code, confirmed: confirmed, text: strings.TrimRight(strings.Join(n.fields[2:], "\t"), "\t")}
 	end.Exception = n.fields[1]
 	end.Symptom = protocol.OwnError
 	if symptom := protocol.SymptomIn(end.text); symptom != "" {
@@ -227,6 +267,7 @@ func (r *ranks) firstEnd() *rankEnd {
 // of returns a copy of the end, with its process's rank, and with the symptom in its last output if it has no exception.
 func (e rankEnd) of(process *pythonProcess) *rankEnd {
 	e.Rank = rankNumber(process.rank)
+	e.process = *process
 	if e.Exception == "" {
 		e.Symptom = cmp.Or(symptomOf(e.code, e.output), e.Symptom)
 	}

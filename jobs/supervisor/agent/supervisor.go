@@ -5,6 +5,7 @@ package agent
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -55,6 +56,10 @@ type supervisor struct {
 	// hook is nil if it could not be installed. Stacks has the answer to each request for those.
 	hook   *pythonHook
 	stacks chan stacksAnswer
+	// warmer is nil without a warm start. LastWasWarm is set if the last attempt had one.
+	warmer      *warmer
+	lastWasWarm bool
+	gate        gate
 }
 
 // A stacksAnswer is what an attempt's ranks have written at one request.
@@ -86,6 +91,12 @@ func newSupervisor(config protocol.Config, command []string) (*supervisor, error
 		say("Python runs without the hook that names a failed rank: %v", err)
 	}
 	s.stacks = make(chan stacksAnswer)
+	s.gate.config = config
+	if config.WarmStart && s.hook != nil {
+		if s.warmer, err = newWarmer(s.hook, config); err != nil {
+			return nil, fmt.Errorf("preparing the warm start: %w", err)
+		}
+	}
 	return s, adoptOrphans()
 }
 
@@ -97,6 +108,7 @@ func (s *supervisor) run() int {
 	signal.Notify(signals)
 	files := time.NewTicker(fileCheck)
 	defer files.Stop()
+	defer s.warmer.endAll()
 	s.readFiles()
 	for {
 		if code, over := s.advance(); over {
@@ -116,11 +128,14 @@ func (s *supervisor) run() int {
 				s.answered = time.Now()
 				s.obey(answer.order)
 				s.takeUpRequest(answer.order)
+				s.warmAsSpare(answer.order)
 			}
 		case <-files.C:
 			s.readFiles()
 		case <-s.hook.changes():
 			s.lookAtRanks()
+		case n := <-s.warmer.news():
+			s.warmer.hear(n, s.variables())
 		case answer := <-s.stacks:
 			answer.of.stacks = answer.stacks
 			answer.of.stacksAnswer = answer.request
@@ -132,7 +147,10 @@ func (s *supervisor) run() int {
 func (s *supervisor) readFiles() {
 	if s.current != nil {
 		s.current.progress.readStepFile()
-		s.current.lookForMPIRanks()
+		s.current.lookForMPIRanks(s.warmer.spared())
+	}
+	if s.warmer != nil && s.state == protocol.Running {
+		s.warmer.follow(s.current.ranks.running())
 	}
 	s.lookAtRanks()
 	if s.state != protocol.Waiting {
@@ -146,8 +164,25 @@ func (s *supervisor) readFiles() {
 }
 
 func (s *supervisor) lookAtRanks() {
-	if s.state == protocol.Running {
-		s.current.noteEndUnderWay()
+	if s.state != protocol.Running {
+		return
+	}
+	s.current.noteEndUnderWay()
+	if s.config.WarmStart && s.config.Hold && s.current.isDoomed() {
+		s.current.failEarly()
+		s.state = protocol.Failed
+	}
+}
+
+// variables are those that the command gets under the latest order.
+func (s *supervisor) variables() []string {
+	_, env := withFreshValues(nil, s.order, s.config)
+	return s.hook.withPath(env)
+}
+
+func (s *supervisor) warmAsSpare(order protocol.Order) {
+	if s.warmer != nil && s.state == protocol.Waiting && s.order.Standby {
+		s.warmer.followPeer(order.Recipes, s.variables())
 	}
 }
 
@@ -177,16 +212,27 @@ func (s *supervisor) obey(order protocol.Order) {
 			s.state = protocol.Stopping
 			s.stopForRestart()
 		}
-	case order.Attempt == s.order.Attempt && order.Start:
+	case order.Attempt == s.order.Attempt && (order.Start || (order.Standby && !s.order.Start)):
 		s.order = order
 	}
 	s.order.Release = order.Release
+	if order.Release && s.state == protocol.Failed {
+		s.stopForRestart() // a command that was only doomed may never exit
+	}
 }
 
-// stopForRestart stops the processes as the kubelet stops a container. It runs no hook for a command that has exited.
+// stopForRestart stops the processes as the kubelet stops a container. It runs no hook for a command that has failed.
 func (s *supervisor) stopForRestart() {
-	if s.ending == nil && !s.current.exited {
+	failed := s.current
+	switch {
+	case s.ending != nil || failed.exited:
+	case failed.ended.IsZero():
 		s.ending = stopGracefully(s.config.PreStop, s.stopSignal(), s.config.Grace)
+	case failed.end.Symptom == protocol.LostPeer:
+		s.ending = stopGracefully(nil, s.stopSignal(), s.config.Grace)
+	default:
+		// The rank that has raised may be saving its work or its logs.
+		s.ending = stopGracefully(nil, s.stopSignal(), s.config.Grace).after(failed.end.process.pid)
 	}
 }
 
@@ -215,12 +261,13 @@ func (s *supervisor) handle(received syscall.Signal) {
 // advance does whatever is due, and reports whether the container is to exit.
 func (s *supervisor) advance() (code int, over bool) {
 	s.reap()
-	if s.ending != nil && s.ending.advance(s.current) {
+	if s.ending != nil && s.ending.advance(s.current, s.warmer.spared()) {
 		s.ending = nil
 	}
 	if s.state == protocol.Stopping && s.ending == nil {
 		s.earlier = s.current.progress.history()
 		s.unclean = !s.memory.clear()
+		s.lastWasWarm = s.current.ranks.startedWarm()
 		s.current = nil
 		s.state = protocol.Waiting
 	}
@@ -228,8 +275,12 @@ func (s *supervisor) advance() (code int, over bool) {
 	switch {
 	case s.current == nil && (s.state == protocol.Leaving || s.order.Release):
 		return terminated, true
-	case s.state == protocol.Waiting && s.order.Start:
+	case s.state == protocol.Waiting && s.gate.opens(s.order):
 		return cannotStartCode, !s.start()
+	case s.gate.failure != "":
+		_ = os.WriteFile(s.config.MessageFile, []byte(s.gate.failure), 0o600) // the log has it too
+		s.state = protocol.Leaving
+		return s.gate.code, true
 	case s.current == nil || !s.current.exited || s.state == protocol.Stopping || s.holds():
 		return 0, false
 	}
@@ -244,6 +295,7 @@ func (s *supervisor) holds() bool {
 }
 
 func (s *supervisor) start() (started bool) {
+	s.warmer.beforeAttempt(s.order, s.lastWasWarm)
 	current, err := startAttempt(s.command, s.order, s.config, newProgress(s.pattern, s.earlier), s.hook)
 	if err != nil {
 		say("%v", err)
@@ -267,13 +319,21 @@ func (s *supervisor) reap() {
 		if s.current != nil && !s.current.exited && pid == s.current.pid {
 			s.commandExited(status)
 		}
+		if pid == s.gate.pid {
+			s.gate.finish(exitCodeOf(status))
+		}
 	}
 }
 
 func (s *supervisor) commandExited(status syscall.WaitStatus) {
+	doomed := s.state == protocol.Failed && s.ending != nil
 	s.current.noteExit(status)
 	s.hook.flush()
 	s.current.ranks.noteOwnExit(s.current.pid, status)
+	if doomed {
+		s.current.code = s.current.end.code
+		s.current.explain()
+	}
 	if s.ending != nil {
 		return // it was being stopped for a restart
 	}
@@ -287,7 +347,7 @@ func (s *supervisor) commandExited(status syscall.WaitStatus) {
 	}
 
 	s.ending = killAtOnce()
-	s.ending.advance(s.current)
+	s.ending.advance(s.current, s.warmer.spared())
 	s.current.explain()
 	switch {
 	case s.state != protocol.Running:
@@ -304,6 +364,9 @@ func (s *supervisor) report() protocol.Report {
 	report := protocol.Report{Attempt: s.order.Attempt, State: s.state, Unclean: s.unclean}
 	if s.current != nil && s.current.number == s.order.Attempt {
 		s.current.describe(&report)
+	}
+	if s.warmer != nil && len(s.config.Variables) > 0 && s.state == protocol.Running {
+		report.Recipes = s.warmer.recipes
 	}
 	return report
 }

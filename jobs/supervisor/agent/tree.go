@@ -21,24 +21,32 @@ func adoptOrphans() error {
 	return nil
 }
 
+// sessions is a set of sessions' ids.
+type sessions map[int]bool
+
 // A tree has the parent of each live process of the container, but for the supervisor.
 type tree map[int]int
 
 // readTree lists the supervisor's descendants. As process 1 it lists all others in the
 // container, because mpirun may have started ranks there through kubectl exec.
-func readTree() tree {
+//
+// It leaves out the waiting interpreters. A program that one of them has started gets its signals through
+// its proxy, so it is listed as its own parent, and is never a root.
+func readTree(spared sessions) tree {
 	self := os.Getpid()
 	entries, _ := os.ReadDir("/proc") // every container has it
 	parents := map[int]int{}
+	waits := map[int]bool{}
 	var candidates []int
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
 		if err != nil || pid == self {
 			continue
 		}
-		parent, alive := inspect(pid)
+		parent, session, alive := inspectSession(pid)
 		parents[pid] = parent
-		if alive {
+		waits[pid] = spared[session]
+		if alive && !waits[pid] {
 			candidates = append(candidates, pid)
 		}
 	}
@@ -51,6 +59,9 @@ func readTree() tree {
 		}
 		if self == 1 || ancestor == self {
 			live[pid] = parents[pid]
+		}
+		if waits[parents[pid]] {
+			live[pid] = pid
 		}
 	}
 	return live
@@ -67,18 +78,24 @@ func (t tree) roots() []int {
 	return roots
 }
 
-// inspect reads a process's line in /proc. Its name, in brackets, may hold anything.
 func inspect(pid int) (parent int, alive bool) {
-	const stateField, parentField, threadsField = 0, 1, 17
+	parent, _, alive = inspectSession(pid)
+	return parent, alive
+}
+
+// inspectSession reads a process's line in /proc. Its name, in brackets, may hold anything.
+func inspectSession(pid int) (parent, session int, alive bool) {
+	const stateField, parentField, sessionField, threadsField = 0, 1, 3, 17
 	line := readProcFile(pid, "stat")
 	fields := strings.Fields(line[strings.LastIndexByte(line, ')')+1:])
 	if len(fields) <= threadsField {
-		return 0, false
+		return 0, 0, false
 	}
 	parent, _ = strconv.Atoi(fields[parentField])
+	session, _ = strconv.Atoi(fields[sessionField])
 	// A process whose first thread has ended looks dead while its others run.
 	dead := fields[stateField] == "Z" || fields[stateField] == "X"
-	return parent, !dead || fields[threadsField] > "1"
+	return parent, session, !dead || fields[threadsField] > "1"
 }
 
 func readProcFile(pid int, name string) string { return readStart(procPath(pid, name), 4096) }
@@ -112,7 +129,7 @@ func isShell(pid int) bool {
 // the grace period. Those of them that have a handler get the signal.
 func forward(command int, signal syscall.Signal) {
 	if isShell(command) && !catches(command, signal) {
-		readTree().signalHandlersUnder(command, signal)
+		readTree(nil).signalHandlersUnder(command, signal)
 		return
 	}
 	_ = syscall.Kill(command, signal) // it may just have exited

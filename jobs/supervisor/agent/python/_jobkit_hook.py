@@ -31,6 +31,9 @@ class Process:
 
     # A forked child, such as a data loader's worker, has another pid, and tells of no end of its own.
     pid = 0
+    # After a warm start, proxy is the process that the launcher has started, and parent is that one's.
+    proxy = 0
+    parent = 0
     stacks_descriptor = -1
     raised: BaseException | None = None
 
@@ -49,8 +52,14 @@ def send(kind: str, pid: int, *fields: object) -> None:
 
 
 def introduce(kind: str, rank: object) -> None:
+    if Process.pid not in (0, os.getpid()):
+        Process.proxy = 0
+        Process.parent = 0
     Process.pid = os.getpid()
-    send(kind, Process.pid, os.getppid(), rank, Process.stacks_descriptor)
+    restarts = os.environ.get("TORCHELASTIC_RESTART_COUNT")
+    last_try = restarts is not None and restarts == os.environ.get("TORCHELASTIC_MAX_RESTARTS")
+    parent = Process.parent or os.getppid()
+    send(kind, Process.pid, parent, rank, Process.stacks_descriptor, Process.proxy, int(last_try))
 
 
 def rank_in_environment() -> str:
@@ -184,27 +193,36 @@ def watch_process_group(distributed: ModuleType) -> None:
     vars(distributed).update(init_process_group=init_process_group, destroy_process_group=destroy_process_group)
 
 
-class TorchFinder:
-    """Finds no module itself. It has PyTorch's process group watched once that has been imported."""
+class AfterImport:
+    """Finds no module itself. It calls a function with the module of a name, once that has been imported."""
+
+    def __init__(self, name: str, action: Callable[[ModuleType], None]) -> None:
+        self.name = name
+        self.action = action
+        self.searching = False
 
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name != TORCH_DISTRIBUTED:
+        if name != self.name or self.searching:
             return None
-        others = [finder for finder in sys.meta_path if not isinstance(finder, TorchFinder) and hasattr(finder, "find_spec")]
-        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in others)), None)
+        self.searching = True
+        try:
+            finders = [finder for finder in sys.meta_path if hasattr(finder, "find_spec")]
+            spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
+        finally:
+            self.searching = False
         if spec is not None:
-            quietly(self.watch_after_loading, spec)
+            quietly(self.act_after_loading, spec)
         return spec
 
-    def watch_after_loading(self, spec: ModuleSpec) -> None:
+    def act_after_loading(self, spec: ModuleSpec) -> None:
         if spec.loader is None:
             return
         load = spec.loader.exec_module
 
         def exec_module(module: ModuleType) -> None:
             load(module)
-            if module.__name__ == TORCH_DISTRIBUTED:
-                quietly(watch_process_group, module)
+            if module.__name__ == self.name:
+                quietly(self.action, module)
 
         vars(spec.loader)["exec_module"] = exec_module
 
@@ -225,8 +243,12 @@ def watch_calls() -> None:
 
 
 def install() -> None:
-    quietly(answer_requests_for_stacks)
     quietly(watch_uncaught_exceptions)
     quietly(watch_calls)
-    sys.meta_path.insert(0, TorchFinder())
+    sys.meta_path.insert(0, AfterImport(TORCH_DISTRIBUTED, watch_process_group))
+
+
+def begin() -> None:
+    """Makes this process known to the supervisor, just before its program runs."""
+    quietly(answer_requests_for_stacks)
     quietly(introduce, "started", rank_in_environment())

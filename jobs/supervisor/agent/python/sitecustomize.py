@@ -11,6 +11,13 @@ FOLDER = os.path.dirname(os.path.abspath(__file__))
 
 try:
     import _jobkit_hook
+
+    STARTS_WARM = os.path.exists(os.path.join(FOLDER, "warm", "fresh"))
+    WAITS = STARTS_WARM and sys.argv[:2] == ["-c", "--jobkit-waiter"]
+    if STARTS_WARM:
+        import _jobkit_warm
+    if WAITS:
+        import _jobkit_waiter  # noqa: F401 (its command line calls it)
 except Exception:
     HAS_HOOK = False
 else:
@@ -31,3 +38,7 @@ try:
 finally:
     if HAS_HOOK:
         _jobkit_hook.install()
+    if HAS_HOOK and not STARTS_WARM:
+        _jobkit_hook.begin()
+    elif HAS_HOOK and not WAITS:
+        _jobkit_warm.start()
