@@ -66,10 +66,11 @@ load: ## Measure an operator on a real API server. RUN picks benchmarks. OPERATO
 	plane=$$($(GET) control-plane) && eval "$$plane" && go test -tags load -run '^$$' -bench '$(or $(RUN),.)' -benchtime 1x -count $(or $(COUNT),1) -timeout 0 ./internal/rigs/loadtest \
 		-operator '$(or $(OPERATOR),$(BIN)/operator $(LOAD_FLAGS))' -crds '$(abspath $(or $(CRDS),examples/operator/config/crd))'
 
-restart-bench: cluster-program ## Time restarts on the real cluster, in place and with new pods. It needs root on Debian.
+restart-bench: cluster-program ## Time real torchrun from a fault to its next step: with new pods, in place, warm, and with a spare. It needs what e2e does.
 	$(GET) cluster
-	$(CLUSTER) prepare
-	go test -tags e2e -run '^$$' -bench Restart -timeout 40m -exec '$(CLUSTER) run' ./internal/rigs/e2e
+	$(GET) frameworks
+	$(CLUSTER) prepare -frameworks
+	go test -tags e2e -run '^$$' -bench 'Restart/$(RUN)' -benchtime 1x -timeout 40m -exec '$(CLUSTER) run' ./internal/rigs/e2e
 
 blame-bench: cluster-program ## Count how often the right rank is named for faults under real torchrun. It needs what e2e does.
 	$(GET) cluster

@@ -57,7 +57,7 @@ func TestTheFirstCauseIsNamed(t *testing.T) {
 		"a kill that is reported last":        {LosePeer("a-0"), Wait(time.Second), Exit("b-0", 137), WantCulprit("b-0"), WantCounts(1, 0)},
 		"nobody, if all have lost a peer":     {LosePeer("a-0"), Wait(10 * time.Second), WantCulprit(""), wantIncident(`"reportedBy":"j-a-0"`), WantCounts(1, 0)},
 		"an exception alone is no incident":   {raise, Wait(time.Hour), WantCounts(0, 0)},
-		"a kill of the supervisor for memory": {KillSupervisor("b-0"), LosePeer("a-0", "b-1"), Wait(time.Minute), OutOfMemory("b-0"), wantIncident("j-b-0", "OOMKilled"), WantCounts(1, 0)},
+		"a kill of the supervisor for memory": {KillSupervisor("b-0"), LosePeer("a-0", "b-1"), Wait(time.Minute), Want(status.Running), OutOfMemory("b-0"), wantIncident("j-b-0", "OOMKilled", "T00:00:01Z"), WantCounts(1, 0)},
 		"a dead node":                         {Silence("b-0"), LosePeer("a-0", "b-1"), Wait(10 * time.Second), WantCulprit("b-0"), wantIncident(`"blamesNode":true`), WantCounts(0, 1)},
 	} {
 		for _, inPlace := range []bool{false, true} {

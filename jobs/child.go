@@ -60,6 +60,8 @@ type Child struct {
 	UnreachableSince time.Time
 	// RebootTime is when the kubelet found a container gone that it restarts in place, or zero.
 	RebootTime time.Time
+	// UnhealthyDevice names a device that its pod's status reports as unhealthy, or is empty.
+	UnhealthyDevice string
 	// TerminatingPods are those of a batch Job's pods that are being deleted. They are needed only
 	// once that has lasted some seconds, to find any that are stuck on a dead node.
 	TerminatingPods []*corev1.Pod

@@ -106,7 +106,7 @@ func TestAReplacementSharesTheKeptPodsFreshRendezvous(t *testing.T) {
 		t.Errorf("the ids are %q and %q", a, b)
 	}
 	for _, pod := range []*corev1.Pod{made, kept} {
-		if order := pod.Annotations["jobkit/order"]; order != `{"attempt":1,"start":true,"restarts":1,"suffix":"-1"}` {
+		if order := pod.Annotations["jobkit/order"]; order != `{"attempt":1,"start":true,"restarts":1,"suffix":"-1","noProgress":true}` {
 			t.Errorf("%s has the order %s", pod.Name, order)
 		}
 	}

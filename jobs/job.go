@@ -78,6 +78,8 @@ type Job struct {
 
 	// realNames has each role's own name, by the one that [ForRoles] has given it.
 	realNames map[string]string
+	// ranks has those of each role with spares, by its name in lower case, in the job that [ByRank] shows.
+	ranks map[string]*status.Ranks
 }
 
 // Dialect is all that differs between the operators whose kinds jobkit serves, apart from their children's labels.

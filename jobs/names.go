@@ -35,7 +35,7 @@ func (j Job) ChildName(role string, index int32) string {
 	if findRole(j.Roles, role).Unindexed {
 		return name
 	}
-	return name + "-" + strconv.Itoa(int(index))
+	return name + "-" + strconv.Itoa(int(j.ranks[j.inNames(role)].IndexOf(index)))
 }
 
 // ParseChildName undoes [Job.ChildName]. The role need not be in the spec any more.

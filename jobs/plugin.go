@@ -74,14 +74,22 @@ func (t Topology) Peer(roles ...string) (Child, *corev1.Container) {
 			continue
 		}
 		var first *Child
+		var firstMain *corev1.Container
 		for j := range t.Children {
 			child := &t.Children[j]
 			if child.Role == t.Job.Roles[i].Name && child.Pod != nil && child.isPeer() && (first == nil || child.Index < first.Index) {
-				first = child
+				main := pods.Main(&child.Pod.Spec, t.Job.mainOf(child, child.Pod))
+				if t.Job.ranks != nil {
+					main = asOrdered(child, main)
+				}
+				if main != nil {
+					first = child
+					firstMain = main
+				}
 			}
 		}
 		if first != nil {
-			return *first, pods.Main(&first.Pod.Spec, t.Job.mainOf(first, first.Pod))
+			return *first, firstMain
 		}
 	}
 	return Child{}, nil

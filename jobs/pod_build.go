@@ -29,7 +29,7 @@ func NewPod(job Job, replica Replica) *corev1.Pod {
 	delete(pod.Labels, job.label(labelIndex))
 	maps.Copy(pod.Labels, job.replicaSelector(replica.Role, replica.Index))
 	pod.Labels[job.label(labelAttempt)] = strconv.Itoa(int(replica.Attempt))
-	if role.Leader && replica.Index == 0 {
+	if role.Leader && replica.Index == job.ranksOf(role).IndexOf(0) {
 		pod.Labels[job.label(labelLeader)] = "master"
 	}
 	pod.Spec.RestartPolicy = job.podRestartPolicy(role)
@@ -40,6 +40,7 @@ func NewPod(job Job, replica Replica) *corev1.Pod {
 			Env("JOB_ATTEMPT", strconv.Itoa(int(replica.Attempt))),
 			Env("JOB_RESTARTS", strconv.Itoa(int(job.Status.Restarts))))
 	}
+	job.addRank(pods.Main(&pod.Spec, role.MainContainer), role, replica.Index)
 	return pod
 }
 
@@ -49,7 +50,7 @@ func (j Job) podRestartPolicy(role Role) corev1.RestartPolicy {
 	if role.LongRunning && policy == RestartAlways {
 		policy = RestartOnFailure // a restart by the kubelet would be charged, even after an exit with 0
 	}
-	judged := j.Policy.OnFailure != "" || j.Overrides.Judge != nil || slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool {
+	judged := j.Policy.OnFailure != "" || j.Policy.StartCheck != nil || role.Spares > 0 || j.Overrides.Judge != nil || slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool {
 		return !rule.Disruption && check.SelectsRole(rule.Roles, role.Name)
 	})
 	if policy == RestartExitCode || (policy == RestartOnFailure && judged) {

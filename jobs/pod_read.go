@@ -32,6 +32,7 @@ func ReadPod(job Job, pod *corev1.Pod) Child {
 		child.LastCrash = trouble.LastCrash
 		child.UnreachableSince = trouble.UnreachableSince
 		child.RebootTime = trouble.RebootTime
+		child.UnhealthyDevice = trouble.UnhealthyDevice
 	}
 	return child
 }

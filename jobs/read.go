@@ -125,13 +125,14 @@ func describe(job *Job, child *Child, replica *lifecycle.Replica) {
 	replica.Suspended = child.Suspended
 	replica.Gone = child.Gone
 	replica.Damaged = child.Damage != "" || child.Role == ""
-	if child.Restarts > 0 || child.LastCrash != nil || child.nodeFailed() {
+	if child.Restarts > 0 || child.LastCrash != nil || child.nodeFailed() || child.UnhealthyDevice != "" {
 		replica.Trouble = &pods.Trouble{
 			Waiting:          child.Waiting,
 			Restarts:         child.Restarts,
 			LastCrash:        child.LastCrash,
 			UnreachableSince: child.UnreachableSince,
 			RebootTime:       child.RebootTime,
+			UnhealthyDevice:  child.UnhealthyDevice,
 		}
 	}
 	// The rest matters only for a pod that is about to end, and takes a look at the pod itself.

@@ -63,6 +63,7 @@ func (j Job) lifecycleRole(role *Role) lifecycle.Role {
 		Name:            role.Name,
 		Replicas:        role.Replicas,
 		MinReplicas:     role.MinReplicas,
+		Spares:          role.Spares,
 		Indexes:         role.Indexes,
 		RestartPolicy:   role.restartPolicy(),
 		Leader:          role.Leader,

@@ -40,7 +40,7 @@ func plan(seen *reading, next *stepped, wired wirings) (Plan, error) {
 	s, untilProgress := withProgress(next, before, s)
 	result.Status = p.withDispensable(s)
 	result.Incidents = next.out.Incidents
-	result.Events = append(eventsBetween(job, before, result.Status), outdatedEvents(next)...)
+	result.Events = append(eventsBetween(job, before, result.Status), slices.Concat(outdatedEvents(next), spareEvents(next))...)
 
 	var untilTTL time.Duration
 	result.DeleteJob, untilTTL = p.mayDeleteJob(result.Status)

@@ -47,3 +47,11 @@ func eventsBetween(job Job, before, after status.Job) []Event {
 	}
 	return events
 }
+
+// spareEvents tells of the first spare that this pass replaces.
+func spareEvents(next *stepped) []Event {
+	if len(next.out.LostSpares) == 0 {
+		return nil
+	}
+	return []Event{{Reason: "SpareLost", Message: text.Clip("replacing a spare: "+next.out.LostSpares[0].Describe(), maxEventMessage)}}
+}

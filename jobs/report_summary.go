@@ -31,7 +31,7 @@ func (p planner) withDispensable(next status.Job) status.Job {
 func (p planner) summary(s status.Job) *status.Summary {
 	var wanted int32
 	for _, role := range p.next.roles {
-		wanted += min(max(role.Size(), 0), maxReplicas)
+		wanted += min(max(role.Size()-max(role.Spares, 0), 0), maxReplicas)
 	}
 	restarts := int64(stored.Recoveries(s))
 	for _, m := range p.next.unsettled {

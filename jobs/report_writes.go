@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -95,7 +96,7 @@ func (p planner) writesWithinBudget(job Job) (Plan, error) {
 			built += findRole(job.Roles, m.Role).Template.Size()
 			writes.left--
 		} else if m.Standing == lifecycle.Kept {
-			plan.Update = append(plan.Update, relabel(p.next.children[m.Position].Object, object))
+			plan.Update = append(plan.Update, job.relabel(p.next.children[m.Position].Object, object))
 			writes.left--
 		} else if update, ready := job.KindOf(m.Role).Resume(p.next.children[m.Position].Object, object); ready {
 			plan.Update = append(plan.Update, update)
@@ -179,9 +180,14 @@ func (j Job) annotateAttempt(pod *corev1.Pod, attempt int32) {
 }
 
 // relabel is the update that makes a kept child the one that would be built now. It carries the order to start.
-func relabel(have, want Object) Update {
+func (j Job) relabel(have, want Object) Update {
 	relabelled := copyOf(have)
-	relabelled.SetLabels(labels.Merge(have.GetLabels(), want.GetLabels()))
+	// The leader's rank may have gone to another pod.
+	kept := maps.Clone(have.GetLabels())
+	if j.HasSpares() {
+		delete(kept, j.label(labelLeader))
+	}
+	relabelled.SetLabels(labels.Merge(kept, want.GetLabels()))
 	relabelled.SetAnnotations(labels.Merge(have.GetAnnotations(), want.GetAnnotations()))
 	return Update{Old: have, New: relabelled}
 }

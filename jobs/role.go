@@ -23,6 +23,10 @@ type Role struct {
 	// MinReplicas is how many must run, and MaxReplicas how many may: more is a mistake
 	// in the spec. Zero means Replicas.
 	MinReplicas, MaxReplicas int32
+	// Spares is how many of Replicas wait in reserve. That is a mistake in the spec unless the kind sets
+	// MayHaveSpares, which says that every plugin that tells these pods of their ranks is a [ByRank].
+	Spares        int32
+	MayHaveSpares bool
 	// Indexes, if not nil, lists the members in ascending order, in place of the
 	// lowest Replicas indexes. A queue sets it.
 	Indexes []int32
@@ -94,6 +98,7 @@ func (s ReplicaSpec) Role(name string, path *field.Path) Role { return s.fill(Ro
 
 func (s ReplicaSpec) fill(role Role, path *field.Path) Role {
 	role.Replicas = ptr.Deref(s.Replicas, 1)
+	role.Spares = s.Spares
 	role.RestartPolicy = cmp.Or(s.RestartPolicy, role.RestartPolicy)
 	role.Template, role.Path = &s.Template, path
 	return role

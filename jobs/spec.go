@@ -11,6 +11,8 @@ import (
 type ReplicaSpec struct {
 	// Replicas is 1 if unset. A role with 0 is left out.
 	Replicas *int32 `json:"replicas,omitempty"`
+	// Spares is how many of Replicas wait in reserve, to take the rank of one that is lost. It needs restartInPlace.
+	Spares int32 `json:"spares,omitempty"`
 	// RestartPolicy overrides the template's. Each kind of job has its own default.
 	RestartPolicy RestartPolicy `json:"restartPolicy,omitempty"`
 	// Template is the pod that each replica runs.
@@ -30,6 +32,9 @@ const (
 	// RestartExitCode replaces a pod that exits with 128 or more. Less is fatal.
 	RestartExitCode = policy.RestartExitCode
 )
+
+// StartCheck is a command that tests a pod's node.
+type StartCheck = policy.StartCheck
 
 // CleanPodPolicy says which children of a finished job are deleted.
 type CleanPodPolicy = policy.CleanPodPolicy
@@ -80,6 +85,10 @@ type RunPolicy struct {
 	// RestartInPlace has a restart of a role or the job run new processes in the pods that are
 	// still sound, and replace only the others. Each main container needs a command.
 	RestartInPlace bool `json:"restartInPlace,omitempty"`
+	// WarmStart has the next attempt's Python start with its libraries imported. It needs RestartInPlace.
+	WarmStart bool `json:"warmStart,omitempty"`
+	// StartCheck must pass in each pod before an attempt starts. Each main container needs a command.
+	StartCheck *StartCheck `json:"startCheck,omitempty"`
 	// ProgressDeadlineSeconds makes it a failure, with the reason NoProgress, if no replica shows
 	// progress for this long. That is any output, or a new step in the file that
 	// JOB_PROGRESS_FILE names. Each main container needs a command.

@@ -141,7 +141,9 @@ func (s *stepped) everyUnsettled() []*Child {
 func (m member) isUnfinished() bool { return m.Wanted && m.Standing == lifecycle.Current }
 
 // isStarting reports whether its child has yet to be ready.
-func (m member) isStarting() bool { return m.isUnfinished() && (!m.child.Ready || m.child.Deleting) }
+func (m member) isStarting() bool {
+	return m.isUnfinished() && !m.Spare && (!m.child.Ready || m.child.Deleting)
+}
 
 // mayStart reports whether roles may take their turn, and the job become Running.
 func (s *stepped) mayStart() bool { return s.followsSpec && !s.job.Policy.Suspend }
@@ -151,7 +153,7 @@ func (s *stepped) firstWaitingChild(events []corev1.Event) string {
 	var slow string
 	for _, m := range s.unsettled {
 		switch {
-		case !m.InPlay():
+		case !m.InPlay() || m.Spare:
 		case m.child.Waiting != "" && !m.child.Suspended:
 			return m.child.nameAndNode() + ": " + whyWaiting(s.job.Policy, m.child)
 		case slow == "":

@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -27,7 +28,7 @@ func statusAfter(seen *reading, next *stepped) status.Job {
 	}
 	if seen.followsSpec() {
 		s = accepted(seen, s)
-		s.BadNodes = badNodesAfter(seen, next.out.Incidents)
+		s.BadNodes = badNodesAfter(seen, slices.Concat(next.out.Incidents, next.out.LostSpares))
 	}
 	for _, incident := range next.out.Incidents {
 		if !incident.Excused {

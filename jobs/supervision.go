@@ -45,7 +45,7 @@ func wireSupervision(t Topology) (Wiring, error) {
 			return Wiring{}, nil // Validate is also for webhooks, which need not know of the supervisor
 		}
 		return Wiring{}, field.Forbidden(job.PolicyField(),
-			"restarting in place and watching progress need the supervisor, and the operator has no image for it: start the operator with --supervisor-image")
+			"restarting in place, watching progress and a start check need the supervisor, and the operator has no image for it: start the operator with --supervisor-image")
 	}
 	wiring, err := job.Supervisor.Wire(t)
 	wrap := wiring.Edit
@@ -107,6 +107,8 @@ func (j Job) supervisedBy() *field.Path {
 		return j.PolicyField().Child("restartInPlace")
 	case j.Policy.ProgressDeadlineSeconds != nil:
 		return j.PolicyField().Child("progressDeadlineSeconds")
+	case j.Policy.StartCheck != nil:
+		return j.PolicyField().Child("startCheck")
 	case j.Policy.ProgressPattern != "":
 		return j.PolicyField().Child("progressPattern")
 	}
@@ -148,6 +150,15 @@ func validateSupervision(job Job) field.ErrorList {
 			errs = append(errs, field.Forbidden(by, "works only for pods and batch Jobs, and this job runs as "+cmp.Or(kind.Kind.Kind, "another kind")))
 		}
 	}
+	if policy.WarmStart && !policy.RestartInPlace {
+		errs = append(errs, field.Forbidden(path.Child("warmStart"), "needs restartInPlace, since a new pod has no interpreter that waits"))
+	}
+	if startCheck, path := policy.StartCheck, path.Child("startCheck"); startCheck != nil {
+		errs = slices.Concat(errs, check.AtLeast(path.Child("timeoutSeconds"), startCheck.TimeoutSeconds, 1), check.AtLeast(path.Child("periodSeconds"), startCheck.PeriodSeconds, 1))
+		if err := check.Command(startCheck.Command); err != nil {
+			errs = append(errs, field.Invalid(path.Child("command"), field.OmitValueType{}, err.Error()))
+		}
+	}
 	if policy.RestartInPlace && policy.OverlapAttempts {
 		errs = append(errs, field.Forbidden(path.Child("overlapAttempts"), "cannot go with restartInPlace, which always waits for the old processes: remove it"))
 	}
@@ -162,5 +173,5 @@ func (j Job) mayRestartPeers() bool {
 	wide := func(action Action) bool { return action == RestartJob || action == RestartRole }
 	return wide(j.Policy.OnFailure) || j.Overrides.Judge != nil || j.Policy.ProgressDeadlineSeconds != nil ||
 		slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool { return wide(rule.Action) }) ||
-		slices.ContainsFunc(j.Roles, func(role Role) bool { return role.Coupled || role.FirstIsCoupled })
+		slices.ContainsFunc(j.Roles, func(role Role) bool { return role.Coupled || role.FirstIsCoupled || role.Spares > 0 })
 }

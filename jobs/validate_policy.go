@@ -41,6 +41,7 @@ func validatePolicy(job Job) field.ErrorList {
 		validateStartOrder(job, path.Child("startOrder")),
 		validateVolumeClaims(job, path.Child("volumeClaims")),
 		validateSupervision(job),
+		validateSpares(job),
 		validateNodePolicy(job),
 	)
 	if policy.ManagedBy != "" {

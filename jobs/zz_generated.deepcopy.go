@@ -59,6 +59,11 @@ func (in *RunPolicy) DeepCopyInto(out *RunPolicy) {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}
 	}
+	if in.StartCheck != nil {
+		in, out := &in.StartCheck, &out.StartCheck
+		*out = new(StartCheck)
+		(*in).DeepCopyInto(*out)
+	}
 	if in.ProgressDeadlineSeconds != nil {
 		in, out := &in.ProgressDeadlineSeconds, &out.ProgressDeadlineSeconds
 		*out = new(int64)

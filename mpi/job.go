@@ -28,9 +28,9 @@ func (s *Spec) Job(opts Options) jobs.Job {
 	if opts.V2beta1 {
 		launcher.RestartPolicy = jobs.RestartOnFailure
 	}
-	job := jobs.Job{Plugins: []jobs.Plugin{plugin{spec, opts}}}
+	job := jobs.Job{Plugins: []jobs.Plugin{plugin{spec: spec, opts: opts}}}
 	var roleErrs, policyErrs field.ErrorList
-	job.Roles, roleErrs = jobs.Roles(specsPath, spec.ReplicaSpecs, launcher, jobs.Role{Name: Worker, RestartPolicy: jobs.RestartNever, Coupled: true})
+	job.Roles, roleErrs = jobs.Roles(specsPath, spec.ReplicaSpecs, launcher, jobs.Role{Name: Worker, RestartPolicy: jobs.RestartNever, Coupled: true, MayHaveSpares: true})
 	job.Policy, policyErrs = framework.MergeOlderPolicy(spec.RunPolicy, jobs.RunPolicy{CleanPodPolicy: spec.CleanPodPolicy})
 	for i := range job.Roles {
 		role := &job.Roles[i]

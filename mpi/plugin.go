@@ -21,6 +21,7 @@ import (
 
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/podspec"
+	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -28,16 +29,23 @@ import (
 type plugin struct {
 	spec *Spec
 	opts Options
+	// hasSpares is set if the hostfile may change under a launcher that restarts in place.
+	hasSpares bool
 }
 
 // Plugin wires the roles Launcher and Worker of any job, and leaves its other roles alone. It
 // reads neither the spec's roles nor its run policy, so give the job its own success rule and
 // start order. For roles with other names, see [jobs.ForRoles].
 func (s *Spec) Plugin(opts Options) jobs.Plugin {
-	return plugin{s.withDefaults(opts), opts}
+	return plugin{spec: s.withDefaults(opts), opts: opts}
 }
 
 func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
+	p.hasSpares = t.Job.HasSpares()
+	return jobs.ByRank(jobs.PluginFunc(p.wireRanks)).Wire(t)
+}
+
+func (p plugin) wireRanks(t jobs.Topology) (jobs.Wiring, error) {
 	job := t.Job
 	if job.Role(Launcher).Name == "" {
 		return jobs.Wiring{}, errors.New("MPI needs a role named Launcher: name yours so with jobs.ForRoles")
@@ -72,6 +80,9 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 			own.LauncherContainer = d.Main().Name
 			own.ServiceAccount = cmp.Or(accountOf(&d.Pod.Spec), setup.ServiceAccount)
 			_ = own.WireLauncher(&d.Pod.Spec, workerSpec)
+			if p.hasSpares {
+				jobs.AddEnv(d.Main(), jobs.Env(protocol.AwaitedVariable, protocol.Digest(files[hostfileKey])+" "+configFolder+"/"+hostfileKey))
+			}
 		case worker.Name:
 			own.WorkerContainer = d.Main().Name
 			_ = own.WireWorker(&d.Pod.Spec)

@@ -37,6 +37,7 @@ func (s *Spec) Job(opts Options) jobs.Job {
 		role.Coupled = s.ElasticPolicy == nil
 		if role.Name == Worker {
 			role.Leader = masters == 0
+			role.MayHaveSpares = s.ElasticPolicy == nil
 			role.FirstIsCoupled = s.ElasticPolicy != nil && s.ElasticPolicy.meetsAtWorker()
 			if s.ElasticPolicy != nil && len(job.Errors) == 0 {
 				least, most := s.ElasticPolicy.bounds(masters + role.Replicas)
@@ -56,7 +57,7 @@ func (s *Spec) Job(opts Options) jobs.Job {
 
 // Plugin wires the roles Master and Worker of any job, and leaves its other roles alone. Of the
 // spec it reads only NprocPerNode and ElasticPolicy. For roles with other names, see [jobs.ForRoles].
-func (s *Spec) Plugin(opts Options) jobs.Plugin { return plugin{s, opts} }
+func (s *Spec) Plugin(opts Options) jobs.Plugin { return jobs.ByRank(plugin{s, opts}) }
 
 type plugin struct {
 	spec *Spec

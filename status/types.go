@@ -132,6 +132,8 @@ type Replicas struct {
 	Draining bool `json:"draining,omitempty"`
 	// Indexes is the role's members, if they are not simply the lowest indexes.
 	Indexes Indexes `json:"indexes,omitempty"`
+	// Ranks says which index has which rank, if the role has spares.
+	Ranks *Ranks `json:"ranks,omitempty"`
 	// CreatedIndexes have had their current child seen, and have not finished.
 	CreatedIndexes Indexes `json:"createdIndexes,omitempty"`
 	// SucceededIndexes have finished and are not run again, or still ran when the job succeeded.

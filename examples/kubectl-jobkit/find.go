@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 
@@ -65,8 +64,10 @@ func (p plugin) find(ctx context.Context, args []string) (job, error) {
 		return found[0], nil
 	case len(found) > 1:
 		return job{}, fmt.Errorf("both a %s and a %s have that name: write %s/%s", found[0].GetKind(), found[1].GetKind(), strings.ToLower(found[0].GetKind()), args[0])
+	case refusal != nil:
+		return job{}, fmt.Errorf("no job named %q is among the kinds that you may read: %w", args[0], refusal)
 	}
-	return job{}, errors.Join(fmt.Errorf("no job named %q was found in the namespace %q", args[0], namespace), refusal)
+	return job{}, fmt.Errorf("no job named %q was found in the namespace %q", args[0], namespace)
 }
 
 func (p plugin) get(ctx context.Context, typed schema.GroupResource, namespace, name string) (job, error) {
@@ -77,6 +78,9 @@ func (p plugin) get(ctx context.Context, typed schema.GroupResource, namespace, 
 	resource, err := mapper.ResourceFor(typed.WithVersion(""))
 	if err != nil {
 		return job{}, fmt.Errorf("finding the type %q: %w", typed, err)
+	}
+	if !strings.Contains(resource.Group, ".") {
+		return job{}, fmt.Errorf("%s are no training jobs: name the job that owns %s", resource.Resource, name)
 	}
 	config, err := p.cluster.ToRESTConfig()
 	if err != nil {

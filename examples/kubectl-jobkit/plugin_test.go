@@ -53,6 +53,7 @@ func TestThePluginOnAnAPIServer(t *testing.T) {
 		"why jobset/twin":                {"JobSet", "j-worker-1"},
 		"why tfjobs twin":                {"has no status"},
 		"why twin":                       {"error: both a TFJob and a JobSet", "tfjob/twin"},
+		"why pod/j-worker-1":             {"error: pods are no training jobs"},
 		"why other":                      {`error: no job named "other"`},
 		"why nonsense/j":                 {`error: finding the type "nonsense"`},
 		"why":                            {"error: name one job"},

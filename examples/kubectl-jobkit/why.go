@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -34,7 +35,7 @@ func (p plugin) whyCommand() *cobra.Command {
 }
 
 func (p plugin) why(ctx context.Context, j job) string {
-	paragraphs := []string{stateOf(j)}
+	paragraphs := []string{stateOf(j), sparesOf(j)}
 	for _, warning := range j.status.Warnings {
 		paragraphs = append(paragraphs, "Warning: "+warning)
 	}
@@ -71,6 +72,26 @@ func stateOf(j job) string {
 	}
 	if grant := s.Grant; grant != nil && grant.Reason != "" && grant.Message != s.Condition(status.Reconciling).Message {
 		lines = append(lines, indented(grant.Reason+": "+grant.Message))
+	}
+	return strings.Join(lines, "\n")
+}
+
+// sparesOf says who has which rank in each role with spares.
+func sparesOf(j job) string {
+	var lines []string
+	for _, role := range slices.Sorted(maps.Keys(j.status.ReplicaStatuses)) {
+		ranks := j.status.ReplicaStatuses[role].Ranks
+		if ranks == nil {
+			continue
+		}
+		lines = append(lines, fmt.Sprintf("%s has %d ranks. Its spares are the indexes %s, and those that are ready: %s.",
+			role, ranks.World, cmp.Or(ranks.Spares, "none"), cmp.Or(ranks.ReadySpares, "none")))
+		for _, moved := range ranks.Moved {
+			lines = append(lines, indented(fmt.Sprintf("Rank %d is in %s-%s-%d.", moved.Rank, j.GetName(), strings.ToLower(role), moved.Index)))
+		}
+		if int(ranks.World) > len(ranks.Moved) {
+			lines = append(lines, indented("Any rank that is not listed is in the pod of its own number."))
+		}
 	}
 	return strings.Join(lines, "\n")
 }

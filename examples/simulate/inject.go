@@ -12,8 +12,8 @@ import (
 
 const injectUsage = "`events` to inject, separated by commas, each [JOB@]TIME:WHAT. WHAT is one of\n" +
 	"exit:CHILD:CODE, oom:CHILD, preempt:CHILD, reboot:CHILD, remove:CHILD, taint:CHILD:KEY,\n" +
-	"raise:CHILD, lose-peer:CHILD, stuck:CHILD, silence:CHILD, step:CHILD:STEP,\n" +
-	"unkillable:CHILD, hang, scale:ROLE:REPLICAS, suspend, resume.\n" +
+	"raise:CHILD[:TEXT], lose-peer:CHILD, stuck:CHILD, kill-supervisor:CHILD, silence:CHILD, step:CHILD:STEP,\n" +
+	"fail-check:CHILD, break-device:CHILD, unkillable:CHILD, hang, scale:ROLE:REPLICAS, suspend, resume.\n" +
 	"For example: 20s:exit:worker-1:137,30s:suspend,45s:resume"
 
 // longest bounds the times that can be asked for, since the clock moves by seconds.
@@ -51,15 +51,18 @@ func (o *options) inject(list string) error {
 func stepOf(words []string) (jobstest.Step, error) {
 	plain := map[string]func() jobstest.Step{"hang": jobstest.Hang, "suspend": jobstest.Suspend, "resume": jobstest.Resume}
 	named := map[string]func(string) jobstest.Step{
-		"oom":        jobstest.OutOfMemory,
-		"preempt":    jobstest.Preempt,
-		"reboot":     jobstest.Reboot,
-		"remove":     jobstest.Remove,
-		"unkillable": jobstest.Unkillable,
-		"stuck":      jobstest.Stuck,
-		"silence":    jobstest.Silence,
-		"raise":      func(child string) jobstest.Step { return jobstest.Raise(child, "ValueError: injected") },
-		"lose-peer":  func(child string) jobstest.Step { return jobstest.LosePeer(child) },
+		"oom":             jobstest.OutOfMemory,
+		"preempt":         jobstest.Preempt,
+		"reboot":          jobstest.Reboot,
+		"remove":          jobstest.Remove,
+		"unkillable":      jobstest.Unkillable,
+		"stuck":           jobstest.Stuck,
+		"kill-supervisor": jobstest.KillSupervisor,
+		"fail-check":      jobstest.FailStartCheck,
+		"break-device":    jobstest.BreakDevice,
+		"silence":         jobstest.Silence,
+		"raise":           func(child string) jobstest.Step { return jobstest.Raise(child, "ValueError: injected") },
+		"lose-peer":       func(child string) jobstest.Step { return jobstest.LosePeer(child) },
 	}
 	numbered := map[string]func(string, int32) jobstest.Step{
 		"exit":  jobstest.Exit,
@@ -71,6 +74,8 @@ func stepOf(words []string) (jobstest.Step, error) {
 		return plain[words[0]](), nil
 	case len(words) == 2 && named[words[0]] != nil:
 		return named[words[0]](words[1]), nil
+	case len(words) >= 3 && words[0] == "raise":
+		return jobstest.Raise(words[1], strings.Join(words[2:], ":")), nil
 	case len(words) == 3 && words[0] == "taint":
 		return jobstest.Taint(words[1], words[2]), nil
 	case len(words) == 3 && numbered[words[0]] != nil:
@@ -81,5 +86,6 @@ func stepOf(words []string) (jobstest.Step, error) {
 		return numbered[words[0]](words[1], int32(number)), nil
 	}
 	return nil, errors.New("after the time, write exit:CHILD:CODE, oom:CHILD, preempt:CHILD, reboot:CHILD, remove:CHILD, " +
-		"raise:CHILD, lose-peer:CHILD, stuck:CHILD, silence:CHILD, step:CHILD:STEP, taint:CHILD:KEY, unkillable:CHILD, hang, scale:ROLE:REPLICAS, suspend or resume")
+		"raise:CHILD[:TEXT], lose-peer:CHILD, stuck:CHILD, kill-supervisor:CHILD, silence:CHILD, step:CHILD:STEP, taint:CHILD:KEY, " +
+		"fail-check:CHILD, break-device:CHILD, unkillable:CHILD, hang, scale:ROLE:REPLICAS, suspend or resume")
 }

@@ -31,7 +31,7 @@ func paceOf(job jobs.Job, s status.Job) *pace {
 	p := &pace{job: &job, short: make(map[string]int32, len(job.Roles))}
 	for _, role := range job.Roles {
 		r := s.ReplicaStatuses[role.Name]
-		p.short[role.Name] = role.Required() - r.Ready - r.Succeeded
+		p.short[role.Name] = role.Required() - role.Spares - r.Ready - r.Succeeded
 		p.gather = min(p.gather+time.Duration(max(role.Size(), 0))*gatherPerChild, maxGather)
 	}
 	if over {

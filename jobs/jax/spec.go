@@ -27,12 +27,12 @@ var specsPath = field.NewPath("spec", "jaxReplicaSpecs")
 func (s *Spec) Job() jobs.Job {
 	job := jobs.Job{Policy: s.RunPolicy, Plugins: []jobs.Plugin{Plugin()}}
 	job.Roles, job.Errors = jobs.Roles(specsPath, s.ReplicaSpecs,
-		jobs.Role{Name: Worker, MainContainer: "jax", RestartPolicy: jobs.RestartNever, Leader: true, Coupled: true})
+		jobs.Role{Name: Worker, MainContainer: "jax", RestartPolicy: jobs.RestartNever, Leader: true, Coupled: true, MayHaveSpares: true})
 	return job
 }
 
 // Plugin wires the role Worker of any job. For a role with another name, see [jobs.ForRoles].
-func Plugin() jobs.Plugin { return jobs.PluginFunc(wire) }
+func Plugin() jobs.Plugin { return jobs.ByRank(jobs.PluginFunc(wire)) }
 
 func wire(t jobs.Topology) (jobs.Wiring, error) {
 	workers := t.Job.Role(Worker)

@@ -1,10 +1,12 @@
 package jobstest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -15,6 +17,9 @@ var frameworkVariables = []string{"MASTER_ADDR", "MASTER_PORT", "PET_MASTER_ADDR
 
 // checkAgreement holds a new pod against those of its attempt that still run.
 func (c *Cluster) checkAgreement(run *Run, made *record) {
+	if run.job.HasSpares() {
+		return // its pods learn of the world at each start, which checkRanks sees
+	}
 	own := worldOf(run, made, c.chaos.shared)
 	for _, peer := range run.children() {
 		runs := !peer.ended() && peer.fault == nil && peer.object.GetDeletionTimestamp() == nil && !retired(run.job.Status, peer.Replica)
@@ -50,4 +55,34 @@ func worldOf(run *Run, r *record, shared []string) map[string]string {
 		}
 	}
 	return world
+}
+
+// worldVariables are those on which the ranks of a job with spares must agree, beside frameworkVariables.
+var worldVariables = []string{"WORLD_SIZE", "PET_NNODES", "COORDINATOR_ADDRESS", "COORDINATOR_PORT", "NUM_PROCESSES"}
+
+// checkRanks holds a program that starts in a job with spares against those that run. No rank may be held
+// twice, all must agree on the world, and its address must be that of the pod which has rank 0.
+func (c *Cluster) checkRanks(started *record) {
+	own, name := started.process.variables, started.object.GetName()
+	if own == nil {
+		return
+	}
+	leader, _, _ := strings.Cut(cmp.Or(own["MASTER_ADDR"], own["COORDINATOR_ADDRESS"]), ".")
+	if isFirst := cmp.Or(own["RANK"], own["PROCESS_ID"]) == "0"; leader != "" && isFirst != (leader == name) {
+		c.violate("%s has the rank %s, and takes %s for rank 0", name, own["JOB_RANK"], leader)
+	}
+	for _, other := range started.run.children() {
+		if other == started || !other.isAlive() || other.process.variables == nil || started.run.isOutOfSight(other) {
+			continue
+		}
+		theirs := other.process.variables
+		if rank := own["JOB_RANK"]; rank != "" && other.Role == started.Role && theirs["JOB_RANK"] == rank {
+			c.violate("%s and %s both have the rank %s", other.object.GetName(), name, rank)
+		}
+		for _, variable := range slices.Concat(frameworkVariables, worldVariables) {
+			if value, knows := theirs[variable]; knows && own[variable] != "" && value != own[variable] {
+				c.violate("%s started with %s %q, and its peer %s has %q", name, variable, own[variable], other.object.GetName(), value)
+			}
+		}
+	}
 }

@@ -23,6 +23,9 @@ func Raise(child, exception string) Step {
 
 // LosePeer has the ranks of some children exit with 1, and with the error of a peer that has gone.
 func LosePeer(children ...string) Step {
+	if len(children) == 0 {
+		return func(*Run) error { return errors.New("LosePeer needs the names of children") }
+	}
 	var steps []Step
 	for _, child := range children {
 		steps = append(steps, onProcess(child, "the loss of a peer in", func(c *Cluster, r *record) {

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/engine"
+	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/status"
 )
@@ -90,7 +91,7 @@ func (c *Cluster) checkStatus(run *Run, next status.Job) {
 	failures, disruptions := next.Failures-stored.Failures, next.Disruptions-stored.Disruptions
 	for _, retiring := range [...]bool{true, false} {
 		for _, f := range run.faults {
-			if retired(stored, f.Replica) || retired(next, f.Replica) != retiring {
+			if retired(stored, f.Replica) || retired(next, f.Replica) != retiring || isSpareIn(stored, f.Role, f.Index) {
 				continue
 			}
 			if failures > 0 && !f.failureCharged && (!f.blameless || run.chargesDisruptions()) {
@@ -173,12 +174,19 @@ func (c *Cluster) checkPeers(run *Run, made *record) {
 			c.violate("%s and %s are both alive for one index", other.object.GetName(), made.object.GetName())
 		case other.process != nil && other.process.order.Attempt > other.Attempt && !other.isAlive():
 			// It was kept, and has stopped.
+		case standsBy(other):
+			// It is a spare, which has no order to start anything.
 		case other.restarts < made.restarts && !run.job.Policy.OverlapAttempts:
 			c.violate("%s was made before %s of the old attempt had gone", made.object.GetName(), other.object.GetName())
 		case other.retiredBySuspension && !run.job.Policy.OverlapAttempts:
 			c.violate("%s was made before %s from before the suspension had gone", made.object.GetName(), other.object.GetName())
 		}
 	}
+}
+
+func standsBy(r *record) bool {
+	order, _ := protocol.OrderIn(r.object.GetAnnotations())
+	return order.Standby && !order.Start && !r.isAlive()
 }
 
 // checkStart holds a supervised program that starts against the processes of earlier attempts.

@@ -42,7 +42,7 @@ func (r *Run) chargesDue(role jobs.Role, next status.Job) int {
 	}
 	due := 0
 	for index := range role.Replicas {
-		if attemptIn(next, role.Name, index) > attemptIn(r.job.Status, role.Name, index) && r.keepsIndex(role, index, next) {
+		if attemptIn(next, role.Name, index) > attemptIn(r.job.Status, role.Name, index) && r.keepsIndex(role, index, next) && !isSpareIn(r.job.Status, role.Name, index) {
 			due++
 		}
 	}
@@ -60,6 +60,12 @@ func (r *Run) mayRestartFree(role jobs.Role) bool {
 		return names && !rule.Disruption && !ptr.Deref(rule.Counted, true)
 	}
 	return role.Optional || role.LongRunning || slices.ContainsFunc(r.job.Policy.FailureRules, isFree)
+}
+
+// isSpareIn reports whether a status lists an index as a spare.
+func isSpareIn(s status.Job, role string, index int32) bool {
+	ranks := s.ReplicaStatuses[role].Ranks
+	return ranks != nil && lists(ranks.Spares, index)
 }
 
 // keepsIndex is false for an index that a scale-down or the queue may have taken away.

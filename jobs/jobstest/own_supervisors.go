@@ -57,7 +57,7 @@ func (s *Supervisors) of(pod *corev1.Pod, now time.Time) *process {
 	}
 	if s.byUID[pod.UID] == nil {
 		p := newProcess(&pod.Spec, 1)
-		if order, found := orderIn(pod); found {
+		if order, found := protocol.OrderIn(pod.Annotations); found {
 			p.stopFor(order)
 			p.startFor(order, now)
 		}

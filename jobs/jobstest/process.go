@@ -31,6 +31,8 @@ type process struct {
 	state protocol.State
 	// restarts is the job's count in the attempt that last started.
 	restarts int32
+	// variables are those of the order that has started it, in a job with spares.
+	variables map[string]string
 	// started is zero until the order's attempt starts. Quiet is when it hung or failed, or zero.
 	started, quiet        time.Time
 	stepped, firstStepped time.Time
@@ -92,6 +94,7 @@ func (p *process) startFor(order protocol.Order, now time.Time) (started bool) {
 	p.state = protocol.Running
 	p.started = now
 	p.restarts = order.Restarts
+	p.variables = order.Variables
 	return true
 }
 
@@ -112,12 +115,6 @@ func (p *process) fail(code int32, reason string, now time.Time) {
 	p.code = code
 	p.outOfMemory = reason == "OOMKilled"
 	p.quiet = now
-}
-
-// orderIn reads the order that a pod was made or last relabelled with.
-func orderIn(pod *corev1.Pod) (order protocol.Order, found bool) {
-	found = json.Unmarshal([]byte(pod.Annotations[protocol.OrderAnnotation]), &order) == nil
-	return order, found
 }
 
 // send posts one report to a hub, and returns its answer.

@@ -58,10 +58,16 @@ func Unkillable(child string) Step {
 // Silence cuts a child's supervisor off, as the death of its node does before Kubernetes has noticed.
 // It takes a microsecond, so that whatever follows comes after that supervisor's last report.
 func Silence(child string) Step {
-	return onProcess(child, "silence from", func(c *Cluster, r *record) {
+	silence := onChild(child, "silence from", func(c *Cluster, r *record) {
 		r.process.silent = true
 		c.clock.now = c.clock.now.Add(time.Microsecond)
 	})
+	return func(run *Run) error {
+		if r, err := run.child(child); err == nil && r.process == nil {
+			return fmt.Errorf("%s: %w", child, errUnsupervised)
+		}
+		return silence(run)
+	}
 }
 
 func onProcess(child, verb string, happen func(*Cluster, *record)) Step {

@@ -144,7 +144,8 @@ func (r *Run) Awaited() []string {
 	policy := r.job.Policy
 	var names []string
 	for _, record := range r.children() {
-		counts := func(rule jobs.SuccessRule) bool { return rule.Counts(record.Role, record.Index) }
+		rank, _ := r.job.Status.ReplicaStatuses[record.Role].Ranks.RankOf(record.Index)
+		counts := func(rule jobs.SuccessRule) bool { return rule.Counts(record.Role, rank) }
 		gates := func(d jobs.Dependency) bool {
 			return d.Until == jobs.Complete && strings.EqualFold(d.After, record.Role)
 		}

@@ -54,6 +54,11 @@ func withCommands(job jobs.Job) jobs.Job {
 	return job
 }
 
+func withSpare(job jobs.Job) jobs.Job {
+	job.Roles[len(job.Roles)-1].Spares = 1
+	return job
+}
+
 func named(name string, job jobs.Job) jobs.Job {
 	job.Owner.Name = name
 	return job
@@ -62,6 +67,7 @@ func named(name string, job jobs.Job) jobs.Job {
 func scenarios() map[string]scenario {
 	retried := func(n int32) jobs.ReplicaSpec { return Replicas(n, jobs.RestartExitCode) }
 	replaced := jobs.RunPolicy{OnFailure: jobs.RestartReplica}
+	inPlace := jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: true}
 	torch := func(policy jobs.RunPolicy) jobs.Job {
 		return (&pytorch.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Master": retried(1), "Worker": retried(2)}}).Job(pytorch.Options{})
 	}
@@ -92,6 +98,8 @@ func scenarios() map[string]scenario {
 			BackoffLimit: ptr.To[int32](2), DisruptionLimit: ptr.To[int32](3), ActiveDeadlineSeconds: ptr.To[int64](120),
 			CleanPodPolicy: jobs.CleanAll, TTLSecondsAfterFinished: ptr.To[int32](30),
 		})),
+		"spares":             alone(withSpare(withCommands((&pytorch.Spec{RunPolicy: inPlace, ReplicaSpecs: Specs{"Worker": retried(3)}}).Job(pytorch.Options{})))),
+		"spares under mpi":   alone(withSpare(withCommands(launched(mpi.SSH, inPlace)))),
 		"replica restarts":   alone(NewJob(Specs{"Worker": retried(2)}, replaced)),
 		"whole-job restarts": alone(torch(jobs.RunPolicy{OnFailure: jobs.RestartJob}), gang.Volcano()),
 		"elastic": alone((&pytorch.Spec{ReplicaSpecs: Specs{"Worker": Replicas(2, "")}, ElasticPolicy: &pytorch.ElasticPolicy{

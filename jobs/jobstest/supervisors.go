@@ -2,6 +2,7 @@ package jobstest
 
 import (
 	"context"
+	"strconv"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -29,18 +30,23 @@ func (c *Cluster) startSupervisor(r *record) {
 	if r.process != nil {
 		p.order.Attempt = r.process.order.Attempt
 	}
-	for _, role := range r.run.job.Roles[:max(r.position, 0)] {
-		p.rank += role.Replicas
-	}
-	p.rank += r.Index
+	p.rank = r.firstRank() + r.Index
 	r.process = p
 	r.run.supervised = true
 	c.readOrderFile(r)
 }
 
+// firstRank is the number of ranks in the roles before a child's.
+func (r *record) firstRank() (rank int32) {
+	for _, role := range r.run.job.Roles[:min(max(r.position, 0), len(r.run.job.Roles))] {
+		rank += role.Replicas - role.Spares
+	}
+	return rank
+}
+
 func (c *Cluster) readOrderFile(r *record) {
 	if pod, isPod := r.object.(*corev1.Pod); isPod && r.process.state == protocol.Waiting {
-		if order, found := orderIn(pod); found {
+		if order, found := protocol.OrderIn(pod.Annotations); found {
 			c.obey(r, order)
 		}
 	}
@@ -81,7 +87,11 @@ func (c *Cluster) obey(r *record, order protocol.Order) {
 	if order.Release && p.state == protocol.Failed {
 		c.exitContainer(r, "", p.code, reasonOf(p.code))
 	} else if p.startFor(order, c.clock.now) {
+		if rank, err := strconv.ParseInt(order.Variables["JOB_RANK"], 10, 32); err == nil {
+			p.rank = r.firstRank() + int32(rank)
+		}
 		c.checkStart(r)
+		c.checkRanks(r)
 	}
 }
 

@@ -93,7 +93,7 @@ func (j *job) peersOnFailedNodes(judge *judge) []policy.Incident {
 	var incidents []policy.Incident
 	for _, at := range j.where((*slot).isTroubled) {
 		r := j.replica(j.slot(at))
-		if !j.roles[at.role].couples(at.index) || j.slot(at).stage != created || !r.nodeFailed() {
+		if !j.roles[at.role].couples(at.index) || j.slot(at).stage != created || !r.nodeFailed() || j.isSpare(at) {
 			continue
 		}
 		result := pods.Result{Outcome: pods.Disruption, Time: r.Trouble.UnreachableSince, Reason: pods.ReasonNodeLost, Message: "its node has stopped reporting", Node: r.Node}

@@ -87,7 +87,7 @@ func (j *job) findIncidents(judge *judge) (incidents []policy.Incident, replicaL
 	}
 	for at, s := range j.all() {
 		switch {
-		case !s.wanted || s.stage != created:
+		case !s.wanted || s.stage != created || j.isSpare(at):
 		case s.shows.incident && s.isValid():
 			incidents = append(incidents, judge.incident(at, *j.replica(s).Result))
 		// A suspension deletes the replicas, so one that is missing then is no loss.

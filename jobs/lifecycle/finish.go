@@ -38,6 +38,8 @@ func (j *job) finish(found assessment) {
 			continue
 		}
 		switch result := j.replica(s).Result; {
+		case j.isSpare(at):
+			s.retire()
 		case result != nil && result.Outcome == pods.Failure:
 			s.stage = failed
 			j.roles[at.role].failures++
@@ -84,7 +86,8 @@ func (j *job) listCleanUp(out *Output) {
 			due = false
 			untilDue = wait
 		}
-		if due && j.keepsLog(member) {
+		// A spare has no log to keep.
+		if due = due || member.Spare; due && j.keepsLog(member) {
 			out.Halt = append(out.Halt, member)
 		} else if due {
 			out.delete(member)
@@ -112,7 +115,7 @@ func (j *job) keepsLog(member Member) bool {
 	if last.Outcome != string(pods.Failure) || j.spec.CleanPodPolicy == policy.CleanAll {
 		return false
 	}
-	if r.Group || r.Node == "" || r.Deleting || r.Gone || r.nodeFailed() || (r.Result != nil && !r.runsOn) {
+	if member.Spare || r.Group || r.Node == "" || r.Deleting || r.Gone || r.nodeFailed() || (r.Result != nil && !r.runsOn) {
 		return false
 	}
 	return last.Reason == policy.ReasonNoProgress || (last.Role == member.Role && last.Index == member.Index)

@@ -24,10 +24,20 @@ func (j *job) recordIncidents(found assessment) {
 		return
 	}
 	step := j.furthestStep()
+	// A cause had begun by the time that a rank lost its peer, however late a kubelet shows it.
+	var lostPeer time.Time
+	for _, incident := range found.incidents {
+		if incident.Result.Symptom == pods.LostPeer {
+			lostPeer = earliest(lostPeer, incident.Result.Time)
+		}
+	}
 	j.state.Incidents = slices.Clone(j.state.Incidents)
 	for _, cause := range found.causes[:min(len(found.causes), maxNewIncidents)] {
 		entry := j.entryFor(cause)
 		entry.Step = step
+		if !lostPeer.IsZero() && lostPeer.Before(entry.Time.Time) {
+			entry.Time = *wholeSeconds(lostPeer)
+		}
 		if found.fatal != nil && cause.Result.Time.Equal(found.fatal.Time) {
 			entry.Action = string(policy.FailJob)
 		}
@@ -122,7 +132,7 @@ func (j *job) followLoss() {
 func (j *job) firstStepAfter(t time.Time) (first time.Time) {
 	for i := range j.replicas {
 		r := &j.replicas[i]
-		if !r.hasLiveProcess() || !j.isCurrent(r) {
+		if !r.hasLiveProcess() || !j.takesPart(r) {
 			continue
 		}
 		// A replica that has run on through the incident had its first step long before.

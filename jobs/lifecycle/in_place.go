@@ -85,7 +85,7 @@ func (j *job) keep(restarted []place, causes []policy.Incident, made headway) {
 	for _, at := range restarted {
 		r := j.replica(j.slot(at))
 		// A pod that has not started has no supervisor to say that it will not.
-		if (r.Process.Heard || r.Ready) && r.canRunAgain() && j.reuse(at, causes) != Replace {
+		if (r.Process.Heard || r.Ready || j.isSpare(at)) && r.canRunAgain() && j.reuse(at, causes) != Replace {
 			j.slot(at).kept = true
 			added = true
 		}
@@ -152,19 +152,29 @@ func (j *job) dropUnfitKept(causes []policy.Incident) {
 	}
 }
 
-// hasStopped reports whether a slot's replica is kept, and has nothing left of an earlier attempt.
-func (j *job) hasStopped(s *slot) bool {
+// hasStopped reports whether an index's replica is kept, and has nothing left of an earlier attempt.
+func (j *job) hasStopped(at place) bool {
+	s := j.slot(at)
 	if !s.kept {
 		return false
 	}
-	process := j.replica(s).Process
-	return process != nil && process.Stopped && process.Attempt == s.attempt
+	if j.isSpare(at) {
+		return j.untilSpareAnswers(s) == 0
+	}
+	return j.replica(s).Process.confirms(s.attempt)
 }
+
+// confirms reports whether every supervisor has said that nothing from before an attempt is left.
+func (p *Process) confirms(attempt int32) bool { return p != nil && p.Stopped && p.Attempt == attempt }
 
 // untilStopLimit is the time that a kept replica has left to stop, if the job waits for that.
 // It runs from when the hub had the order, so an operator's outage is not held against the replica.
 func (j *job) untilStopLimit(at place) (left time.Duration, awaited bool) {
 	s := j.slot(at)
+	if j.isSpare(at) {
+		left = j.untilSpareAnswers(s)
+		return left, left > 0 && j.roles[at.role].draining
+	}
 	process := j.replica(s).Process
 	if !j.roles[at.role].draining || process == nil || process.Attempt != s.attempt || process.Stopped {
 		return 0, false

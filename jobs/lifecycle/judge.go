@@ -74,6 +74,10 @@ func (u *judge) incident(at place, result pods.Result) policy.Incident {
 		verdict = j.roles[at.role].judge(result, u.compiled(), j.spec.FailureRules)
 	}
 	verdict.Action = cmp.Or(verdict.Action, policy.RestartReplica)
+	// Its rank may go to another pod, which every peer must be told of.
+	if j.roles[at.role].ranks != nil && verdict.Action != policy.FailJob {
+		verdict.Action = policy.RestartJob
+	}
 	incident := j.incidentOf(at, result, verdict)
 	incident.Named = verdict.Rule != "" && u.compiled().Names(incident.Role, result)
 	return incident

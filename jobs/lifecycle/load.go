@@ -48,6 +48,9 @@ func load(spec *Spec, state State, replicas []Replica, now time.Time) (*job, err
 		}
 	}
 	j.wantIndexes()
+	if err == nil && j.mode.may().followSpec {
+		j.giveFirstRanks()
+	}
 	for at, s := range j.all() {
 		s.record()
 		j.seen.successes = j.seen.successes || s.stage == succeeded
@@ -94,7 +97,7 @@ func (j *job) placeReplicas() {
 func (t *traits) note(r *Replica) {
 	t.results = t.results || r.Result != nil
 	t.processNews = t.processNews || (r.Process != nil && (r.Process.Result != nil || r.Result != nil || (r.Ready && (r.Process.Idle || r.Process.Attempt != r.Attempt))))
-	t.findings = t.findings || r.Finding != nil
+	t.findings = t.findings || r.Finding != nil || (r.Trouble != nil && r.Trouble.UnhealthyDevice != "")
 	t.outdated = t.outdated || r.Outdated
 	t.trouble = t.trouble || r.Trouble != nil
 }
@@ -196,6 +199,9 @@ func (j *job) acceptFindings() {
 	j.copyReplicas()
 	for _, at := range j.where((*slot).isUnfinished) {
 		r := j.replica(j.slot(at))
+		if device := r.trouble().UnhealthyDevice; device != "" && r.Finding == nil {
+			r.Finding = &Finding{Reason: pods.ReasonDeviceUnhealthy, Message: "its device " + device + " is unhealthy", Disruption: true, ExplainsCrash: true}
+		}
 		finding := r.Finding
 		if finding == nil || (r.Result != nil && (!finding.ExplainsCrash || !r.podIsSound)) {
 			continue

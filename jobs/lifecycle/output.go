@@ -20,6 +20,8 @@ type Output struct {
 	Incidents []policy.Incident
 	// Restart is the one among them that names this step's restart, or nil if there is none.
 	Restart *policy.Incident
+	// LostSpares are the spares that State replaces. They are not counted, but may be evidence against a node.
+	LostSpares []policy.Incident
 	// Outdated are the replicas that State retires at the caller's request.
 	Outdated []Member
 
@@ -31,7 +33,7 @@ type Output struct {
 	// nothing from you: its supervisor gets that order from [Orders].
 	Stop []Member
 	// Start are the replicas to run again. Resume one that is suspended. Give a Kept one the member's attempt,
-	// after which its supervisor gets the order to start.
+	// after which its supervisor gets the order to start, unless it is a spare.
 	Start []Member
 	// Create are the replicas to make, suspended if the job is. If their names are random, the API server will not
 	// refuse one that a cache has missed. So treat this list as you do Need.

@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -79,6 +80,10 @@ type Order struct {
 	Suffix string
 	// Release has it exit as its command does, because no restart will follow.
 	Release bool
+	// Standby says that the pod is a spare in this attempt, and starts nothing.
+	Standby bool
+	// NoProgress says that the last attempt made none, so that a warm start is not tried twice.
+	NoProgress bool
 }
 
 // Orders returns the order for each replica's supervisor. Give it the state as it is stored, and
@@ -96,7 +101,7 @@ func Orders(state State, replicas []Replica) []Order {
 		attempt := attempts.Attempt(r.Role, r.Index)
 		orders[i].Attempt = r.Attempt
 		if r.Attempt == attempt {
-			orders[i] = state.OrderToStart(attempt)
+			orders[i] = state.OrderFor(r.Role, r.Index, attempt)
 		} else if r.Attempt < attempt && kept.Has(replicaKey{r.Role, r.Index}) {
 			orders[i].Attempt = attempt
 		}
@@ -105,9 +110,19 @@ func Orders(state State, replicas []Replica) []Order {
 	return orders
 }
 
+// OrderFor is [State.OrderToStart], unless the index is a spare, which gets the order to stand by.
+func (s State) OrderFor(role string, index, attempt int32) Order {
+	for name, replicas := range s.Roles {
+		if _, hasRank := replicas.Ranks.RankOf(index); !hasRank && strings.EqualFold(name, role) {
+			return Order{Attempt: attempt, Standby: true}
+		}
+	}
+	return s.OrderToStart(attempt)
+}
+
 // OrderToStart is the order that starts an attempt. A pod that is made with it need not wait to hear from the hub.
 func (s State) OrderToStart(attempt int32) Order {
-	order := Order{Attempt: attempt, Start: true, Restarts: s.Restarts}
+	order := Order{Attempt: attempt, Start: true, Restarts: s.Restarts, NoProgress: s.InPlace != nil && s.InPlace.Fruitless > 0}
 	if s.InPlace != nil && s.InPlace.Rendezvous > 0 {
 		order.Suffix = "-" + strconv.Itoa(int(s.InPlace.Rendezvous))
 	}

@@ -87,6 +87,9 @@ type Member struct {
 	Standing Standing
 	// Wanted is set if the index should have a replica.
 	Wanted bool
+	// Spare is set if it has no rank. Rank is its index, unless it has taken another's.
+	Spare bool
+	Rank  int32
 }
 
 // Standing is what a replica is to its job.

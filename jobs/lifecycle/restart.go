@@ -116,11 +116,14 @@ func (j *job) endDraining() bool {
 		return false
 	}
 	for at, s := range j.all() {
-		if s.isRetired() && j.roles[at.role].draining && !j.hasStopped(s) {
+		if s.isRetired() && j.roles[at.role].draining && !j.hasStopped(at) {
 			return false
 		}
 	}
 	for role := range j.roles {
+		if j.roles[role].draining {
+			j.assignRanks(role)
+		}
 		j.roles[role].draining = false
 	}
 	return true

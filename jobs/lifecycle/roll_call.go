@@ -81,10 +81,10 @@ func (r *Replica) hasSupervisedCrash() bool {
 	return r.Process != nil && r.Process.Attempt == r.Attempt && !r.Group && r.Result != nil && policy.IsCrash(*r.Result)
 }
 
-// isCurrent reports whether a replica is of its index's attempt.
-func (j *job) isCurrent(r *Replica) bool {
+// takesPart reports whether a replica is of its index's attempt, and is no spare.
+func (j *job) takesPart(r *Replica) bool {
 	at, known := j.locate(r.Role, r.Index)
-	return known && r.Attempt >= j.slot(at).attempt
+	return known && r.Attempt >= j.slot(at).attempt && !j.isSpare(at)
 }
 
 // callRoll tells a crash from the effect of a dead node. That node's peers crash at once, and
@@ -94,7 +94,7 @@ func (j *job) callRoll() {
 	var firstCrash, called time.Time
 	for i := range j.replicas {
 		r := &j.replicas[i]
-		if (!r.hasLiveProcess() && !r.hasSupervisedCrash()) || r.Process.Result == nil || r.Process.Result.Outcome != pods.Failure || !j.isCurrent(r) {
+		if (!r.hasLiveProcess() && !r.hasSupervisedCrash()) || r.Process.Result == nil || r.Process.Result.Outcome != pods.Failure || !j.takesPart(r) {
 			continue
 		}
 		if at := r.Process.exitTime(); firstCrash.IsZero() || at.Before(firstCrash) {
@@ -107,7 +107,7 @@ func (j *job) callRoll() {
 	}
 	for i := range j.replicas {
 		r := &j.replicas[i]
-		if !r.isSilentSince(firstCrash) || !j.isCurrent(r) {
+		if !r.isSilentSince(firstCrash) || !j.takesPart(r) {
 			continue
 		}
 		due := called.Add(rollCallLimit)

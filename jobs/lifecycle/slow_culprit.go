@@ -23,7 +23,7 @@ func (j *job) awaitFirstCause() {
 	explained := false
 	for i := range j.replicas {
 		r := &j.replicas[i]
-		if !j.isCurrent(r) {
+		if !j.takesPart(r) {
 			continue
 		}
 		crash, exited := r.supervisedCrash()

@@ -115,6 +115,8 @@ type Role struct {
 	Replicas int32
 	// MinReplicas is how many are enough for the role to run. Zero means all.
 	MinReplicas int32
+	// Spares is how many of Replicas wait in reserve, with no rank. It needs RestartInPlace, and a [Process] for each replica.
+	Spares int32
 	// Indexes, if not nil, lists the role's indexes in ascending order, in place of the lowest ones.
 	Indexes []int32
 	// RestartPolicy judges an incident that no rule matches. It is Never if unset.

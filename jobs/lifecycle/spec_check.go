@@ -30,6 +30,11 @@ func (s *Spec) check() error {
 			errs = append(errs, fmt.Errorf("Roles[%d].RestartPolicy: %q must be one of %q", i, role.RestartPolicy, known[1:]))
 		}
 	}
+	for i, role := range s.Roles {
+		if role.Spares != 0 && (role.Spares < 0 || role.Spares >= role.Replicas || role.MinReplicas != 0 || !s.RestartInPlace) {
+			errs = append(errs, fmt.Errorf("Roles[%d].Spares: they must be fewer than Replicas, need RestartInPlace, and cannot go with MinReplicas", i))
+		}
+	}
 	for i, dependency := range s.StartOrder {
 		if after := s.position(dependency.After); dependency.UntilComplete && after >= 0 && s.Roles[after].LongRunning {
 			errs = append(errs, fmt.Errorf("StartOrder[%d]: %s is long-running and never completes: unset UntilComplete", i, dependency.After))

@@ -76,6 +76,9 @@ func (j *job) advance(found assessment) (out Output) {
 	j.state.Disruptions = counts.Disruptions
 	out.Incidents = found.causes
 	j.recordIncidents(found)
+	if may.followSpec && found.fatal == nil && !found.succeeded {
+		out.LostSpares = j.retireLostSpares()
+	}
 	if found.fatal == nil && !found.succeeded && len(found.causes) > 0 {
 		out.Restart = j.restart(found)
 		// The restart may have left alone the replicas that decide success.
@@ -90,6 +93,7 @@ func (j *job) advance(found assessment) (out Output) {
 		suspends = true
 		j.suspend()
 	case may.start:
+		j.followWorld()
 		j.resume()
 		j.startRoles()
 	}
@@ -102,8 +106,8 @@ func (j *job) advance(found assessment) (out Output) {
 		out.Outdated = j.retireOutdated()
 		j.startClock()
 	}
-	// A restart shows as Restarting for at least one step.
-	if j.mode.may().start && out.Restart == nil {
+	// A restart shows as Restarting for at least one step. While a crash waits for its cause, the phase stays as it was.
+	if j.mode.may().start && out.Restart == nil && j.rollCallWait == 0 {
 		j.updateRunning()
 	}
 	j.followLoss()

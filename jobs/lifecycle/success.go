@@ -49,6 +49,9 @@ func (s *Spec) successRules() []policy.SuccessRule {
 
 func (j *job) progressOf(position int) policy.Progress {
 	role := &j.roles[position]
+	if role.ranks != nil {
+		return j.rankProgress(role)
+	}
 	progress := policy.Progress{Role: role.Name, Replicas: role.Replicas, MinReplicas: role.MinReplicas}
 	var wanted, span int32
 	for i := range role.slots {
@@ -102,7 +105,7 @@ func (j *job) isRunning() bool {
 		return true
 	}
 	for at, s := range j.all() {
-		if s.stage == created && (!s.shows.ready || !s.isValid()) && !j.roles[at.role].Optional {
+		if s.stage == created && (!s.shows.ready || !s.isValid()) && !j.roles[at.role].Optional && !j.isSpare(at) {
 			return false
 		}
 	}

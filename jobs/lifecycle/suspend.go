@@ -96,7 +96,7 @@ func (j *job) holdLeft() time.Duration {
 			return false
 		}
 		r := j.replica(s)
-		return r.Result == nil && !r.Deleting && !r.Suspended && !r.Ended
+		return j.takesPart(r) && r.Result == nil && !r.Deleting && !r.Suspended && !r.Ended
 	}
 	if j.state.HoldTime == nil || !j.has(runs) {
 		return 0

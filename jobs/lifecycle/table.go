@@ -31,6 +31,8 @@ type roleSlots struct {
 	// chosen are its indexes if a scale-down left gaps between them, and otherwise nil.
 	chosen []int32
 	streak *status.RoleStreak
+	// ranks is nil for a role that has no spares.
+	ranks *status.Ranks
 	// prior has, by index, the container restarts from before the job was inherited.
 	prior map[int32]int32
 }
@@ -77,6 +79,9 @@ func (t *table) replica(s *slot) *Replica { return &t.replicas[s.position-1] }
 func (t *table) member(at place) Member {
 	s := t.slot(at)
 	member := Member{Role: t.roles[at.role].Name, Index: at.index, Attempt: s.attempt, Position: int(s.position) - 1, Standing: s.standing(), Wanted: s.wanted}
+	rank, hasRank := t.roles[at.role].ranks.RankOf(at.index)
+	member.Rank = rank
+	member.Spare = !hasRank
 	if s.hasReplica() {
 		member.Replica = t.replica(s)
 	}

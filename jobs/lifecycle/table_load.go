@@ -71,6 +71,10 @@ func (t *table) loadRole(name string, stored status.Replicas) error {
 		return errors.New("the role is listed twice")
 	}
 	role.listed = true
+	if err := checkRanks(stored.Ranks); err != nil {
+		return err
+	}
+	role.ranks = stored.Ranks
 	role.streak = stored.Streak
 	role.prior = priorRestartsOf(stored)
 	role.started = stored.Started

@@ -19,7 +19,9 @@ func (t *table) store() map[string]status.Replicas {
 			if stored == nil {
 				stored = make(map[string]status.Replicas, len(t.roles))
 			}
-			stored[role.Name] = role.store(t.restarts)
+			replicas := role.store(t.restarts)
+			replicas.Ranks = t.storeRanks(i)
+			stored[role.Name] = replicas
 		}
 	}
 	return stored

@@ -63,7 +63,7 @@ func (j *job) listStop(out *Output, at place, suspended bool) {
 	s := j.slot(at)
 	switch {
 	case s.kept:
-		if !j.hasStopped(s) {
+		if !j.hasStopped(at) {
 			out.Stop = append(out.Stop, j.member(at))
 		}
 		if left, awaited := j.untilStopLimit(at); awaited && j.mode.may().followSpec {
@@ -88,7 +88,7 @@ func (j *job) listWaits(out *Output, at place) {
 	}
 	switch {
 	case s.kept:
-		if draining && !j.hasStopped(s) {
+		if draining && !j.hasStopped(at) {
 			wait(Processes)
 		}
 	case s.isRetired() && draining:

@@ -21,6 +21,7 @@ import (
 	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/jobs/supervisor"
 )
 
@@ -56,6 +57,11 @@ type Job struct {
 	// Initial is the state of a job that has none stored. Give it what your status says, so that a job keeps
 	// its counts if an older operator has run it, or if kubectl replace has dropped the annotation.
 	Initial lifecycle.State
+	// WarmStart, StartCheck and Variables need the Runner's Hub, and are as in [supervisor.Setup].
+	WarmStart  bool
+	StartCheck *policy.StartCheck
+	// Variables gives those that depend on a member's Rank, or on the other ranks in the state. A role with Spares needs it.
+	Variables func(lifecycle.Member, lifecycle.State) map[string]string
 	// Amend, if set, may change what was read from a pod, such as to add a Finding.
 	Amend func(*corev1.Pod, *lifecycle.Replica)
 }
@@ -69,8 +75,11 @@ func (r *Runner) Step(ctx context.Context, job Job) (lifecycle.Output, error) {
 	if r.Client == nil || r.Live == nil || job.Object == nil || job.NewPod == nil {
 		return lifecycle.Output{}, errors.New("a Runner needs its Client and Live, and a Job its Object and NewPod")
 	}
-	if r.Hub == nil && (job.Spec.RestartInPlace || r.Supervisor != supervisor.Options{}) {
+	if r.Hub == nil && (job.Spec.RestartInPlace || job.WarmStart || job.StartCheck != nil || job.Variables != nil || r.Supervisor != supervisor.Options{}) {
 		return lifecycle.Output{}, errors.New("a Runner needs a Hub to restart in place")
+	}
+	if job.Variables == nil && slices.ContainsFunc(job.Spec.Roles, func(role lifecycle.Role) bool { return role.Spares > 0 }) {
+		return lifecycle.Output{}, errors.New("a Job with Spares needs Variables, to tell each pod of its rank")
 	}
 	out, err := r.step(ctx, job)
 	if err != nil {
@@ -158,6 +167,9 @@ func (r *Runner) act(ctx context.Context, job Job, all []corev1.Pod, out lifecyc
 		pod := &all[member.Position]
 		patch := client.MergeFromWithOptions(pod.DeepCopy(), client.MergeFromWithOptimisticLock{})
 		pod.Labels[r.Keys.Attempt] = strconv.Itoa(int(member.Attempt))
+		if job.Variables != nil {
+			supervisor.SetOrder(pod, out.State.OrderFor(member.Role, member.Index, member.Attempt), job.Variables(member, out.State))
+		}
 		if err := r.Client.Patch(ctx, pod, patch); err != nil {
 			return fmt.Errorf("starting %s again: %w", pod.Name, err)
 		}
@@ -187,8 +199,13 @@ func (r *Runner) create(ctx context.Context, job Job, member lifecycle.Member, s
 		return err
 	}
 	if r.Hub != nil {
-		order := state.OrderToStart(member.Attempt)
+		order := state.OrderFor(member.Role, member.Index, member.Attempt)
 		setup := supervisor.Setup{Options: r.Supervisor, Secret: secretOf(client.ObjectKeyFromObject(job.Object)), MainContainer: r.MainContainer, Order: &order, Hold: true}
+		setup.WarmStart = job.WarmStart
+		setup.StartCheck = job.StartCheck
+		if job.Variables != nil {
+			setup.Variables = job.Variables(member, state)
+		}
 		for _, rule := range job.Spec.FailureRules {
 			setup.MessagePatterns = append(setup.MessagePatterns, rule.MessagePatterns...)
 		}

@@ -40,35 +40,51 @@ func (s shared) untilStarted(restarts, ranks int) {
 	}
 }
 
-// BenchmarkRestart times 16 ranks from a crash until every one runs again. With new pods, each
-// crash is a new job's first, so that no backoff is in the figure. In place, one job has ten.
+// BenchmarkRestart times two pods under torchrun from a fault until their next step. Each figure is the median of three faults of one job.
 func BenchmarkRestart(b *testing.B) {
-	const ranks = 16
 	useFlags(b, supervisorFlag)
-	crashes := func(inPlace bool, count int) []float64 {
-		spec := crashers(ranks, inPlace)
-		folder := share(b, spec.ReplicaSpecs)
-		j := submit(b, "PyTorchJob", spec)
-		folder.untilStarted(0, ranks)
-		var seconds []float64
-		for restart := range count {
-			time.Sleep(5 * time.Second) // the kubelets come to rest, and the job works
-			crashed := time.Now()
-			folder.touch("crash")
-			folder.untilStarted(restart+1, ranks)
-			seconds = append(seconds, time.Since(crashed).Seconds())
-		}
-		j.wantCounts(int32(count), 0)
-		run(b, "kubectl", "-n", j.object.GetNamespace(), "delete", "pytorchjob", "j", "--cascade=foreground")
-		return seconds
+	inPlace := jobs.RunPolicy{RestartInPlace: true}
+	warm := jobs.RunPolicy{RestartInPlace: true, WarmStart: true}
+	for _, way := range []struct {
+		name      string
+		runPolicy jobs.RunPolicy
+		spares    int32
+		fault     func(learner)
+	}{
+		{"crash-new-pods", jobs.RunPolicy{}, 0, learner.crash},
+		{"crash-in-place", inPlace, 0, learner.crash},
+		{"crash-warm", warm, 0, learner.crash},
+		{"lost-pod-warm-spare", warm, 1, learner.loseLeader},
+	} {
+		b.Run(way.name, func(b *testing.B) {
+			l := submitLearner(b, way.runPolicy, way.spares, 1_000_000)
+			var seconds []float64
+			for trial := 1; trial <= 3; trial++ {
+				l.untilStarts(trial)
+				if way.runPolicy.WarmStart {
+					l.untilWarm()
+				}
+				time.Sleep(5 * time.Second) // the nodes come to rest, and the job works
+				if trial != 2 {
+					b.ReportMetric(l.mebibytes("j-worker-1"), fmt.Sprint("MiB-before-fault-", trial))
+				}
+				began := time.Now()
+				way.fault(l)
+				l.untilStarts(trial + 1)
+				seconds = append(seconds, time.Since(began).Seconds())
+			}
+			b.Logf("%.2f s", seconds)
+			b.ReportMetric(slices.Sorted(slices.Values(seconds))[1], "s")
+			b.ReportMetric(0, "ns/op")
+			run(b, "kubectl", "-n", l.object.GetNamespace(), "delete", "pytorchjob", "j", "--cascade=foreground")
+		})
 	}
-	for b.Loop() {
-		newPods := slices.Concat(crashes(false, 1), crashes(false, 1), crashes(false, 1))
-		inPlace := crashes(true, 10)
-		b.Logf("with new pods %.2f, in place %.2f", newPods, inPlace)
-		b.ReportMetric(slices.Sorted(slices.Values(newPods))[1], "s-new-pods")
-		b.ReportMetric(inPlace[0], "s-first-in-place")
-		b.ReportMetric(inPlace[9], "s-tenth-in-place")
-		b.ReportMetric(slices.Max(inPlace), "s-worst-in-place")
-	}
+}
+
+// mebibytes is the anonymous memory of a pod's processes, with what they share counted once.
+func (j job) mebibytes(pod string) float64 {
+	var kibibytes float64
+	_, err := fmt.Sscan(j.exec(pod, `cat /proc/[0-9]*/smaps_rollup 2>/dev/null | awk '/^Pss_Anon/ {sum += $2} END {print sum}'`), &kibibytes)
+	must(j.t, err)
+	return kibibytes / 1024
 }

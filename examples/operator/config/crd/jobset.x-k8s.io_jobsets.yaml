@@ -5274,6 +5274,48 @@ spec:
                             type: object
                           type: array
                           x-kubernetes-list-type: atomic
+                        ranks:
+                          description: Ranks says which index has which rank, if the
+                            role has spares.
+                          properties:
+                            moved:
+                              description: Moved lists the ranks that another index
+                                has than the one of their own number, in order of
+                                rank.
+                              items:
+                                description: MovedRank is a rank that a spare has
+                                  taken.
+                                properties:
+                                  index:
+                                    format: int32
+                                    type: integer
+                                  rank:
+                                    description: Rank is the rank, and Index the replica
+                                      that has it.
+                                    format: int32
+                                    type: integer
+                                required:
+                                - index
+                                - rank
+                                type: object
+                              type: array
+                              x-kubernetes-list-type: atomic
+                            readySpares:
+                              description: |-
+                                Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                                The methods read damaged text up to the damage, which [Check] reports.
+                              type: string
+                            spares:
+                              description: Spares are the indexes that have no rank.
+                                ReadySpares have started, and could take one at once.
+                              type: string
+                            world:
+                              description: World is the number of ranks.
+                              format: int32
+                              type: integer
+                          required:
+                          - world
+                          type: object
                         ready:
                           description: Ready counts the children of the current attempt
                             that are ready.

@@ -411,6 +411,11 @@ spec:
                       description: RestartPolicy overrides the template's. Each kind
                         of job has its own default.
                       type: string
+                    spares:
+                      description: Spares is how many of Replicas wait in reserve,
+                        to take the rank of one that is lost. It needs restartInPlace.
+                      format: int32
+                      type: integer
                     template:
                       description: Template is the pod that each replica runs.
                       properties:
@@ -4575,6 +4580,30 @@ spec:
                       has ended. It is 60 if unset.
                     format: int64
                     type: integer
+                  startCheck:
+                    description: StartCheck must pass in each pod before an attempt
+                      starts. Each main container needs a command.
+                    properties:
+                      command:
+                        description: Command runs in the main container, with no shell.
+                          It passes by exiting with 0.
+                        items:
+                          type: string
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      periodSeconds:
+                        description: PeriodSeconds is the time from one check in a
+                          spare to the next. It is 300 if unset.
+                        format: int64
+                        type: integer
+                      timeoutSeconds:
+                        description: TimeoutSeconds is how long it may take. It is
+                          300 if unset.
+                        format: int64
+                        type: integer
+                    required:
+                    - command
+                    type: object
                   startOrder:
                     description: StartOrder makes roles wait for others.
                     items:
@@ -4769,6 +4798,10 @@ spec:
                       type: object
                     type: array
                     x-kubernetes-list-type: atomic
+                  warmStart:
+                    description: WarmStart has the next attempt's Python start with
+                      its libraries imported. It needs RestartInPlace.
+                    type: boolean
                 type: object
             required:
             - pytorchReplicaSpecs
@@ -5333,6 +5366,46 @@ spec:
                         type: object
                       type: array
                       x-kubernetes-list-type: atomic
+                    ranks:
+                      description: Ranks says which index has which rank, if the role
+                        has spares.
+                      properties:
+                        moved:
+                          description: Moved lists the ranks that another index has
+                            than the one of their own number, in order of rank.
+                          items:
+                            description: MovedRank is a rank that a spare has taken.
+                            properties:
+                              index:
+                                format: int32
+                                type: integer
+                              rank:
+                                description: Rank is the rank, and Index the replica
+                                  that has it.
+                                format: int32
+                                type: integer
+                            required:
+                            - index
+                            - rank
+                            type: object
+                          type: array
+                          x-kubernetes-list-type: atomic
+                        readySpares:
+                          description: |-
+                            Indexes is a set of replica indexes, written as ascending ranges: "0-3,7".
+                            The methods read damaged text up to the damage, which [Check] reports.
+                          type: string
+                        spares:
+                          description: Spares are the indexes that have no rank. ReadySpares
+                            have started, and could take one at once.
+                          type: string
+                        world:
+                          description: World is the number of ranks.
+                          format: int32
+                          type: integer
+                      required:
+                      - world
+                      type: object
                     ready:
                       description: Ready counts the children of the current attempt
                         that are ready.
