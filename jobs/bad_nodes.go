@@ -28,6 +28,15 @@ const (
 	maxNodeSigns = 256
 )
 
+// NodePolicy returns the policy that is in force, or nil. A job with a start check has one even if
+// AvoidNodes is unset, or each replacement would go straight back to the node that has failed it.
+func (p RunPolicy) NodePolicy() *NodePolicy {
+	if p.AvoidNodes == nil && p.StartCheck != nil {
+		return &NodePolicy{}
+	}
+	return p.AvoidNodes
+}
+
 func badNodesOf(s status.Job) []policy.BadNode {
 	var nodes []policy.BadNode
 	for _, node := range s.BadNodes {

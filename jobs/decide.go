@@ -26,10 +26,7 @@ func Decide(job Job, snapshot Snapshot) (Plan, error) {
 		job.Policy.Suspend = true
 	}
 
-	if job.Policy.StartCheck != nil && job.Policy.AvoidNodes == nil {
-		// Otherwise the replacement would go straight back to the node that has failed its check.
-		job.Policy.AvoidNodes = &NodePolicy{}
-	}
+	job.Policy.AvoidNodes = job.Policy.NodePolicy()
 	var result Plan
 	var pluginErr error
 	fault := guard.Call(func() error {

@@ -157,7 +157,9 @@ func validateSpares(job Job) field.ErrorList {
 		path, main := role.path().Child("spares"), role.Main()
 		switch {
 		case role.Spares == 0:
-		case !role.MayHaveSpares || role.isHelper() || role.MinReplicas != 0 || job.KindOf(role.Name).Kind != podKind:
+		case role.MinReplicas != 0:
+			errs = append(errs, field.Forbidden(path, "an elastic role cannot have spares: remove them, or give the job a fixed size"))
+		case !role.MayHaveSpares || role.isHelper() || job.KindOf(role.Name).Kind != podKind:
 			errs = append(errs, field.Forbidden(path, "these replicas cannot have spares: remove it"))
 		case role.Spares < 0 || role.Spares >= role.Replicas:
 			errs = append(errs, field.Invalid(path, role.Spares, fmt.Sprintf("must be between 0 and %d, since the spares are among the replicas", max(role.Replicas-1, 0))))
@@ -165,6 +167,8 @@ func validateSpares(job Job) field.ErrorList {
 			errs = append(errs, field.Forbidden(path, "needs "+job.PolicyField().Child("restartInPlace").String()+", since a spare takes its rank in such a restart"))
 		case main.StartupProbe != nil || main.LivenessProbe != nil || job.gatesOnReadiness(role):
 			errs = append(errs, field.Forbidden(path, "cannot go with a startupProbe, a livenessProbe, or a readinessProbe that another role waits for: a spare runs no program"))
+		case main.Lifecycle != nil && (main.Lifecycle.PostStart != nil || (main.Lifecycle.PreStop != nil && main.Lifecycle.PreStop.HTTPGet != nil)):
+			errs = append(errs, field.Forbidden(path, "cannot go with a postStart hook or an HTTP preStop hook, for which each restart replaces every pod"))
 		}
 	}
 	return errs

@@ -1,6 +1,7 @@
 package jobs_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,9 +10,11 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/protocol"
+	"github.com/jobkit/jobkit/internal/rigs/fixture"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jax"
 	. "github.com/jobkit/jobkit/jobs/jobstest"
+	"github.com/jobkit/jobkit/jobs/queue"
 	"github.com/jobkit/jobkit/jobs/xgboost"
 	"github.com/jobkit/jobkit/mpi"
 	"github.com/jobkit/jobkit/pytorch"
@@ -51,6 +54,7 @@ func TestSpares(t *testing.T) {
 		"its own loss is no incident":     {Preempt("worker-2"), running, WantCounts(0, 0), WantKept(), WantAttempt("worker-2", 1)},
 		"with none left the job waits":    {Preempt("worker-2"), Preempt("worker-0"), Want(status.Restarting), Start(), running, WantRanks("worker-0", "worker-1")},
 		"a silent one is passed over":     {Silence("worker-2"), Preempt("worker-0"), Wait(3 * time.Second), Start(), running, WantRanks("worker-0", "worker-1")},
+		"a dead one holds nothing up":     {PowerOff("worker-2"), Exit("worker-0", 1), Wait(time.Second), running, WantRanks("worker-0", "worker-1")},
 		"an unhealthy device":             append(steps{BreakDevice("worker-0"), WantCounts(0, 1), wantIncident("DeviceUnhealthy", `"blamesNode":true`)}, swapped...),
 		"a suspension begins anew":        {Preempt("worker-0"), Suspend(), Resume(), Start(), running, WantRanks("worker-0", "worker-1")},
 		"a new size restarts the world":   {Scale("Worker", 4), Start(), running, WantCounts(0, 0), wantOrdered("worker-0", "WORLD_SIZE", "3"), WantRanks("worker-0", "worker-1", "worker-2")},
@@ -101,6 +105,8 @@ func TestAFailedStartCheckIsTheNodesDisruption(t *testing.T) {
 func TestMistakesInSparesAndStarts(t *testing.T) {
 	all := torchWithSpare(inPlace)
 	all.Roles[0].Spares = 3
+	fixed := twoAndASpare()
+	fixed["Worker"].Template.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "MASTER_ADDR", Value: "j-worker-0"}}
 	master := twoAndASpare()
 	master["Master"] = commanded(1)
 	for want, job := range map[string]jobs.Job{
@@ -108,6 +114,7 @@ func TestMistakesInSparesAndStarts(t *testing.T) {
 		"xgbReplicaSpecs[Worker].spares: Forbidden":     (&xgboost.Spec{RunPolicy: inPlace, ReplicaSpecs: master}).Job(),
 		"pytorchReplicaSpecs[Worker].spares: Forbidden": (&pytorch.Spec{RunPolicy: inPlace, ReplicaSpecs: twoAndASpare(), ElasticPolicy: &pytorch.ElasticPolicy{}}).Job(pytorch.Options{}),
 		"needs spec.runPolicy.restartInPlace":           torchWithSpare(jobs.RunPolicy{}),
+		"sets MASTER_ADDR":                              (&pytorch.Spec{RunPolicy: inPlace, ReplicaSpecs: fixed}).Job(pytorch.Options{}),
 		"must be between 0 and 2":                       all,
 		"warmStart: Forbidden":                          supervised(jobs.RunPolicy{WarmStart: true}),
 		"startCheck.command: Invalid":                   supervised(jobs.RunPolicy{StartCheck: &jobs.StartCheck{}}),
@@ -116,5 +123,28 @@ func TestMistakesInSparesAndStarts(t *testing.T) {
 		if errs := jobs.Validate(job); len(errs) == 0 || !strings.Contains(errs.ToAggregate().Error(), want) {
 			t.Errorf("want %q, got %v", want, errs)
 		}
+	}
+}
+
+func TestTheQueuePlacesASpareOffABadNode(t *testing.T) {
+	runPolicy := inPlace
+	runPolicy.StartCheck = &jobs.StartCheck{Command: []string{"check-gpus"}}
+	failCheck := steps{FailStartCheck("worker-2"), Wait(10 * time.Minute), Start()}
+	for name, trouble := range map[string]steps{
+		"that has died":              {PowerOff("worker-2"), Wait(time.Hour), Start()},
+		"that fails its check twice": append(failCheck, failCheck...),
+	} {
+		t.Run(name, func(t *testing.T) {
+			specs := Specs{"Worker": fixture.Limited(twoAndASpare()["Worker"], fixture.GPU, "1")}
+			options := Options{Queue: &queue.Options{}}
+			for _, node := range []string{"a", "b", "c", "d"} {
+				options.Nodes = append(options.Nodes, fixture.Node(node, fixture.GPU, "1"))
+			}
+			run := NewCluster(options).Submit((&pytorch.Spec{RunPolicy: runPolicy, ReplicaSpecs: specs}).Job(pytorch.Options{}))
+			moved := holds("the spare on the free node", func(r *Run) bool { return r.Pod("worker-2") != nil && r.Pod("worker-2").Spec.NodeName == "d" })
+			if err := run.Do(slices.Concat(steps{Start()}, trouble, steps{moved, WantCounts(0, 0)})...); err != nil {
+				t.Error(err)
+			}
+		})
 	}
 }

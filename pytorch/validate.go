@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/check"
+	"github.com/jobkit/jobkit/internal/framework"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/jobs"
 )
@@ -24,6 +25,10 @@ func (s *Spec) validate(job jobs.Job) field.ErrorList {
 	var errs field.ErrorList
 	if master := job.Role(Master); master.Replicas > 1 {
 		errs = append(errs, field.Invalid(master.Path.Child("replicas"), master.Replicas, "must be at most 1"))
+	}
+	errs = append(errs, framework.FixedRankErrors(job.Role(Worker), rankVariables...)...)
+	if job.Role(Master).Replicas == 0 {
+		errs = append(errs, framework.FixedRankErrors(job.Role(Worker), "MASTER_ADDR", "PET_MASTER_ADDR")...)
 	}
 	if s.NprocPerNode != nil && !validProcs(s.NprocPerNode.String()) {
 		errs = append(errs, field.Invalid(field.NewPath("spec", "nprocPerNode"), s.NprocPerNode.String(), procsRule))

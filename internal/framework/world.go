@@ -9,6 +9,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/podspec"
@@ -116,4 +117,17 @@ func ResizeWarnings(t jobs.Topology, variable string, size int32, roles ...jobs.
 // NeedsRole is the error of a plugin that has been given a job without a role that it wires.
 func NeedsRole(framework, role string) error {
 	return fmt.Errorf("%s needs a role named %s: name yours so with jobs.ForRoles", framework, role)
+}
+
+// FixedRankErrors refuses a template that sets a variable which must follow a pod's rank, in a role with spares.
+// One that refers to another variable follows that.
+func FixedRankErrors(role jobs.Role, names ...string) field.ErrorList {
+	var errs field.ErrorList
+	main := role.Main()
+	for _, name := range names {
+		if variable := podspec.FindEnv(&main, name); role.Spares > 0 && variable != nil && !strings.Contains(variable.Value, "$(") {
+			errs = append(errs, field.Forbidden(role.TemplateField(), "sets "+name+", which must change when a spare takes a rank: remove that variable"))
+		}
+	}
+	return errs
 }

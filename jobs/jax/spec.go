@@ -28,6 +28,7 @@ func (s *Spec) Job() jobs.Job {
 	job := jobs.Job{Policy: s.RunPolicy, Plugins: []jobs.Plugin{Plugin()}}
 	job.Roles, job.Errors = jobs.Roles(specsPath, s.ReplicaSpecs,
 		jobs.Role{Name: Worker, MainContainer: "jax", RestartPolicy: jobs.RestartNever, Leader: true, Coupled: true, MayHaveSpares: true})
+	job.Errors = append(job.Errors, framework.FixedRankErrors(job.Role(Worker), "PROCESS_ID", "COORDINATOR_ADDRESS")...)
 	return job
 }
 

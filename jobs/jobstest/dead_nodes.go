@@ -55,9 +55,15 @@ func (c *Cluster) liveNode(name string) *corev1.Node {
 	if node == nil && len(c.opts.Nodes) == 0 {
 		node = &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}}
 	}
-	if node != nil && slices.Contains(c.placement.dead, name) {
+	return c.asReported(node)
+}
+
+// asReported returns a node with what Kubernetes gives one that has died, if it has.
+func (c *Cluster) asReported(node *corev1.Node) *corev1.Node {
+	if node != nil && slices.Contains(c.placement.dead, node.Name) {
 		node = node.DeepCopy()
 		node.Status.Conditions = []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionUnknown}}
+		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule})
 	}
 	return node
 }

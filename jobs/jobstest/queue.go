@@ -14,7 +14,10 @@ import (
 // runQueue makes one pass of the queue. Like the driver's, it reads jobs live and pods from a cache.
 func (c *Cluster) runQueue() error {
 	c.queueDue, c.queueWakesAt = false, time.Time{}
-	snapshot := queue.Snapshot{Now: c.clock.now, Nodes: c.opts.Nodes, Priorities: c.opts.Priorities}
+	snapshot := queue.Snapshot{Now: c.clock.now, Priorities: c.opts.Priorities}
+	for _, node := range c.opts.Nodes {
+		snapshot.Nodes = append(snapshot.Nodes, c.asReported(node))
+	}
 	for _, r := range c.objects {
 		if quota, isQuota := r.object.(*corev1.ResourceQuota); isQuota {
 			snapshot.Quotas = append(snapshot.Quotas, quota)

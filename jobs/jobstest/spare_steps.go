@@ -1,6 +1,7 @@
 package jobstest
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -9,9 +10,9 @@ import (
 	"github.com/jobkit/jobkit/internal/protocol"
 )
 
-// FailStartCheck has the start check fail in a child that waits or has yet to start. Until then every check passes at once.
+// FailStartCheck has the start check fail in a child, as if its program had not begun. Every other check passes at once.
 func FailStartCheck(child string) Step {
-	return onChild(child, "a failed start check in", func(c *Cluster, r *record) {
+	fail := onChild(child, "a failed start check in", func(c *Cluster, r *record) {
 		r.suffer().disrupted = true
 		r.process = nil
 		c.report(r, func(pod *corev1.Pod) {
@@ -21,6 +22,12 @@ func FailStartCheck(child string) Step {
 			}
 		})
 	})
+	return func(run *Run) error {
+		if run.job.Policy.StartCheck == nil {
+			return errors.New("the job has no StartCheck")
+		}
+		return fail(run)
+	}
 }
 
 // BreakDevice has the status of a running child's pod report one of its devices as unhealthy.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/status"
 )
@@ -101,6 +102,14 @@ func (c *Cluster) noteStatus(run *Run, next status.Job) {
 	}
 	if progress := next.Progress; progress != nil && (stored.Progress == nil || *stored.Progress != *progress) {
 		c.note(run, fmt.Sprintf("status shows step %d", progress.Step))
+	}
+	for _, role := range run.job.Roles {
+		was, is := stored.ReplicaStatuses[role.Name].Ranks, next.ReplicaStatuses[role.Name].Ranks
+		for _, moved := range ptr.Deref(is, status.Ranks{}).Moved {
+			if was.IndexOf(moved.Rank) != moved.Index {
+				c.note(run, fmt.Sprintf("%s takes rank %d", run.short(run.job.ChildName(role.Name, moved.Index)), moved.Rank))
+			}
+		}
 	}
 	charged := next.Failures != stored.Failures || next.Disruptions != stored.Disruptions || next.Restarts != stored.Restarts
 	switch state := next.State(); {

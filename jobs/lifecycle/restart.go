@@ -116,7 +116,7 @@ func (j *job) endDraining() bool {
 		return false
 	}
 	for at, s := range j.all() {
-		if s.isRetired() && j.roles[at.role].draining && !j.hasStopped(at) {
+		if s.isRetired() && j.roles[at.role].draining && !j.hasStopped(at) && !j.isLeavingSpare(at) {
 			return false
 		}
 	}

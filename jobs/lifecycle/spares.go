@@ -30,6 +30,11 @@ func (t *table) isSpare(at place) bool {
 	return !hasRank
 }
 
+// isLeavingSpare reports whether an index's retired replica is a spare that is not kept. It runs nothing, so no attempt waits for it.
+func (t *table) isLeavingSpare(at place) bool {
+	return t.slot(at).wanted && !t.slot(at).kept && t.isSpare(at)
+}
+
 // world is the number of ranks that the spec asks for.
 func (r *Role) world() int32 { return r.Replicas - r.Spares }
 

@@ -31,8 +31,12 @@ func (s *Spec) check() error {
 		}
 	}
 	for i, role := range s.Roles {
-		if role.Spares != 0 && (role.Spares < 0 || role.Spares >= role.Replicas || role.MinReplicas != 0 || !s.RestartInPlace) {
-			errs = append(errs, fmt.Errorf("Roles[%d].Spares: they must be fewer than Replicas, need RestartInPlace, and cannot go with MinReplicas", i))
+		switch {
+		case role.Spares == 0:
+		case role.Spares < 0 || role.Spares >= role.Replicas:
+			errs = append(errs, fmt.Errorf("Roles[%d].Spares: they must not be negative, and must be fewer than Replicas, which include them", i))
+		case role.MinReplicas != 0 || !s.RestartInPlace:
+			errs = append(errs, fmt.Errorf("Roles[%d].Spares: they need RestartInPlace, and cannot go with MinReplicas", i))
 		}
 	}
 	for i, dependency := range s.StartOrder {

@@ -87,6 +87,7 @@ func (j *job) listWaits(out *Output, at place) {
 		out.Waits = append(out.Waits, j.waitAt(at, what))
 	}
 	switch {
+	case s.wanted && j.isSpare(at) && !s.shows.damaged:
 	case s.kept:
 		if draining && !j.hasStopped(at) {
 			wait(Processes)

@@ -76,7 +76,7 @@ func (r *Runner) Step(ctx context.Context, job Job) (lifecycle.Output, error) {
 		return lifecycle.Output{}, errors.New("a Runner needs its Client and Live, and a Job its Object and NewPod")
 	}
 	if r.Hub == nil && (job.Spec.RestartInPlace || job.WarmStart || job.StartCheck != nil || job.Variables != nil || r.Supervisor != supervisor.Options{}) {
-		return lifecycle.Output{}, errors.New("a Runner needs a Hub to restart in place")
+		return lifecycle.Output{}, errors.New("a Runner needs a Hub to restart in place, and for WarmStart, StartCheck and Variables")
 	}
 	if job.Variables == nil && slices.ContainsFunc(job.Spec.Roles, func(role lifecycle.Role) bool { return role.Spares > 0 }) {
 		return lifecycle.Output{}, errors.New("a Job with Spares needs Variables, to tell each pod of its rank")

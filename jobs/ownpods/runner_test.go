@@ -3,12 +3,15 @@ package ownpods_test
 import (
 	"context"
 	"errors"
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/uuid"
 	clocktesting "k8s.io/utils/clock/testing"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/fake"
@@ -167,5 +170,48 @@ func TestASupervisorThatIsNeverHeardIsAwaited(t *testing.T) {
 	clock.Step(b.step().After)
 	if waits := b.step().Waits; len(waits) != 1 || waits[0].For != lifecycle.Supervisor {
 		t.Errorf("got %+v", waits)
+	}
+}
+
+func TestASpareTakesALostPodsRank(t *testing.T) {
+	b := newBench(t)
+	now := jobstest.Epoch()
+	b.runner.Clock = clocktesting.NewFakePassiveClock(now)
+	b.runner.Hub = supervisor.NewHub(b.runner.Clock)
+	b.runner.Supervisor = supervisor.Options{Image: "supervisor", URL: "http://operator:8082"}
+	b.job.Spec.Roles[0].Spares = 1
+	b.job.Variables = func(m lifecycle.Member, _ lifecycle.State) map[string]string {
+		return map[string]string{"RANK": fmt.Sprint(m.Rank)}
+	}
+	b.runner.Client = interceptor.NewClient(b.server, interceptor.Funcs{
+		Create: func(ctx context.Context, c client.WithWatch, object client.Object, options ...client.CreateOption) error {
+			object.SetUID(uuid.NewUUID())
+			return c.Create(ctx, object, options...)
+		},
+	})
+	var supervisors jobstest.Supervisors
+	running := func() (running []corev1.Pod) {
+		for range 6 {
+			b.step()
+			key := &corev1.Secret{}
+			b.must(b.server.Get(b.Context(), client.ObjectKey{Namespace: "team", Name: "run-supervisor"}, key))
+			for _, pod := range b.pods() {
+				b.must(b.server.Status().Update(b.Context(), jobstest.PodBuilder{Pod: &pod}.Ready().Pod))
+			}
+			supervisors.Play(b.runner.Hub, key.Data, now, b.pods()...)
+		}
+		return slices.DeleteFunc(b.pods(), func(pod corev1.Pod) bool {
+			_, runs := supervisors.Running(&pod)
+			return !runs
+		})
+	}
+
+	first := running()
+	if len(first) != 1 || len(b.pods()) != 2 {
+		t.Fatalf("%d of %d pods run", len(first), len(b.pods()))
+	}
+	b.must(b.server.Delete(b.Context(), &first[0]))
+	if next := running(); len(next) != 1 || next[0].Labels[b.runner.Keys.Index] != "1" || !strings.Contains(next[0].Annotations["jobkit/order"], `"RANK":"0"`) {
+		t.Errorf("these run: %v", next)
 	}
 }

@@ -202,7 +202,7 @@ func later(a, b time.Time) time.Time {
 // those that it has ruled out. If its minimum would not fit without them, it may use them all.
 func (c *cluster) avoidNodes(e *entry) {
 	avoided := e.next.AvoidNodes
-	if avoid := e.job.Policy.AvoidNodes; avoid != nil {
+	if avoid := e.job.Policy.NodePolicy(); avoid != nil {
 		var known []policy.BadNode
 		for _, node := range e.job.Status.BadNodes {
 			known = append(known, policy.BadNode(node))

@@ -169,7 +169,22 @@ def watch_uncaught_exceptions() -> None:
 
     sys.excepthook = excepthook
     # The program may put a hook of its own in place of this one.
-    atexit.register(lambda: quietly(tell_of_uncaught, getattr(sys, "last_value", None)))
+    atexit.register(quietly, at_exit)
+
+
+def at_exit() -> None:
+    """Runs after the program's own exit handlers."""
+    error = getattr(sys, "last_value", None)
+    tell_of_uncaught(error)
+    # A warm torchrun whose ranks have gone has nothing left to save, and taking PyTorch down would delay the restart.
+    if Process.proxy and is_torchrun() and type(error).__name__ in ("ChildFailedError", "SignalException"):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(1)
+
+
+def is_torchrun() -> bool:
+    return os.path.basename(sys.argv[0]) == "torchrun" or sys.argv[0].endswith("/torch/distributed/run.py")
 
 
 def watch_process_group(distributed: ModuleType) -> None:
