@@ -72,7 +72,8 @@ func (r *Replica) supervisedCrash() (crash *pods.Result, exited time.Time) {
 func firstFailing(running []*Replica, before time.Time) (first *Replica) {
 	for _, r := range running {
 		failing := r.Process.Failing
-		if failing == nil || failing.Symptom == pods.LostPeer || (!r.Process.Holds && (r.Group || r.Restartable)) {
+		// An MPI worker's command outlives its ranks, whose end is the launcher's to report.
+		if failing == nil || failing.Symptom == pods.LostPeer || len(r.Process.Ranks) > 0 || (!r.Process.Holds && (r.Group || r.Restartable)) {
 			continue
 		}
 		if before.IsZero() || failing.Time.Before(before) {

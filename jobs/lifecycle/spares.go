@@ -151,7 +151,8 @@ func (j *job) retireLostSpares() (lost []policy.Incident) {
 	}
 	var streaks *streaks
 	for at, s := range j.all() {
-		if !s.wanted || s.stage != created || (!s.isLost() && !(s.isValid() && s.shows.incident)) || !j.isSpare(at) {
+		isOver := s.isLost() || (s.isValid() && s.shows.incident)
+		if !s.wanted || s.stage != created || !isOver || !j.isSpare(at) {
 			continue
 		}
 		result := pods.Result{Outcome: pods.Disruption, Reason: pods.ReasonDeleted}

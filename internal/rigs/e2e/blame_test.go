@@ -56,7 +56,9 @@ func (j job) wantWhy(phrases ...string) {
 	}
 }
 
-func wantIncident(t *testing.T, got status.Incident, replica string, rank, code int32) {
+// wantIncident is for a rank of worker 1.
+func wantIncident(t *testing.T, got status.Incident, rank, code int32) {
+	const replica = "j-worker-1"
 	t.Helper()
 	if got.Replica != replica || ptr.Deref(got.Rank, -1) != rank || got.ExitCode != code || got.BlamesNode {
 		t.Errorf("want rank %d in %s with the code %d, got %s", rank, replica, code, asJSON(got))
@@ -64,19 +66,18 @@ func wantIncident(t *testing.T, got status.Incident, replica string, rank, code 
 }
 
 func TestBlameInPyTorch(t *testing.T) {
-	useFlags(t, supervisorFlag)
 	fatal := jobs.RunPolicy{OnFailure: jobs.FailJob, CleanPodPolicy: jobs.CleanRunning}
 
 	t.Run("a slow rank under torchrun", func(t *testing.T) {
 		f := submitFaulty(t, fatal, 2, 2, "torchrun", "/opt/faults.py")
-		wantIncident(t, f.inject(1, "linger", 3), "j-worker-1", 3, 1)
+		wantIncident(t, f.inject(1, "linger", 3), 3, 1)
 		f.wantCounts(1, 0)
 		f.wantWhy("has failed", "j-worker-1, rank 3", "in commit_faults", "ValueError: a bad sample")
 	})
 
 	t.Run("plain Python under a shell, with new pods", func(t *testing.T) {
 		f := submitFaulty(t, jobs.RunPolicy{OnFailure: jobs.RestartJob}, 2, 1, "bash", "-c", "python /opt/faults.py || exit 1")
-		wantIncident(t, f.inject(1, "exit", 1), "j-worker-1", 1, 42)
+		wantIncident(t, f.inject(1, "exit", 1), 1, 42)
 		f.until("work again", func(s status.Job) bool { return s.LostSeconds > 0 })
 		if history := f.plugin("history"); !containsAll(history, []string{"exit code 42", "RestartJob", "x", "Goodput"}) {
 			t.Error(history)
@@ -85,7 +86,7 @@ func TestBlameInPyTorch(t *testing.T) {
 
 	t.Run("a script that sets PYTHONPATH anew", func(t *testing.T) {
 		f := submitFaulty(t, fatal, 2, 2, "bash", "-c", "PYTHONPATH=/opt exec torchrun /opt/faults.py")
-		wantIncident(t, f.inject(1, "kill", 2), "j-worker-1", 2, 137)
+		wantIncident(t, f.inject(1, "kill", 2), 2, 137)
 	})
 
 	t.Run("a fatal hang", func(t *testing.T) {
@@ -93,7 +94,7 @@ func TestBlameInPyTorch(t *testing.T) {
 		hangs.ProgressDeadlineSeconds = ptr.To[int64](5)
 		hangs.ProgressWarmupSeconds = ptr.To[int64](20)
 		f := submitFaulty(t, hangs, 2, 1, "torchrun", "/opt/faults.py")
-		wantIncident(t, f.inject(1, "sleep", 1), "j-worker-1", 1, 0)
+		wantIncident(t, f.inject(1, "sleep", 1), 1, 0)
 		eventually(t, func() error {
 			if first, second := f.pod("worker-0").Status.Phase, f.pod("worker-1").Status.Phase; first != corev1.PodFailed || second != corev1.PodFailed {
 				return fmt.Errorf("the pods are %s and %s", first, second)
@@ -105,7 +106,6 @@ func TestBlameInPyTorch(t *testing.T) {
 }
 
 func TestBlameInMPI(t *testing.T) {
-	useFlags(t, supervisorFlag)
 	for name, m := range makes {
 		for fault, code := range map[string]int32{"crash": 3, "kill": 137} {
 			if name == "MPICH" && fault == "crash" {
@@ -127,7 +127,7 @@ func TestBlameInMPI(t *testing.T) {
 				s := j.untilIs(status.Failed)
 				got := s.Incidents[0]
 				if m == debian {
-					wantIncident(t, got, "j-worker-1", 3, code)
+					wantIncident(t, got, 3, code)
 				}
 				// The others may not tell which rank was first.
 				wrong := (got.Replica != "j-worker-1" && got.Replica != "") || ptr.Deref(got.Rank, 3) != 3
@@ -142,7 +142,6 @@ func TestBlameInMPI(t *testing.T) {
 // BenchmarkBlame injects faults into random ranks of one job, and counts how often status names that rank.
 func BenchmarkBlame(b *testing.B) {
 	const pods, ranksPerPod, rounds, seed = 3, 2, 6, 1
-	useFlags(b, supervisorFlag)
 	runPolicy := jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: true, ProgressDeadlineSeconds: ptr.To[int64](5)}
 	f := submitFaulty(b, runPolicy, pods, ranksPerPod, "torchrun", "/opt/faults.py")
 

@@ -71,11 +71,13 @@ func prepare(t testing.TB, namespace string) string {
 	return namespace
 }
 
+const supervisorFlag = "--supervisor-image=jobkit-supervisor:dev"
+
 // useFlags restarts the operator with further flags until the test ends. That test must not be parallel.
 func useFlags(t testing.TB, flags ...string) {
 	t.Helper()
 	restart := func(flags ...string) {
-		args, err := json.Marshal(append(flags, "--leader-elect"))
+		args, err := json.Marshal(append(flags, "--leader-elect", supervisorFlag))
 		must(t, err)
 		patch := fmt.Sprintf(`[{"op": "replace", "path": "/spec/template/spec/containers/0/args", "value": %s}]`, args)
 		stopOperator(t)

@@ -31,7 +31,6 @@ spec:
 
 // TestNoJobWaitsForADeadNode leaves the node off. No job has a setting for that.
 func TestNoJobWaitsForADeadNode(t *testing.T) {
-	useFlags(t, supervisorFlag)
 	sleeper := func() jobs.ReplicaSpec { return onNode(shell(1, "exec sleep 3600"), "n2") }
 	evicted := sleeper()
 	evicted.Template.Spec.RestartPolicy = corev1.RestartPolicyNever

@@ -23,8 +23,6 @@ import (
 	"github.com/jobkit/jobkit/status"
 )
 
-const supervisorFlag = "--supervisor-image=jobkit-supervisor:dev"
-
 // A shared folder is /shared in a job's pods, on any node.
 type shared struct {
 	testing.TB
@@ -112,7 +110,6 @@ func (r trainer) untilResumed(restarts int) {
 }
 
 func TestTrainingResumesAfterACrashAHangAndALostNode(t *testing.T) {
-	useFlags(t, supervisorFlag)
 	policy := jobs.RunPolicy{
 		OnFailure: jobs.RestartJob, RestartInPlace: true, ProgressDeadlineSeconds: ptr.To[int64](20),
 		AvoidNodes: &jobs.NodePolicy{StrictAfter: ptr.To[int32](3)},
@@ -172,7 +169,6 @@ func TestTrainingResumesAfterACrashAHangAndALostNode(t *testing.T) {
 }
 
 func TestTheSupervisor(t *testing.T) {
-	useFlags(t, supervisorFlag)
 	inPlace := jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: true}
 	t.Run("is a small and sound process 1 under Pod Security", func(t *testing.T) {
 		t.Parallel()
@@ -221,7 +217,6 @@ func TestTheSupervisor(t *testing.T) {
 }
 
 func TestARestartInPlaceOutlastsTheOperator(t *testing.T) {
-	useFlags(t, supervisorFlag)
 	spec := crashers(2, true)
 	folder := share(t, spec.ReplicaSpecs)
 	j := submit(t, "PyTorchJob", spec)

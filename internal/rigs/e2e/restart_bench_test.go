@@ -42,7 +42,6 @@ func (s shared) untilStarted(restarts, ranks int) {
 
 // BenchmarkRestart times two pods under torchrun from a fault until their next step. Each figure is the median of three faults of one job.
 func BenchmarkRestart(b *testing.B) {
-	useFlags(b, supervisorFlag)
 	inPlace := jobs.RunPolicy{RestartInPlace: true}
 	warm := jobs.RunPolicy{RestartInPlace: true, WarmStart: true}
 	for _, way := range []struct {

@@ -90,7 +90,6 @@ func (l learner) result() string {
 
 func TestWarmStartsAndASpareReachTheSameWeights(t *testing.T) {
 	const steps = 600
-	useFlags(t, supervisorFlag)
 	cold := submitLearner(t, jobs.RunPolicy{}, 0, steps)
 	warm := submitLearner(t, jobs.RunPolicy{RestartInPlace: true, WarmStart: true, StartCheck: &jobs.StartCheck{Command: []string{"true"}}}, 1, steps)
 	warm.untilStarts(1)
@@ -114,7 +113,6 @@ func TestWarmStartsAndASpareReachTheSameWeights(t *testing.T) {
 }
 
 func TestSpares(t *testing.T) {
-	useFlags(t, supervisorFlag)
 	inPlace := jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: true}
 	hasSpare := func(s status.Job) bool {
 		ranks := s.ReplicaStatuses["Worker"].Ranks

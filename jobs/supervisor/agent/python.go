@@ -60,7 +60,7 @@ func installHook(parent string) (*pythonHook, error) {
 	notes, stacks := filepath.Join(folder, notesFile), filepath.Join(folder, stacksFile)
 	// The command may switch to another user.
 	const mode = 0o666
-	err = errors.Join(syscall.Mkfifo(notes, mode), os.Chmod(notes, mode), os.WriteFile(stacks, nil, mode), os.Chmod(stacks, mode)) //nolint:gosec // the folder is the pod's own
+	err = errors.Join(syscall.Mkfifo(notes, mode), os.Chmod(notes, mode), os.WriteFile(stacks, nil, mode), os.Chmod(stacks, mode))
 	if os.Getenv(pathVariable) == "" {
 		err = errors.Join(err, os.WriteFile(filepath.Join(folder, onlyEntryFile), nil, 0o600))
 	}
