@@ -20,9 +20,10 @@ type Incident struct {
 	Guess bool `json:"guess,omitempty"`
 	// ReportedBy names the child that showed the failure, if that is not Replica. For an MPI rank it is the launcher.
 	ReportedBy string `json:"reportedBy,omitempty"`
-	// Role and Index are those of the child that showed it.
-	Role  string `json:"role,omitempty"`
-	Index int32  `json:"index,omitempty"`
+	// Role is that of the child that showed it.
+	Role string `json:"role,omitempty"`
+	// Index is that child's.
+	Index int32 `json:"index,omitempty"`
 	// Node is where Replica ran.
 	Node string `json:"node,omitempty"`
 	// BlamesNode is set if there is evidence that the node was the cause.

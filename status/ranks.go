@@ -14,8 +14,9 @@ type Ranks struct {
 
 // MovedRank is a rank that a spare has taken.
 type MovedRank struct {
-	// Rank is the rank, and Index the replica that has it.
-	Rank  int32 `json:"rank"`
+	// Rank is the rank.
+	Rank int32 `json:"rank"`
+	// Index is that of the replica which has it.
 	Index int32 `json:"index"`
 }
 

@@ -4,9 +4,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // diagnosisPrefix begins a termination message that is a [Diagnosis], and not the program's own.
@@ -38,10 +38,13 @@ func Digest(pattern string) string {
 
 const digestLength = 12
 
-var (
-	exceptionType = regexp.MustCompile(`^[\pL_][\pL\pN_.]{0,63}$`)
-	hostLabel     = regexp.MustCompile(`^[a-z0-9-]{1,63}$`)
-)
+// isName reports whether a text has at most 64 bytes, all of them in letters, digits and some other characters.
+func isName(text, others string) bool {
+	isForeign := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune(others, r)
+	}
+	return len(text) <= 64 && !strings.ContainsFunc(text, isForeign)
+}
 
 // Checked returns the diagnosis without any part that no supervisor would send. A program can write
 // its own termination message, and has the key with which reports are sealed.
@@ -50,10 +53,10 @@ func (d Diagnosis) Checked() Diagnosis {
 	if d.Rank != nil && *d.Rank < 0 {
 		d.Rank = nil
 	}
-	if !hostLabel.MatchString(d.Host) {
+	if !isName(d.Host, "-") {
 		d.Host = ""
 	}
-	if !exceptionType.MatchString(d.Exception) {
+	if !isName(d.Exception, "_.") {
 		d.Exception = ""
 	}
 	if !slices.Contains([]string{OwnError, NodeError, LostPeer}, d.Symptom) {

@@ -81,6 +81,9 @@ func ownResult(pod *corev1.Pod, main string, events []corev1.Event) (Result, boo
 	if device := UnhealthyDevice(pod); device != "" && !stoppedByKubelet {
 		return Result{Outcome: Disruption, Time: result.Time, Reason: ReasonDeviceUnhealthy, Message: "its device " + device + " is unhealthy"}, true
 	}
+	if strings.HasPrefix(exit.Message, protocol.CannotStart) && !stoppedByKubelet {
+		result.Reason = "StartError" // as the runtime would have said with no supervisor
+	}
 	result.CannotStart = result.CannotStart || failedToStart(exit)
 	result.Exits = []Exit{exitOf(decider.Name, exit)}
 	for container := range containerStatuses(pod) {

@@ -4793,6 +4793,7 @@ spec:
                         several.
                       type: boolean
                     index:
+                      description: Index is that child's.
                       format: int32
                       type: integer
                     lostSeconds:
@@ -4823,8 +4824,7 @@ spec:
                         if that is not Replica. For an MPI rank it is the launcher.
                       type: string
                     role:
-                      description: Role and Index are those of the child that showed
-                        it.
+                      description: Role is that of the child that showed it.
                       type: string
                     step:
                       description: Step is the step that the program had reached,
@@ -5012,11 +5012,12 @@ spec:
                             description: MovedRank is a rank that a spare has taken.
                             properties:
                               index:
+                                description: Index is that of the replica which has
+                                  it.
                                 format: int32
                                 type: integer
                               rank:
-                                description: Rank is the rank, and Index the replica
-                                  that has it.
+                                description: Rank is the rank.
                                 format: int32
                                 type: integer
                             required:

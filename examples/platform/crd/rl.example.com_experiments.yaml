@@ -840,6 +840,7 @@ spec:
                         several.
                       type: boolean
                     index:
+                      description: Index is that child's.
                       format: int32
                       type: integer
                     lostSeconds:
@@ -870,8 +871,7 @@ spec:
                         if that is not Replica. For an MPI rank it is the launcher.
                       type: string
                     role:
-                      description: Role and Index are those of the child that showed
-                        it.
+                      description: Role is that of the child that showed it.
                       type: string
                     step:
                       description: Step is the step that the program had reached,
@@ -1059,11 +1059,12 @@ spec:
                             description: MovedRank is a rank that a spare has taken.
                             properties:
                               index:
+                                description: Index is that of the replica which has
+                                  it.
                                 format: int32
                                 type: integer
                               rank:
-                                description: Rank is the rank, and Index the replica
-                                  that has it.
+                                description: Rank is the rank.
                                 format: int32
                                 type: integer
                             required:

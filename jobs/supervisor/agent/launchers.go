@@ -109,9 +109,9 @@ var mpiRankVariables = []string{"OMPI_COMM_WORLD_RANK", "PMI_RANK"}
 // withMPIRanks returns some ranks, and those of the MPI processes that run in the container now.
 func withMPIRanks(known []int32, live tree) []int32 {
 	const longestEnvironment = 32 << 10
-	buffer := make([]byte, longestEnvironment)
+	var buffer [longestEnvironment]byte
 	for pid := range live {
-		for variable := range strings.SplitSeq(readInto(buffer, procPath(pid, "environ")), "\x00") {
+		for variable := range strings.SplitSeq(readInto(buffer[:], procPath(pid, "environ")), "\x00") {
 			name, value, _ := strings.Cut(variable, "=")
 			if !slices.Contains(mpiRankVariables, name) {
 				continue

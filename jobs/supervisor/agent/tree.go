@@ -98,7 +98,10 @@ func inspectSession(pid int) (parent, session int, alive bool) {
 	return parent, session, !dead || fields[threadsField] > "1"
 }
 
-func readProcFile(pid int, name string) string { return readStart(procPath(pid, name), 4096) }
+func readProcFile(pid int, name string) string {
+	var buffer [4096]byte
+	return readInto(buffer[:], procPath(pid, name))
+}
 
 func procPath(pid int, name string) string { return "/proc/" + strconv.Itoa(pid) + "/" + name }
 

@@ -5060,6 +5060,7 @@ spec:
                             of several.
                           type: boolean
                         index:
+                          description: Index is that child's.
                           format: int32
                           type: integer
                         lostSeconds:
@@ -5093,8 +5094,7 @@ spec:
                             the launcher.
                           type: string
                         role:
-                          description: Role and Index are those of the child that
-                            showed it.
+                          description: Role is that of the child that showed it.
                           type: string
                         step:
                           description: Step is the step that the program had reached,
@@ -5287,11 +5287,12 @@ spec:
                                   taken.
                                 properties:
                                   index:
+                                    description: Index is that of the replica which
+                                      has it.
                                     format: int32
                                     type: integer
                                   rank:
-                                    description: Rank is the rank, and Index the replica
-                                      that has it.
+                                    description: Rank is the rank.
                                     format: int32
                                     type: integer
                                 required:
