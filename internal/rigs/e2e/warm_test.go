@@ -89,12 +89,14 @@ func (l learner) result() string {
 }
 
 func TestWarmStartsAndASpareReachTheSameWeights(t *testing.T) {
-	const steps = 600
+	const steps = 300
 	cold := submitLearner(t, jobs.RunPolicy{}, 0, steps)
 	warm := submitLearner(t, jobs.RunPolicy{RestartInPlace: true, WarmStart: true, StartCheck: &jobs.StartCheck{Command: []string{"true"}}}, 1, steps)
+	warm.shared.touch("hold")
 	warm.untilStarts(1)
 	warm.untilWarm()
 	warm.crash()
+	must(t, os.Remove(filepath.Join(warm.shared.path, "hold")))
 	warm.untilStarts(2)
 	time.Sleep(time.Second)
 	warm.loseLeader()

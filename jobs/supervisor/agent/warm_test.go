@@ -112,10 +112,12 @@ func TestARestartBeginsAtTheExceptionAndLetsThatRankFinish(t *testing.T) {
 		mkdir in; cd in; echo "VALUE = 1" > own.py; touch ../crash
 		exec 7>/dev/null env PYTHONPATH=$PYTHONPATH:'`+testdata+`/site-packages' PYTHONDONTWRITEBYTECODE=1 PMI_RANK=0 python3 '`+testdata+`/warm.py'`)
 	c.until("failed", func(p *supervisor.Process) bool { return p.Result != nil })
-	early := c.file("log")
 	c.order(supervisor.Order{Attempt: 1})
+	c.untilPrints("stopping")
+	time.Sleep(300 * time.Millisecond) // a signal that comes too soon would have come by now
+	must(t, os.WriteFile(filepath.Join(c.folder, "may-save"), nil, 0o600))
 	c.until("stopped", func(p *supervisor.Process) bool { return p.Stopped })
-	if log := c.file("log"); strings.Contains(early, "saved") || !strings.Contains(log, "saved") || strings.Contains(log, "stopped in") {
+	if log := c.file("log"); !strings.Contains(log, "saved") || strings.Contains(log, "stopped in") {
 		t.Errorf("the log is:\n%s", log)
 	}
 }

@@ -1,4 +1,5 @@
 """Trains a model with DDP, dropout and AdamW, from its checkpoint in /shared. Rank 1 raises at a file named crash.
+Both wait at step 20 for as long as there is a file named hold.
 
 Its weights depend on no restart. It ends at the step in its argument, and prints a digest of them.
 """
@@ -33,6 +34,8 @@ def main(last: int) -> None:
     print("warm" if b"jobkit-waiter" in Path("/proc/self/cmdline").read_bytes() else "cold", "with the seed", own_seed)
 
     for step in range(first, last + 1):
+        while step == 20 and (SHARED / "hold").exists():
+            time.sleep(0.05)
         if rank == 1 and (SHARED / "crash").exists():
             (SHARED / "crash").unlink()
             raise ValueError("a bad sample")

@@ -22,5 +22,13 @@ given = [warm, modules["reads_rank"].RANK, modules["reads_setting"].SETTING, mod
 print("attempt", attempt, *given, signal.getsignal(signal.SIGHUP).name, flush=True)
 while not Path("../crash").exists():
     time.sleep(0.01)
-atexit.register(lambda: print("saved", time.sleep(1), flush=True))
+
+
+@atexit.register
+def save() -> None:
+    while not Path("../may-save").exists():
+        time.sleep(0.01)
+    print("saved", flush=True)
+
+
 raise ValueError
