@@ -72,6 +72,7 @@ func (j *job) listCleanUp(out *Output) {
 	}
 	finished := ptr.Deref(j.state.CompletionTime, metav1.Time{}).Time
 	stopped := policy.TraitsOf(j.state.Reason).StopsPods && j.state.Phase == status.Failed
+	fatal := j.fatalIncident()
 	consider := func(member Member, retired bool) {
 		r := member.Replica
 		cleanUp := policy.CleanUp{
@@ -82,16 +83,18 @@ func (j *job) listCleanUp(out *Output) {
 		}
 		over := r.Ended || (r.Result != nil && r.AllExited)
 		due, untilDue := cleanUp.Deletes(over, r.Result, j.now)
-		if wait := j.untilLastWords(r, finished); due && wait > 0 {
+		if wait := j.untilLastWords(r, fatal, finished); due && wait > 0 {
 			due = false
 			untilDue = wait
 		}
-		// A spare has no log to keep.
-		if due = due || member.Spare; due && j.keepsLog(member) {
-			out.Halt = append(out.Halt, member)
-		} else if due {
+		switch {
+		case member.Spare: // it has no log to keep
 			out.delete(member)
-		} else if !r.Deleting {
+		case due && j.keepsLog(member, fatal):
+			out.Halt = append(out.Halt, member)
+		case due:
+			out.delete(member)
+		case !r.Deleting:
 			out.After = limits.Sooner(out.After, untilDue)
 			// A supervisor's report of the exit comes before the pod's own.
 			over = over && (!r.SidecarRuns || r.Gone)
@@ -110,15 +113,15 @@ func (j *job) listCleanUp(out *Output) {
 
 // keepsLog reports whether a pod that is to be stopped has a log that tells why its job has failed. That is the
 // culprit's, and after a hang every pod's. A pod that no kubelet would stop is deleted all the same.
-func (j *job) keepsLog(member Member) bool {
-	r, last := member.Replica, j.fatalIncident()
-	if last.Outcome != string(pods.Failure) || j.spec.CleanPodPolicy == policy.CleanAll {
+func (j *job) keepsLog(member Member, fatal status.Incident) bool {
+	r := member.Replica
+	if fatal.Outcome != string(pods.Failure) || j.spec.CleanPodPolicy == policy.CleanAll {
 		return false
 	}
-	if member.Spare || r.Group || r.Node == "" || r.Deleting || r.Gone || r.nodeFailed() || (r.Result != nil && !r.runsOn) {
+	if r.Group || r.Node == "" || r.Deleting || r.Gone || r.nodeFailed() || (r.Result != nil && !r.runsOn) {
 		return false
 	}
-	return last.Reason == policy.ReasonNoProgress || (last.Role == member.Role && last.Index == member.Index)
+	return fatal.Reason == policy.ReasonNoProgress || (fatal.Role == member.Role && fatal.Index == member.Index)
 }
 
 // lastWords is how long a failed job's pods may run on, if its culprit may be among them.
@@ -126,12 +129,11 @@ const lastWords = 8 * time.Second
 
 // untilLastWords is the time for which clean-up spares a pod that has no supervisor, after a crash that may only have followed
 // from that pod's. If it has failed too, it will have exited by then, and keeps its log.
-func (j *job) untilLastWords(r *Replica, finished time.Time) time.Duration {
-	last := j.fatalIncident()
-	if r.Process != nil || r.Result != nil || r.Group || !r.Ready || !protocol.IsCommonCode(last.ExitCode) {
+func (j *job) untilLastWords(r *Replica, fatal status.Incident, finished time.Time) time.Duration {
+	if r.Process != nil || r.Result != nil || r.Group || !r.Ready || !protocol.IsCommonCode(fatal.ExitCode) {
 		return 0
 	}
-	if !j.couples(r.Role, r.Index) || !j.couples(last.Role, last.Index) || j.spec.CleanPodPolicy == policy.CleanAll {
+	if !j.couples(r.Role, r.Index) || !j.couples(fatal.Role, fatal.Index) || j.spec.CleanPodPolicy == policy.CleanAll {
 		return 0
 	}
 	return finished.Add(lastWords).Sub(j.now)

@@ -28,20 +28,7 @@ func Excuse(incidents []Incident, disrupted time.Time) []Incident {
 	follows := func(incident Incident) bool {
 		return !disrupted.IsZero() && isExcusable(incident) && incident.Result.Time.Sub(disrupted).Abs() <= aftermath
 	}
-	if !slices.ContainsFunc(incidents, follows) {
-		return incidents
-	}
-	incidents = slices.Clone(incidents)
-	for i := range incidents {
-		incident := &incidents[i]
-		if follows(*incident) {
-			incident.Verdict = Verdict{Action: RestartJob}
-			incident.Excused = true
-		} else if incident.isDisruption() && incident.Verdict.Action != FailJob {
-			incident.Verdict.Action = RestartJob
-		}
-	}
-	return incidents
+	return excuse(incidents, follows, func(incident Incident) bool { return incident.isDisruption() })
 }
 
 // ExcusePeers is [Excuse] for a replica that has failed and is replaced alone. Give it that failure,
@@ -57,7 +44,15 @@ func ExcusePeers(incidents []Incident, first Incident) []Incident {
 		inTime := delay.Abs() <= aftermath && (delay >= -exitDoubt || incident.lostPeer())
 		return !isFirst(incident) && isExcusable(incident) && mayFollow(incident.Result) && inTime
 	}
-	if first.Verdict.Action != RestartReplica || !slices.ContainsFunc(incidents, follows) {
+	if first.Verdict.Action != RestartReplica {
+		return incidents
+	}
+	return excuse(incidents, follows, isFirst)
+}
+
+// excuse excuses the incidents that follow from others. If there are any, their causes restart the job, unless they fail it.
+func excuse(incidents []Incident, follows, isCause func(Incident) bool) []Incident {
+	if !slices.ContainsFunc(incidents, follows) {
 		return incidents
 	}
 	incidents = slices.Clone(incidents)
@@ -66,7 +61,7 @@ func ExcusePeers(incidents []Incident, first Incident) []Incident {
 		if follows(*incident) {
 			incident.Verdict = Verdict{Action: RestartJob}
 			incident.Excused = true
-		} else if isFirst(*incident) && incident.Verdict.Action != FailJob {
+		} else if isCause(*incident) && incident.Verdict.Action != FailJob {
 			incident.Verdict.Action = RestartJob
 		}
 	}

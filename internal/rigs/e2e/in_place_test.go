@@ -217,7 +217,7 @@ func TestTheSupervisor(t *testing.T) {
 }
 
 func TestARestartInPlaceOutlastsTheOperator(t *testing.T) {
-	spec := crashers(2, true)
+	spec := crashers(2)
 	folder := share(t, spec.ReplicaSpecs)
 	j := submit(t, "PyTorchJob", spec)
 	folder.untilStarted(0, 2)

@@ -14,7 +14,7 @@ import (
 )
 
 // crashers are ranks that say when they start, and print until rank 0 finds a file named crash.
-func crashers(ranks int32, inPlace bool) *pytorch.Spec {
+func crashers(ranks int32) *pytorch.Spec {
 	const script = `
 		trap exit TERM
 		touch /shared/started-$JOB_RESTARTS-$RANK
@@ -23,7 +23,7 @@ func crashers(ranks int32, inPlace bool) *pytorch.Spec {
 		until [ -e /shared/crash ]; do echo working; usleep 20000; done
 		rm /shared/crash
 		exit 1`
-	return &pytorch.Spec{ReplicaSpecs: roles{"Worker": shell(ranks, script)}, RunPolicy: jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: inPlace}}
+	return &pytorch.Spec{ReplicaSpecs: roles{"Worker": shell(ranks, script)}, RunPolicy: jobs.RunPolicy{OnFailure: jobs.RestartJob, RestartInPlace: true}}
 }
 
 func (s shared) untilStarted(restarts, ranks int) {

@@ -13,7 +13,7 @@ from types import FrameType, ModuleType
 from typing import SupportsIndex, overload
 
 from _jobkit_hook import AfterImport
-from _jobkit_warm import Cold, checksum, is_fresh, is_library
+from _jobkit_warm import Cold, checksum, file_of, is_fresh, is_library
 
 # Each process has these generators seeded anew. A module that seeds one, or draws from it, is left cold.
 GENERATORS: dict[str, Callable[[ModuleType], object]] = {
@@ -113,11 +113,10 @@ class Trial:
 
         new = {name: module for name, module in list(sys.modules.items()) if name not in modules}
         for name, module in new.items():
-            path = vars(module).get("__file__") if hasattr(module, "__dict__") else None
             if not is_library(module):
                 self.refuse(f"it imports {name}, which is not an installed library")
             # What compiled code reads cannot be seen.
-            if differing and isinstance(path, str) and path.endswith(".so") and not is_standard(name):
+            if differing and file_of(module).endswith(".so") and not is_standard(name):
                 self.refuse(f"the program sets {differing[0]} before it imports {name}")
         for name, state in self.states.items():
             if name in sys.modules and GENERATORS[name](sys.modules[name]) != state:

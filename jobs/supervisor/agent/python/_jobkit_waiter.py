@@ -132,8 +132,8 @@ class Waiter:
         for stream, text in printed.items():
             self.printed[stream] += text
         for module in list(sys.modules.values()):
-            path = vars(module).get("__file__") if hasattr(module, "__dict__") else None
-            if isinstance(path, str) and path not in self.files:
+            path = _jobkit_warm.file_of(module)
+            if path and path not in self.files:
                 self.files[path] = age_of(path)
 
     def publish_recipe(self) -> None:

@@ -52,9 +52,15 @@ def read_fresh_names() -> None:
     FRESH_NAMES.update(os.fsdecode(read(os.path.join(FOLDER, "fresh"))).split("\0"))
 
 
-def is_library(module: object) -> bool:
+def file_of(module: object) -> str:
+    """Returns a module's file, or nothing."""
     path = vars(module).get("__file__") if hasattr(module, "__dict__") else None
-    return not isinstance(path, str) or not os.path.isabs(path) or path.startswith(LIBRARY_FOLDERS)
+    return path if isinstance(path, str) else ""
+
+
+def is_library(module: object) -> bool:
+    path = file_of(module)
+    return not os.path.isabs(path) or path.startswith(LIBRARY_FOLDERS)
 
 
 def checksum(text: str) -> str:
