@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"cmp"
 	"encoding/csv"
 	"errors"
@@ -74,6 +75,21 @@ func (r *row) modelName() string {
 	return fmt.Sprintf("%s with the batch size %d", r.cells["application"], r.count("batch_size"))
 }
 
+// savedOtherwise says how the start of a file differs from CSV as it is read here, or is empty.
+func savedOtherwise(start string) string {
+	heading, _, _ := strings.Cut(strings.TrimLeft(start, "\r\n"), "\n")
+	heading = strings.TrimRight(heading, "\r")
+	switch {
+	case strings.Contains(heading, "\r"):
+		return "its lines end with a carriage return (CR) alone: save it with Unix or Windows line ends"
+	case strings.Count(heading, ";") > strings.Count(heading, ","):
+		return "its columns are separated by semicolons: save it with commas between them, and with decimal points"
+	case strings.Count(heading, "\t") > strings.Count(heading, ","):
+		return "its columns are separated by tabs: save it with commas between them"
+	}
+	return ""
+}
+
 // readRows calls a function with each row of a file that has some columns, in any order.
 func readRows(path string, columns []string, take func(*row) error) error {
 	file, err := os.Open(path) //nolint:gosec // the user names it
@@ -81,7 +97,12 @@ func readRows(path string, columns []string, take func(*row) error) error {
 		return err
 	}
 	defer file.Close()
-	reader := csv.NewReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	text := bufio.NewReader(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	start, _ := text.Peek(text.Size()) // the reader meets any error again
+	if cause := savedOtherwise(string(start)); cause != "" {
+		return fmt.Errorf("%s: %s", path, cause)
+	}
+	reader := csv.NewReader(text)
 	reader.TrimLeadingSpace = true
 	heading, err := reader.Read()
 	if err != nil && !errors.Is(err, io.EOF) {
