@@ -2,7 +2,7 @@
 //
 // [Size] sizes a gang of plain pod specs. A
 // [Scheduler] fills a PodGroup from one and adds pods to it, and is the plugin that keeps
-// PodGroups beside a job. [Volcano], [SchedulerPlugins] and [Kubernetes] return the three
+// PodGroups beside a job. [Volcano], [SchedulerPlugins], [KAI] and [Kubernetes] return those
 // that are built in. No scheduler's module is imported: a PodGroup is unstructured, or of
 // whichever Go type you pass.
 package gang
@@ -36,6 +36,13 @@ type Group struct {
 	// Queue, PriorityClass and TimeoutSeconds are the scheduling policy's.
 	Queue, PriorityClass string
 	TimeoutSeconds       *int32
+	// TopologyKey and DisruptionMode are that policy's too.
+	TopologyKey    string
+	DisruptionMode jobs.DisruptionMode
+	// MovesQueue has a stored PodGroup go to Queue. Otherwise it keeps the queue that it has.
+	MovesQueue bool
+
+	kai kaiOptions
 }
 
 // sizing is what a gang's size depends on besides the job. Each field may be left out.
@@ -47,6 +54,8 @@ type sizing struct {
 	succeeded map[string]int32
 	// placed is, by role, the replicas whose resources the gang need not ask for.
 	placed map[string]int32
+	// spent is, by role, how many fewer pods its unfinished batch Jobs run at once than they did at first.
+	spent map[string]int64
 }
 
 // A share is some roles' part in a gang, in pods that are not done.
@@ -62,10 +71,11 @@ func (s *share) add(job jobs.Job, role jobs.Role, size sizing) {
 	done := succeededIn(job, role)
 	pods := int64(max(role.PodsPerReplica, 1))
 	spec := &cmp.Or(role.Template, &corev1.PodTemplateSpec{}).Spec
-	member := Member{Pod: spec, Count: clamped(pods * int64(role.Size()-done)), Priority: size.priorities[spec.PriorityClassName]}
+	left := max(pods*int64(role.Size()-done)-size.spent[role.Name], 0)
+	member := Member{Pod: spec, Count: clamped(left), Priority: size.priorities[spec.PriorityClassName]}
 	s.members = append(s.members, member)
 	if !role.Optional {
-		s.required += pods * int64(max(role.Size()-done, 0))
+		s.required += left
 	}
 
 	placed := pods * int64(size.placed[role.Name])
@@ -103,6 +113,9 @@ func groupOf(job jobs.Job, stage stage, size sizing) Group {
 		Queue:          policy.Queue,
 		PriorityClass:  policy.PriorityClass,
 		TimeoutSeconds: policy.ScheduleTimeoutSeconds,
+		TopologyKey:    policy.TopologyKey,
+		DisruptionMode: policy.DisruptionMode,
+		MovesQueue:     job.Dialect.MovesQueue && policy.Queue != "",
 	}
 	var counted, later share
 	var succeeded int64

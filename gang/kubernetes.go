@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -28,10 +29,10 @@ func Kubernetes() Scheduler {
 		Kind: schema.GroupVersionKind{Group: "scheduling.k8s.io", Version: "v1beta1", Kind: "PodGroup"},
 		Fill: func(podGroup *unstructured.Unstructured, group Group) {
 			_, stored, _ := unstructured.NestedFieldNoCopy(podGroup.Object, "spec", "schedulingPolicy", "gang")
-			if !stored && group.PriorityClass != "" {
-				set(podGroup, group.PriorityClass, "priorityClassName")
-			}
 			set(podGroup, int64(group.MinMember), "schedulingPolicy", "gang", "minCount")
+			if !stored {
+				setImmutableFields(podGroup, group)
+			}
 		},
 		Join: func(pod *corev1.Pod, group, _ string) {
 			if setSchedulingGroup(&pod.Spec, group) != nil {
@@ -40,6 +41,21 @@ func Kubernetes() Scheduler {
 		},
 		onePriority: true,
 		cannotJoin:  setSchedulingGroup(&corev1.PodSpec{}, ""),
+	}
+}
+
+// setImmutableFields is for a PodGroup that has a spec.
+func setImmutableFields(podGroup *unstructured.Unstructured, group Group) {
+	if group.PriorityClass != "" {
+		set(podGroup, group.PriorityClass, "priorityClassName")
+	}
+	if group.TopologyKey != "" {
+		constraint := map[string]any{"key": group.TopologyKey}
+		_ = unstructured.SetNestedSlice(podGroup.Object, []any{constraint}, "spec", "schedulingConstraints", "topology") // the spec is a map
+	}
+	if group.DisruptionMode != "" {
+		// The mode is a union, in which the chosen member is an empty object.
+		_ = unstructured.SetNestedStringMap(podGroup.Object, map[string]string{}, "spec", "disruptionMode", strings.ToLower(string(group.DisruptionMode)))
 	}
 }
 

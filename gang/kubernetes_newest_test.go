@@ -57,3 +57,18 @@ func TestKubernetesFillsItsOwnGoType(t *testing.T) {
 		t.Errorf("got %+v and %v", native.Spec, err)
 	}
 }
+
+func TestKubernetesTakesTopologyAndDisruptionMode(t *testing.T) {
+	var native schedulingv1beta1.PodGroup
+	if err := gang.Kubernetes().FillObject(&native, gang.Group{MinMember: 3, TopologyKey: "example.com/rack", DisruptionMode: jobs.DisruptAll}); err != nil {
+		t.Fatal(err)
+	}
+	want := schedulingv1beta1.PodGroupSpec{
+		SchedulingPolicy:      native.Spec.SchedulingPolicy,
+		SchedulingConstraints: &schedulingv1beta1.PodGroupSchedulingConstraints{Topology: []schedulingv1beta1.TopologyConstraint{{Key: "example.com/rack"}}},
+		DisruptionMode:        &schedulingv1beta1.DisruptionMode{All: &schedulingv1beta1.AllDisruptionMode{}},
+	}
+	if diff := cmp.Diff(want, native.Spec); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
 )
@@ -38,8 +39,10 @@ type Scheduler struct {
 	// resources in its queue, counts succeeded pods as members, and takes the admission back
 	// from a gang with too few.
 	reserves bool
-	// queueAnnotation is the job's annotation that names its queue, if its policy does not.
-	queueAnnotation string
+	// optionsOf completes a group from the job's labels and annotations, as the scheduler's own users write them.
+	optionsOf func(jobs.Job, *Group) error
+	// lacksTopology and lacksDisruptionMode are set if its PodGroups are known to have no such field.
+	lacksTopology, lacksDisruptionMode bool
 	// onePriority is set for a scheduler that needs each pod's priority to be its group's.
 	onePriority bool
 	// cannotJoin is why no pod can join a group in this build, or nil.
@@ -135,6 +138,11 @@ func (s Scheduler) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		return jobs.Wiring{}, field.Forbidden(field.NewPath("spec"), s.cannotJoin.Error())
 	}
 	groups := s.groupsOf(t)
+	for i := 0; s.optionsOf != nil && i < len(groups); i++ {
+		if err := s.optionsOf(t.Job, &groups[i]); err != nil {
+			return jobs.Wiring{}, err
+		}
+	}
 	if s.onePriority {
 		if err := s.unifyPriorities(t, groups); err != nil {
 			return jobs.Wiring{}, err
@@ -152,14 +160,11 @@ func (s Scheduler) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		if !group.Started {
 			continue
 		}
-		if s.queueAnnotation != "" {
-			group.Queue = cmp.Or(group.Queue, t.Job.Annotations[s.queueAnnotation])
-		}
 		podGroup := jobs.NewResource(s.Kind, group.Name, func(u *unstructured.Unstructured) { s.Fill(u, group) })
 		podGroup.Transient = true
 		podGroup.Object.SetAnnotations(annotationsOf(t.Job))
 		wiring.Resources = append(wiring.Resources, podGroup)
-		if wait, waits := s.wait(t, group); waits {
+		if wait, waits := s.wait(t, group); waits && !t.Job.Dialect.SkipsGangAdmission {
 			wiring.Waits = append(wiring.Waits, wait)
 		}
 	}
@@ -189,13 +194,20 @@ func (s Scheduler) wait(t jobs.Topology, group Group) (jobs.Wait, bool) {
 	return wait, !admitted
 }
 
-func (s Scheduler) warnings(job jobs.Job) []string {
+func (s Scheduler) warnings(job jobs.Job) (warnings []string) {
+	policy, path := ptr.Deref(job.Policy.SchedulingPolicy, jobs.SchedulingPolicy{}), job.PolicyField().Child("schedulingPolicy")
+	if s.lacksTopology && policy.TopologyKey != "" {
+		warnings = append(warnings, path.Child("topologyKey").String()+" has no effect under this gang scheduler")
+	}
+	if s.lacksDisruptionMode && policy.DisruptionMode != "" {
+		warnings = append(warnings, path.Child("disruptionMode").String()+" has no effect under this gang scheduler")
+	}
 	for _, role := range job.Roles {
 		if own := role.Template.Spec.SchedulerName; s.Name != "" && role.Replicas > 0 && own != "" && own != s.Name {
-			return []string{fmt.Sprintf("%s keeps its template's scheduler %q, which may not know the gang of %q", role.Name, own, s.Name)}
+			return append(warnings, fmt.Sprintf("%s keeps its template's scheduler %q, which may not know the gang of %q", role.Name, own, s.Name))
 		}
 	}
-	return nil
+	return warnings
 }
 
 // set makes or replaces a field under spec. A spec of another shape is replaced too.
@@ -207,6 +219,12 @@ func set[T int64 | string](podGroup *unstructured.Unstructured, value T, path ..
 	if unstructured.SetNestedField(podGroup.Object, value, path...) != nil {
 		delete(podGroup.Object, "spec")
 		_ = unstructured.SetNestedField(podGroup.Object, value, path...) // nothing is in the way now
+	}
+}
+
+func setQueue(podGroup *unstructured.Unstructured, group Group) {
+	if queue, _, _ := unstructured.NestedString(podGroup.Object, "spec", "queue"); group.Queue != "" && (queue == "" || group.MovesQueue) {
+		set(podGroup, group.Queue, "queue")
 	}
 }
 

@@ -7,11 +7,11 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
-// SchedulerPlugins is the coscheduling plugin of scheduler-plugins. Set the result's
-// Name if it is installed under another than "scheduler-plugins".
+// SchedulerPlugins is the coscheduling plugin of scheduler-plugins, under the name that its Helm chart
+// gives it. If it has replaced kube-scheduler, set the result's Name to "default-scheduler".
 func SchedulerPlugins() Scheduler {
 	return Scheduler{
-		Name: "scheduler-plugins",
+		Name: "scheduler-plugins-scheduler",
 		Kind: schema.GroupVersionKind{Group: "scheduling.x-k8s.io", Version: "v1alpha1", Kind: "PodGroup"},
 		Fill: func(podGroup *unstructured.Unstructured, group Group) {
 			setSize(podGroup, group.MinMember, group.MinResources)
@@ -22,5 +22,7 @@ func SchedulerPlugins() Scheduler {
 		Join: func(pod *corev1.Pod, group, _ string) {
 			metav1.SetMetaDataLabel(&pod.ObjectMeta, "scheduling.x-k8s.io/pod-group", group)
 		},
+		lacksTopology:       true,
+		lacksDisruptionMode: true,
 	}
 }

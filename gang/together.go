@@ -6,12 +6,16 @@ import (
 	"slices"
 	"strings"
 
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
 
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/status"
 )
 
 // groupsOf returns the gangs that the plugin keeps. Roles that run at the same time are one
@@ -50,6 +54,9 @@ func (s Scheduler) groupOf(t jobs.Topology, stage stage) Group {
 		return (started && !s.reserves) || !waitsWithin(t.Job, stage, role.Name)
 	}
 	stored, _ := t.Object(s.Kind, stage.groupName(t.Job)).(*unstructured.Unstructured)
+	if !s.reserves {
+		size.spent = spentPods(t)
+	}
 	if !s.reserves || stored == nil {
 		return groupOf(t.Job, stage, size)
 	}
@@ -72,6 +79,24 @@ func (s Scheduler) groupOf(t jobs.Topology, stage stage) Group {
 	}
 	size.succeeded = succeeded
 	return groupOf(t.Job, stage, size)
+}
+
+// spentPods counts the pods that batch Jobs no longer run, because fewer completions are left than they could run at once.
+// Their last pods would otherwise wait for ever for peers that have finished.
+func spentPods(t jobs.Topology) map[string]int64 {
+	spent := map[string]int64{}
+	for i := range t.Children {
+		child := &t.Children[i]
+		batch, isBatch := child.Object.(*batchv1.Job)
+		if !isBatch || child.Result != nil {
+			continue
+		}
+		atOnce := podspec.PodsAtOnce(&batch.Spec)
+		done := batch.Status.Succeeded + status.Indexes(ptr.Deref(batch.Status.FailedIndexes, "")).Len()
+		left := max(ptr.Deref(batch.Spec.Completions, atOnce)-done, 0)
+		spent[child.Role] += int64(max(atOnce-left, 0))
+	}
+	return spent
 }
 
 // tally counts each role's children that hold a place, and those that have succeeded and

@@ -1,25 +1,26 @@
 package gang
 
 import (
+	"cmp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/jobkit/jobkit/jobs"
 )
 
 // Volcano is the Volcano scheduler. Pods are made once it has admitted their group.
-// A group keeps the queue that it has.
+// A group keeps the queue that it has, unless it has MovesQueue.
 func Volcano() Scheduler {
 	return Scheduler{
 		Name: "volcano",
 		Kind: schema.GroupVersionKind{Group: "scheduling.volcano.sh", Version: "v1beta1", Kind: "PodGroup"},
 		Fill: func(podGroup *unstructured.Unstructured, group Group) {
 			setSize(podGroup, group.MinMember, group.MinResources)
-			if queue, _, _ := unstructured.NestedString(podGroup.Object, "spec", "queue"); queue == "" && group.Queue != "" {
-				set(podGroup, group.Queue, "queue")
-			}
+			setQueue(podGroup, group)
 			if group.PriorityClass != "" {
 				set(podGroup, group.PriorityClass, "priorityClassName")
 			}
@@ -28,9 +29,14 @@ func Volcano() Scheduler {
 			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "scheduling.k8s.io/group-name", group)
 			metav1.SetMetaDataAnnotation(&pod.ObjectMeta, "volcano.sh/task-spec", strings.ToLower(role))
 		},
-		Admitted:        volcanoAdmitted,
-		reserves:        true,
-		queueAnnotation: "scheduling.volcano.sh/queue-name",
+		Admitted:            volcanoAdmitted,
+		reserves:            true,
+		lacksTopology:       true,
+		lacksDisruptionMode: true,
+		optionsOf: func(job jobs.Job, group *Group) error {
+			group.Queue = cmp.Or(group.Queue, job.Annotations["scheduling.volcano.sh/queue-name"])
+			return nil
+		},
 	}
 }
 

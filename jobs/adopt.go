@@ -76,7 +76,11 @@ func replicaLabels(next *stepped, child *Child) map[string]string {
 func missingChildren(next *stepped) []Ref {
 	var refs []Ref
 	for _, m := range ptr.Deref(next.out.Need, lifecycle.Need{}).Missing {
-		refs = append(refs, Ref{Kind: next.job.KindOf(m.Role).Kind, Name: next.job.ChildName(m.Role, m.Index)})
+		kind, name := next.job.KindOf(m.Role), next.job.ChildName(m.Role, m.Index)
+		refs = append(refs, Ref{Kind: kind.Kind, Name: name})
+		if kind.onePod {
+			refs = append(refs, Ref{Kind: podKind, Name: name})
+		}
 	}
 	return refs
 }

@@ -88,12 +88,21 @@ func badNodesAfter(seen *reading, incidents []policy.Incident) []status.BadNode 
 // isShutOut reports whether a pod that has had nodes ruled out has waited too long for another.
 // If it has not, wait is the time until it will have, or zero.
 func isShutOut(job Job, child *Child, now time.Time) (shutOut bool, wait time.Duration) {
-	since, unschedulable := pods.Unschedulable(child.Pod)
-	if !unschedulable || child.Pod.Annotations[job.label(annotationStrict)] == "" {
+	pod := child.Pod
+	if i := slices.IndexFunc(child.Pods, isUnschedulable); i >= 0 {
+		pod = child.Pods[i]
+	}
+	since, unschedulable := pods.Unschedulable(pod)
+	if !unschedulable || pod.Annotations[job.label(annotationStrict)] == "" {
 		return false, 0
 	}
 	wait = since.Add(strictPatience).Sub(now)
 	return wait <= 0, max(wait, 0)
+}
+
+func isUnschedulable(pod *corev1.Pod) bool {
+	_, unschedulable := pods.Unschedulable(pod)
+	return unschedulable
 }
 
 // wireBadNodes is the plugin of a job with a node policy.
@@ -122,11 +131,13 @@ func wireBadNodes(t Topology) (Wiring, error) {
 func findUnhealthyNodes(t Topology) (findings Findings, _ error) {
 	for i := range t.Children {
 		child := &t.Children[i]
-		if cause := t.Job.Policy.AvoidNodes.Unhealthy(t.Nodes[child.Node]); cause != "" && !cameDespite(t.Job.Status, child) {
-			findings.Failed = append(findings.Failed, Finding{
-				Role: child.Role, Index: child.Index, Reason: policy.ReasonNodeUnhealthy, Message: "its node has " + cause,
-				Disruption: true, ExplainsCrash: true,
-			})
+		for node := range child.Nodes() {
+			if cause := t.Job.Policy.AvoidNodes.Unhealthy(t.Nodes[node]); cause != "" && !cameDespite(t.Job.Status, child, node) {
+				findings.Failed = append(findings.Failed, Finding{
+					Role: child.Role, Index: child.Index, Node: node, Reason: policy.ReasonNodeUnhealthy, Message: "its node has " + cause,
+					Disruption: true, ExplainsCrash: true,
+				})
+			}
 		}
 	}
 	return findings, nil
@@ -134,9 +145,9 @@ func findUnhealthyNodes(t Topology) (findings Findings, _ error) {
 
 // cameDespite reports whether a child was put on a node that was known to be unhealthy. It then
 // had nowhere else to go, and moving it would never end.
-func cameDespite(s status.Job, child *Child) bool {
+func cameDespite(s status.Job, child *Child, name string) bool {
 	return slices.ContainsFunc(s.BadNodes, func(node status.BadNode) bool {
-		return node.Name == child.Node && node.Unhealthy && child.Object != nil && !child.Object.GetCreationTimestamp().Time.Before(node.LastTime.Time)
+		return node.Name == name && node.Unhealthy && child.Object != nil && !child.Object.GetCreationTimestamp().Time.Before(node.LastTime.Time)
 	})
 }
 

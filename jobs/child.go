@@ -19,6 +19,8 @@ type Child struct {
 	Object Object
 	// Pod is the one pod that it is or stands for, or nil. It must not be changed.
 	Pod *corev1.Pod
+	// Pods are all of a batch Job's, if its kind has WatchesPods: see [Job.WithPods].
+	Pods []*corev1.Pod
 	// Role and Index say which replica it is. Role is empty if its name does not tell.
 	Role  string
 	Index int32
@@ -139,6 +141,15 @@ type ChildKind struct {
 	// RoleLabel, if set, is the key of the label that has the role's name, in lower case,
 	// on the pods that the children run. [Job.RoleSelector] selects by it.
 	RoleLabel string
+
+	// WatchesPods, for batch Jobs, has their pods read too. A job needs that to avoid nodes, to
+	// supervise pods only for their ranks' ends, and to keep the logs of its failure.
+	WatchesPods bool
+	// JudgesPods, for batch Jobs, makes a supervised command's failure the Job's at once, without the Job's own retries.
+	JudgesPods bool
+
+	// onePod is set for [PodInJob].
+	onePod bool
 }
 
 // ChildKind is RunAs, or the kind for pods if that is unset.
@@ -193,7 +204,10 @@ func (j Job) ReadChild(object Object) Child {
 		}
 	}
 	child := kind.Read(j, object)
-	if mixed && child.Role != "" && j.KindOf(child.Role).Kind != kind.Kind {
+	if !mixed || child.Role == "" {
+		return child
+	}
+	if own := j.KindOf(child.Role); own.Kind != kind.Kind && (!own.onePod || kind.Kind != podKind) {
 		child.Damage = "its role's children are of another kind"
 		child.Role = ""
 	}

@@ -94,7 +94,7 @@ func findDeadNodes(t Topology) (findings Findings, _ error) {
 	for i := range t.Children {
 		child := &t.Children[i]
 		for suspect := range suspectsOf(t.Job.Policy, child) {
-			finding := Finding{Role: child.Role, Index: child.Index, Reason: pods.ReasonNodeLost, Disruption: true}
+			finding := Finding{Role: child.Role, Index: child.Index, Node: suspect.node, Reason: pods.ReasonNodeLost, Disruption: true}
 			switch {
 			case !suspect.isDead(t.DeadNodes, t.Now):
 				continue

@@ -55,8 +55,8 @@ type Job struct {
 	// LabelPrefix is the domain before the slash in each label's key. The default is
 	// Kubeflow's, "training.kubeflow.org". It must not change while the job has children.
 	LabelPrefix string
-	// Annotations are the object's own, which its PodGroups get. Package driver fills them in.
-	Annotations map[string]string
+	// Labels and Annotations are the object's own, where gang schedulers' options stand. Package driver fills them in.
+	Labels, Annotations map[string]string
 	// ClusterDomain is the cluster's DNS suffix. The default is "cluster.local".
 	ClusterDomain string
 	// NoDNS leaves Services and pod host names alone, for a job that needs none
@@ -76,6 +76,8 @@ type Job struct {
 	// Overrides replaces single decisions.
 	Overrides Overrides
 
+	// annotated is what [WithPolicyAnnotation] has added to the policy.
+	annotated *annotatedPolicy
 	// realNames has each role's own name, by the one that [ForRoles] has given it.
 	realNames map[string]string
 	// ranks has those of each role with spares, by its name in lower case, in the job that [ByRank] shows.
@@ -91,15 +93,22 @@ type Dialect struct {
 	// as "JobSetRunning"; a restart's [Action], followed by "Uncounted" if it is free; package status's; or
 	// "CreateRefused", for the refusal of a child.
 	EventReasons map[string]string
-	// StandIn, if set, says which child an object of [Job.Reads] stands for, if any. It is for a
-	// takeover from an operator that ran a replica as another kind of object.
-	StandIn func(Job, Object) (Child, bool)
+	// EventSource, if set, has events written with this source, through the core API. Only there do they have one.
+	EventSource string
+	// ReadsPhases has the counts and Running follow the pods' phases. A pod is active once it has a node, and
+	// needs no readiness unless a role waits for that. The roles' statuses have no selector.
+	ReadsPhases bool
+	// MovesQueue lets schedulingPolicy.queue change while the job runs, and has its PodGroups follow.
+	MovesQueue bool
+	// SkipsGangAdmission has pods made without waiting for their scheduler to admit their PodGroup.
+	SkipsGangAdmission bool
 	// LeavesStoppedUncounted keeps the children that still run at the job's success out of the count of
 	// those that succeeded. Kubeflow counts them, and pipelines wait for that count.
 	LeavesStoppedUncounted bool
 	// NoRunPolicy says that manifests of the kind have no run policy, so that no message advises a field of one.
 	NoRunPolicy bool
-	// OneServiceOnly says that the kind never gives each replica a Service, whatever an operator's default is.
+	// OneServiceOnly says that the kind never gives each replica a Service, whatever an operator's default is,
+	// and that clean-up leaves its one Service.
 	OneServiceOnly bool
 }
 

@@ -42,6 +42,8 @@ type Finding struct {
 	Index int32
 	// Reason is in CamelCase, and is what a failure rule's Reasons match. Message says more.
 	Reason, Message string
+	// Node is where the trouble is, for a replica that runs on several.
+	Node string
 	// Disruption says that it is not the program's fault, as with a broken GPU.
 	Disruption bool
 	// PodIsSound lets a restart in place keep the pod, as after a hang.
@@ -124,7 +126,7 @@ func declare(seen *reading, before *stepped, findings []Finding) {
 		if replica := &seen.replicas[m.Position]; found && replica.Finding == nil {
 			replica.Finding = &lifecycle.Finding{
 				Reason: f.Reason, Message: f.Message, Disruption: f.Disruption, PodIsSound: f.PodIsSound, ExplainsCrash: f.ExplainsCrash,
-				Since: f.Since, Rank: f.Rank, Certainty: f.Certainty,
+				Node: f.Node, Since: f.Since, Rank: f.Rank, Certainty: f.Certainty,
 			}
 		}
 	}

@@ -84,9 +84,9 @@ func (j Job) inNames(role string) string {
 	return cmp.Or(j.realNames[role], role)
 }
 
-// roleSelectorText is RoleSelector as a query, or empty for children with labels of their own.
+// roleSelectorText is RoleSelector as a query, or empty where status has none.
 func (j Job) roleSelectorText(role string) string {
-	if j.RunAs != nil && j.RunAs.JobLabel != "" {
+	if j.Dialect.ReadsPhases || (j.RunAs != nil && j.RunAs.JobLabel != "") {
 		return ""
 	}
 	return j.label(labelJob) + "=" + j.Owner.Name + "," + j.label(labelOperator) + "=" + j.operatorName() + "," + j.label(labelRole) + "=" + strings.ToLower(role)

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/stored"
-	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -36,14 +35,6 @@ func NewService(job Job) *corev1.Service {
 	job.own(service, serviceKind, cmp.Or(subdomain, job.Owner.Name))
 	fillService(service, job.Selector())
 	return service
-}
-
-func replicaService(job Job, role string, index int32) Resource {
-	service := &corev1.Service{}
-	service.Labels = job.replicaSelector(role, index)
-	job.own(service, serviceKind, job.ChildName(role, index))
-	fillService(service, job.replicaSelector(role, index))
-	return Resource{Object: service, Replica: &Replica{Role: role, Index: index}}
 }
 
 func fillService(service *corev1.Service, selector map[string]string) {
@@ -122,58 +113,12 @@ func serviceResource(job Job) Resource {
 	return Resource{Object: NewService(job), Fill: func(object Object) { fillService(object.(*corev1.Service), job.Selector()) }}
 }
 
-// listReplicaServices names the replicas that lack a Service of their own and should have
-// one, and the Services of replicas that should not.
-func listReplicaServices(seen *reading, next *stepped) (missing []lifecycle.Member, unwanted []Object) {
-	job := next.job
-	if !job.hasDNS() {
-		return nil, nil
-	}
-	_, perReplica := job.addressing()
-	indexLabel := job.label(labelIndex)
-	for _, object := range seen.snapshot.Objects {
-		if kindOf(object) != serviceKind || object.GetLabels()[indexLabel] == "" {
-			continue
-		}
-		role, index, ok := job.ParseChildName(object.GetName())
-		if ok && (!perReplica || !next.out.Wants(role, index)) {
-			unwanted = append(unwanted, object)
-		}
-	}
-	if perReplica {
-		owned := ownedObjects(seen)
-		for m := range next.out.Members() {
-			// Making one that has no owner adopts it.
-			if service := owned[Ref{Kind: serviceKind, Name: job.ChildName(m.Role, m.Index)}]; m.Wanted && (service == nil || !job.Owner.Controls(service)) {
-				missing = append(missing, m)
-			}
-		}
-	}
-	return missing, unwanted
-}
-
-// withoutHeldServices leaves out the replicas whose own Service cannot be there for them:
-// it is terminating, or Services cannot be read.
-func withoutHeldServices(seen *reading, next *stepped, launch []lifecycle.Member) []lifecycle.Member {
-	if _, perReplica := next.job.addressing(); !perReplica || len(launch) == 0 {
-		return launch
-	}
-	if seen.snapshot.Unreadable[serviceKind] != nil {
-		return nil
-	}
-	owned := ownedObjects(seen)
-	return slices.DeleteFunc(launch, func(m lifecycle.Member) bool {
-		service := owned[Ref{Kind: serviceKind, Name: next.job.ChildName(m.Role, m.Index)}]
-		return service != nil && service.GetDeletionTimestamp() != nil
-	})
-}
-
 // servicesToCleanUp lists a finished job's Services once no child is alive. Until then
 // one may still need its peers' names.
 func servicesToCleanUp(seen *reading, next *stepped) []Object {
 	cleans := seen.job.Policy.CleanPodPolicy == CleanRunning || seen.job.Policy.CleanPodPolicy == CleanAll
 	alive := slices.ContainsFunc(next.children, func(child Child) bool { return !child.Ended })
-	if !cleans || alive || seen.blind() || !seen.job.hasDNS() {
+	if !cleans || alive || seen.blind() || !seen.job.hasDNS() || seen.job.Dialect.OneServiceOnly {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(seen.snapshot.Objects), func(object Object) bool { return kindOf(object) != serviceKind })

@@ -2,6 +2,7 @@ package jobs_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,14 +34,6 @@ func TestWarningsOfWhatKubeflowWouldHaveTaken(t *testing.T) {
 		return strings.Contains(fmt.Sprint(Play(t, job).Events()), text)
 	}
 	job := NewJob(Specs{"Worker": Replicas(1, "")}, jobs.RunPolicy{})
-	job.Roles[0].Template.Spec.Containers[0].Args = []string{"--peer=other-worker-0.team.svc:80"}
-	if !warns(job, "other-worker-0.team.svc resolves only") {
-		t.Error("no warning of an address that needs a Service")
-	}
-	job.Policy.ServicePerReplica = true
-	if warns(job, "resolves only") {
-		t.Error("a warning, though each replica has a Service")
-	}
 	job.Roles, _ = jobs.Roles(field.NewPath("spec"), Specs{"worker": Replicas(1, "")}, jobs.Role{Name: "Worker"})
 	if !warns(job, "write this key as Worker") {
 		t.Error("no warning of a key that Kueue does not see")
@@ -53,4 +46,30 @@ func TestAFullHostNameMustFitLinux(t *testing.T) {
 	Play(t, job, Want(status.Running))
 	job.Owner.Name = strings.Repeat("n", 20)
 	Play(t, job, Want(status.Stalled, "setHostnameAsFQDN"))
+}
+
+func TestWhichReplicasHaveAServiceOfTheirOwn(t *testing.T) {
+	for name, c := range map[string]struct {
+		argument   string
+		oneService bool
+		want       string
+	}{
+		"the leader":                              {want: "[j j-master-0]"},
+		"no more for a name under the job's":      {argument: "j-worker-1.j.team.svc", want: "[j j-master-0]"},
+		"all, if a template calls one by its own": {argument: "--peer=j-worker-$(N).$(NAMESPACE).svc:80", want: "[j j-master-0 j-worker-0 j-worker-1]"},
+		"none in a kind that has only one":        {oneService: true, want: "[j]"},
+	} {
+		job := NewJob(Specs{"Master": Replicas(1, ""), "Worker": Replicas(2, "")}, jobs.RunPolicy{})
+		job.Roles[0].Leader = true
+		job.Roles[1].Template.Spec.Containers[0].Args = []string{c.argument}
+		job.Dialect.OneServiceOnly = c.oneService
+		run := Play(t, job, Want(status.Running))
+		var got []string
+		for _, object := range run.Objects() {
+			got = append(got, object.GetName())
+		}
+		if slices.Sort(got); fmt.Sprint(got) != c.want || len(run.Status().Warnings) > 0 {
+			t.Errorf("%s: got %v and the warnings %q, want %s", name, got, run.Status().Warnings, c.want)
+		}
+	}
 }

@@ -120,6 +120,11 @@ type Wiring struct {
 	// Annotate gives the annotations that a child which exists already is to have. It is how
 	// to tell a running program of something, through a downward API volume.
 	Annotate func(Child) map[string]string
+	// Adjust returns a changed copy of a running child's object, or nil to leave it as it is. It is
+	// for what Kubernetes can change in place, such as the size of a batch Job.
+	Adjust func(Child) Object
+	// Ports are, by role, the TCP ports that its pods listen on and do not declare. New Services declare them too.
+	Ports map[string][]int32
 	// Hold keeps the children running for a while after the spec asks for suspension.
 	Hold *Hold
 	// Memory is stored in the write that counts this pass's incidents, and later passes find it

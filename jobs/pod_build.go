@@ -50,13 +50,16 @@ func (j Job) podRestartPolicy(role Role) corev1.RestartPolicy {
 	if role.LongRunning && policy == RestartAlways {
 		policy = RestartOnFailure // a restart by the kubelet would be charged, even after an exit with 0
 	}
-	judged := j.Policy.OnFailure != "" || j.Policy.StartCheck != nil || role.Spares > 0 || j.Overrides.Judge != nil || slices.ContainsFunc(j.Policy.FailureRules, func(rule FailureRule) bool {
-		return !rule.Disruption && check.SelectsRole(rule.Roles, role.Name)
-	})
-	if policy == RestartExitCode || (policy == RestartOnFailure && judged) {
+	if policy == RestartExitCode || (policy == RestartOnFailure && j.judgesEveryExit(role)) {
 		return corev1.RestartPolicyNever
 	}
 	return corev1.RestartPolicy(policy)
+}
+
+// judgesEveryExit reports whether the job must see each failure of a role's containers, so that nothing else may retry it.
+func (j Job) judgesEveryExit(role Role) bool {
+	judges := func(rule FailureRule) bool { return !rule.Disruption && check.SelectsRole(rule.Roles, role.Name) }
+	return j.Policy.OnFailure != "" || j.Policy.StartCheck != nil || role.Spares > 0 || j.Overrides.Judge != nil || slices.ContainsFunc(j.Policy.FailureRules, judges)
 }
 
 func (j Job) restartPolicyWarnings() []string {

@@ -35,7 +35,7 @@ func mayHaveBeenKilled(job *Job, child *Child) bool {
 	if child.Result == nil || child.Result.Outcome != pods.Success {
 		return false
 	}
-	pod, _ := child.Object.(*corev1.Pod)
+	pod := child.storedPod()
 	return pods.MayHideKill(pod) && !job.Status.ReplicaStatuses[child.Role].SucceededIndexes.Has(child.Index)
 }
 
@@ -52,7 +52,7 @@ func childrenInLightOfEvents(job Job, snapshot Snapshot) []Child {
 	for i := range children {
 		child := &children[i]
 		if mayHaveBeenKilled(&job, child) {
-			pod := child.Object.(*corev1.Pod)
+			pod := child.storedPod()
 			if result, ended := pods.Ending(pod, job.mainOf(child, pod), byName[pod.Name]...); ended {
 				child.Result = &result
 			}
@@ -66,7 +66,7 @@ func slowStartOf(child *Child, now time.Time, events []corev1.Event) (why string
 	if child.Ready || child.Result != nil || child.Waiting != "" || child.Node == "" {
 		return "", 0
 	}
-	pod, _ := child.Object.(*corev1.Pod)
+	pod := child.storedPod()
 	return pods.SlowStart(pod, now, events...)
 }
 

@@ -19,7 +19,12 @@ import (
 func ReadPod(job Job, pod *corev1.Pod) Child {
 	child := Child{Object: pod, Pod: pod}
 	identify(&job, &child, pod)
-	reading := pods.Read(pod, job.mainOf(&child, pod))
+	job.readPodInto(&child, pod)
+	return child
+}
+
+func (j *Job) readPodInto(child *Child, pod *corev1.Pod) {
+	reading := pods.Read(pod, j.mainOf(child, pod))
 	child.Result = reading.Result
 	child.Node = reading.Node
 	child.Ready = reading.Ready
@@ -34,7 +39,12 @@ func ReadPod(job Job, pod *corev1.Pod) Child {
 		child.RebootTime = trouble.RebootTime
 		child.UnhealthyDevice = trouble.UnhealthyDevice
 	}
-	return child
+	if j.Dialect.ReadsPhases {
+		runs := pod.Status.Phase == corev1.PodRunning
+		child.Active = child.Active && (runs || child.Node != "")
+		isSound := child.Result == nil && child.LastCrash == nil && !child.nodeFailed()
+		child.Ready = child.Ready || (runs && isSound && !j.awaitsReadiness(child.Role))
+	}
 }
 
 // mainOf names a pod's main container. The pod may be older than an edit that renamed the template's.

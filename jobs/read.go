@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/jobkit/jobkit/internal/apiobject"
-	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/internal/stored"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -23,7 +22,7 @@ type reading struct {
 	job Job
 	// snapshot has its objects in order of name.
 	snapshot Snapshot
-	// children are the snapshot's and their stand-ins, each with its replica at the same position.
+	// children are the snapshot's, each with its replica at the same position.
 	children []Child
 	replicas []lifecycle.Replica
 	// calm says of each child that it is ready or done, and that nothing else about it needs attention.
@@ -42,7 +41,6 @@ type reading struct {
 // read validates the job, describes it and its children, and runs the monitors. A fault is one that an earlier try has met.
 func read(job Job, snapshot Snapshot, fault error) *reading {
 	snapshot.Objects = slices.SortedFunc(slices.Values(snapshot.Objects), compareObjects)
-	snapshot.Children = withStandIns(job, snapshot)
 	seen := &reading{job: job, snapshot: snapshot, children: childrenInLightOfEvents(job, snapshot), fault: fault}
 	seen.state = stored.State(job.Status)
 	seen.kindChange = childKindChange(job)
@@ -54,6 +52,7 @@ func read(job Job, snapshot Snapshot, fault error) *reading {
 	}
 
 	seen.spec = specOf(job)
+	seen.suspendBarePodsByDeletion()
 	seen.spec.Doubts = lifecycle.Doubts{Invalid: fault != nil, Incomplete: job.Unresolved != nil, Blind: seen.blind()}
 	if seen.followsSpec() {
 		seen.setMistakes(validateJob(job))
@@ -85,7 +84,7 @@ func (r *reading) setMistakes(mistakes field.ErrorList) {
 	if len(mistakes) == 0 {
 		return
 	}
-	r.mistakes = mistakes
+	r.mistakes = r.job.locate(mistakes)
 	r.monitored = monitored{}
 	r.spec.Doubts.Invalid = true
 	active := slices.ContainsFunc(r.children, func(child Child) bool { return child.Active && !child.Gone })
@@ -122,6 +121,7 @@ func describe(job *Job, child *Child, replica *lifecycle.Replica) {
 	replica.Deleting = child.Deleting
 	replica.Process = child.Process
 	replica.Group = child.Pod == nil
+	replica.CanHalt = len(child.Pods) > 0
 	replica.Suspended = child.Suspended
 	replica.Gone = child.Gone
 	replica.Damaged = child.Damage != "" || child.Role == ""
@@ -145,24 +145,6 @@ func describe(job *Job, child *Child, replica *lifecycle.Replica) {
 	}
 }
 
-// withStandIns returns the snapshot's children, and the job's objects that stand for some.
-func withStandIns(job Job, snapshot Snapshot) []Child {
-	children := snapshot.Children
-	for _, object := range snapshot.Objects {
-		if job.Dialect.StandIn == nil || !job.Owner.Controls(object) {
-			continue
-		}
-		var child Child
-		stands := false
-		_ = guard.Do(func() { child, stands = job.Dialect.StandIn(job, object) }) // one that cannot be read stands for nothing
-		if stands {
-			child.Object = object
-			children = append(slices.Clip(children), child)
-		}
-	}
-	return children
-}
-
 // childKindChange refuses a change of the kind of child in a job that has started,
 // whose old children would then no longer be seen.
 func childKindChange(job Job) error {
@@ -176,7 +158,7 @@ func childKindChange(job Job) error {
 	for _, role := range job.Roles {
 		replicas, listed := s.ReplicaStatuses[role.Name]
 		was, is := cmp.Or(replicas.ChildKind, s.ChildKind), apiobject.FormatKind(job.KindOf(role.Name).Kind)
-		if listed && was != is {
+		if listed && was != is && !role.runsInJobs() {
 			return fmt.Errorf("the children of %s are of kind %s and cannot become %s: undo that change", role.Name, was, is)
 		}
 	}

@@ -59,13 +59,17 @@ func rolesOf(job Job) []lifecycle.Role {
 }
 
 func (j Job) lifecycleRole(role *Role) lifecycle.Role {
+	restart := role.restartPolicy()
+	if role.runsInJobs() && restart == RestartNever {
+		restart = RestartOnFailure // in a Job, Never means that each try has a new pod
+	}
 	return lifecycle.Role{
 		Name:            role.Name,
 		Replicas:        role.Replicas,
 		MinReplicas:     role.MinReplicas,
 		Spares:          role.Spares,
 		Indexes:         role.Indexes,
-		RestartPolicy:   role.restartPolicy(),
+		RestartPolicy:   restart,
 		Leader:          role.Leader,
 		Optional:        role.Optional,
 		LongRunning:     role.LongRunning,

@@ -129,7 +129,7 @@ func firstDamagedChild(next *stepped) *Child {
 }
 
 func warningsOf(job Job, wirings []Wiring) []string {
-	warnings := slices.Concat(job.restartPolicyWarnings(), job.roleKeyWarnings(), job.addressWarnings(), job.blindRuleWarnings())
+	warnings := slices.Concat(job.restartPolicyWarnings(), job.roleKeyWarnings(), job.blindRuleWarnings())
 	for _, wiring := range wirings {
 		for _, warning := range wiring.Warnings {
 			if warning != "" && !slices.Contains(warnings, warning) {

@@ -7,10 +7,12 @@ import (
 	"slices"
 	"strconv"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/guard"
 	"github.com/jobkit/jobkit/jobs/lifecycle"
 )
@@ -58,8 +60,8 @@ func (p planner) writesWithinBudget(job Job) (Plan, error) {
 	for _, object := range afford(writes, work.deleteObjects) {
 		plan.Delete = append(plan.Delete, Deletion{Ref: refOf(object), UID: object.GetUID()})
 	}
-	for _, m := range afford(writes, work.ensureServices) {
-		plan.Ensure = append(plan.Ensure, replicaService(job, m.Role, m.Index))
+	for _, replica := range afford(writes, work.ensureServices) {
+		plan.Ensure = append(plan.Ensure, replicaService(job, replica.Role, replica.Index))
 	}
 	plan.Ensure = append(plan.Ensure, afford(writes, work.resources.ensure)...)
 	declarePorts(job, p.wired.all, plan.Ensure)
@@ -78,7 +80,7 @@ func (p planner) writesWithinBudget(job Job) (Plan, error) {
 	}
 	plan.Update = append(plan.Update, afford(writes, work.resources.update)...)
 	if !p.next.suspended {
-		plan.Update = append(plan.Update, afford(writes, p.wired.annotations)...)
+		plan.Update = append(plan.Update, afford(writes, p.wired.updates)...)
 	}
 
 	built := 0
@@ -96,8 +98,9 @@ func (p planner) writesWithinBudget(job Job) (Plan, error) {
 			built += findRole(job.Roles, m.Role).Template.Size()
 			writes.left--
 		} else if m.Standing == lifecycle.Kept {
-			plan.Update = append(plan.Update, job.relabel(p.next.children[m.Position].Object, object))
-			writes.left--
+			updates := job.relabelChild(&p.next.children[m.Position], object)
+			plan.Update = append(plan.Update, updates...)
+			writes.left = max(writes.left-len(updates), 0)
 		} else if update, ready := job.KindOf(m.Role).Resume(p.next.children[m.Position].Object, object); ready {
 			plan.Update = append(plan.Update, update)
 			writes.left--
@@ -111,9 +114,12 @@ func (j Job) deletionOf(child *Child) Deletion {
 	k := j.KindOf(child.Role)
 	deletion := Deletion{Ref: Ref{Kind: k.Kind, Name: child.Object.GetName()}, UID: child.Object.GetUID(), Propagation: k.Propagation}
 	if own := kindOf(child.Object); !own.Empty() && own != k.Kind {
-		// It is a stand-in, and has gone only once its pods have.
+		// It is a bare pod in a role that runs in Jobs, or a Job of no role.
 		deletion.Kind = own
-		deletion.Propagation = metav1.DeletePropagationForeground
+		deletion.Propagation = ""
+		if own == batchKind {
+			deletion.Propagation = metav1.DeletePropagationForeground
+		}
 	}
 	return deletion
 }
@@ -177,6 +183,21 @@ func (j Job) annotateAttempt(pod *corev1.Pod, attempt int32) {
 	} else if len(pod.Annotations) > 0 {
 		delete(pod.Annotations, j.label(labelAttempt))
 	}
+}
+
+// relabelChild lists the updates that restart a kept child in place. Of a pod in a Job, it is the pod that gets the order.
+func (j Job) relabelChild(child *Child, want Object) []Update {
+	batch, isBatch := want.(*batchv1.Job)
+	if !isBatch || child.Pod == nil {
+		return []Update{j.relabel(child.Object, want)}
+	}
+	updates := []Update{j.relabel(child.Pod, &corev1.Pod{ObjectMeta: batch.Spec.Template.ObjectMeta})}
+	if kindOf(child.Object) == batchKind {
+		// The Job's template stays as it was, and so must the hash of that.
+		delete(batch.Annotations, j.label(annotationTemplate))
+		updates = append(updates, j.relabel(child.Object, want))
+	}
+	return slices.DeleteFunc(updates, func(update Update) bool { return apiobject.Same(update.Old, update.New) })
 }
 
 // relabel is the update that makes a kept child the one that would be built now. It carries the order to start.

@@ -48,6 +48,9 @@ type Role struct {
 	// LongRunning replicas serve the others, and have no work to finish. Success does not wait
 	// for them, and any exit is replaced: one with code 0 at no charge.
 	LongRunning bool
+	// Unsupervised keeps the supervisor out of its pods, as for a role that only prepares the work.
+	// A restart replaces them, and progress is not watched while they run.
+	Unsupervised bool
 	// Unindexed leaves the index out of the name and labels of a role of one.
 	Unindexed bool
 	// FirstIndexLabel is added to the index in each replica's label, and not in its name.

@@ -26,7 +26,7 @@ func (j Job) MessagePatterns(role string) []string {
 // hidesLogFromRules reports whether a rule has patterns for a role whose template keeps its log
 // out of the pod's status. The rules of batch Jobs are about those Jobs' own messages.
 func (j Job) hidesLogFromRules(role Role) bool {
-	return len(j.MessagePatterns(role.Name)) > 0 && j.KindOf(role.Name).Kind != batchKind &&
+	return len(j.MessagePatterns(role.Name)) > 0 && !j.KindOf(role.Name).RunsSeveralPods() &&
 		role.Main().TerminationMessagePolicy != corev1.TerminationMessageFallbackToLogsOnError
 }
 
@@ -38,7 +38,10 @@ func (j Job) judgesExits(role Role) bool {
 // looksInside reports whether a role's pods get the supervisor so that it can tell how their ranks end. A role
 // with no command is among them if another has one, since a plugin may give it one, as MPI's does.
 func (j Job) looksInside(role Role) bool {
-	if j.Supervisor == nil || !j.judgesExits(role) || j.KindOf(role.Name).Kind != podKind || role.Template == nil {
+	if j.Supervisor == nil || !j.judgesExits(role) || role.Template == nil {
+		return false
+	}
+	if kind := j.KindOf(role.Name); kind.Kind != podKind && !kind.WatchesPods {
 		return false
 	}
 	// The supervisor gives no terminal, and runs only on Linux.
@@ -51,7 +54,7 @@ func (j Job) looksInside(role Role) bool {
 
 // isWrapped reports whether a role's own command runs under the supervisor.
 func (j Job) isWrapped(role Role) bool {
-	return (j.supervisedBy() != nil && !role.isHelper()) || (j.supervises(role) && len(role.Main().Command) > 0)
+	return j.supervises(role) && ((j.supervisedBy() != nil && !role.isHelper()) || len(role.Main().Command) > 0)
 }
 
 // hidingLaunchers exit with 1, whatever their ranks exit with.

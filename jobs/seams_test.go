@@ -135,7 +135,7 @@ func TestOptionalAndLongRunningRoles(t *testing.T) {
 func TestAFrameworkServesSomeRoles(t *testing.T) {
 	job := NewJob(Specs{"Driver": Replicas(1, ""), "Other": Replicas(1, ""), "Rank": Replicas(2, "")}, jobs.RunPolicy{})
 	for says, plugin := range map[string]jobs.Plugin{
-		"j-rank-0.j":                 jobs.ForRoles((&pytorch.Spec{}).Plugin(pytorch.Options{}), map[string]string{"Rank": pytorch.Worker}),
+		"MASTER_ADDR:j-rank-0 ":      jobs.ForRoles((&pytorch.Spec{}).Plugin(pytorch.Options{}), map[string]string{"Rank": pytorch.Worker}),
 		`"worker":["j-rank-0.j:2222`: jobs.ForRoles((&tensorflow.Spec{}).Plugin(), map[string]string{"rank": tensorflow.Worker, "Driver": tensorflow.Chief}),
 		"j-rank-1.j slots=1":         jobs.ForRoles((&mpi.Spec{Transport: mpi.SSH}).Plugin(mpi.Options{}), map[string]string{"Rank": mpi.Worker, "Driver": mpi.Launcher}),
 	} {

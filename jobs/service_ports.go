@@ -13,7 +13,7 @@ import (
 )
 
 // declarePorts gives each of the job's own Services that is about to be made the ports of its
-// pods' main containers. A mesh routes, and secures, only the ports that a Service declares.
+// pods' main containers, and those that plugins add. A mesh routes, and secures, only the ports that a Service declares.
 // One that exists is left alone, so that an edit or an upgrade changes nothing under running pods.
 func declarePorts(job Job, wirings []Wiring, ensure []Resource) {
 	subdomain, _ := job.addressing()
@@ -25,6 +25,11 @@ func declarePorts(job Job, wirings []Wiring, ensure []Resource) {
 			_ = guard.Do(func() {
 				byRole[role.Name] = pods.Main(&samplePod(job, wirings, role).Spec, role.mainName()).Ports
 			})
+			for _, wiring := range wirings {
+				for _, port := range wiring.Ports[role.Name] {
+					byRole[role.Name] = append(byRole[role.Name], corev1.ContainerPort{ContainerPort: port})
+				}
+			}
 		}
 		return byRole[role.Name]
 	}

@@ -42,7 +42,7 @@ func wantOrdered(child, variable, value string) Step {
 
 func TestSpares(t *testing.T) {
 	running := Want(status.Running)
-	swapped := steps{running, WantRanks("worker-2", "worker-1"), wantOrdered("worker-1", "MASTER_ADDR", "j-worker-2.j"), wantOrdered("worker-2", "RANK", "0")}
+	swapped := steps{running, WantRanks("worker-2", "worker-1"), wantOrdered("worker-1", "MASTER_ADDR", "j-worker-2"), wantOrdered("worker-2", "RANK", "0")}
 	isLeader := func(child string, want bool) Step {
 		return holds("the right leader", func(r *Run) bool { return (r.Pod(child).Labels["training.kubeflow.org/job-role"] != "") == want })
 	}

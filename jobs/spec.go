@@ -139,9 +139,24 @@ type SchedulingPolicy struct {
 	// Preemptible lets package queue stop the job for a while, for one that it ranks higher. That
 	// is no incident, and the job resumes from its own checkpoint.
 	Preemptible bool `json:"preemptible,omitempty"`
+	// TopologyKey is a node label of which all of a gang's nodes must have one value, such as a rack's.
+	// kube-scheduler and KAI take it.
+	TopologyKey string `json:"topologyKey,omitempty"`
+	// DisruptionMode says whether kube-scheduler may preempt a Single pod of a gang, or only All. It is Single if unset.
+	DisruptionMode DisruptionMode `json:"disruptionMode,omitempty"`
 	// ScheduleTimeoutSeconds is how long placed pods wait for the rest of the group.
 	ScheduleTimeoutSeconds *int32 `json:"scheduleTimeoutSeconds,omitempty"`
 }
+
+// DisruptionMode says which pods of a gang its scheduler may preempt.
+type DisruptionMode string
+
+const (
+	// DisruptSingle lets it preempt any pod alone.
+	DisruptSingle DisruptionMode = "Single"
+	// DisruptAll has it preempt all of them or none.
+	DisruptAll DisruptionMode = "All"
+)
 
 // Dependency makes one role wait for another.
 type Dependency struct {

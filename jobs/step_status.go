@@ -3,6 +3,7 @@ package jobs
 import (
 	"cmp"
 	"maps"
+	"reflect"
 	"slices"
 	"time"
 
@@ -56,7 +57,7 @@ func statusAfter(seen *reading, next *stepped) status.Job {
 	}
 	// The counts of a job that ended under another operator stay, because the pods that they count may have gone.
 	if !seen.state.Finished() || !stored.ByAnotherOperator(s) {
-		s.ReplicaStatuses = replicaStatuses(seen.job, state)
+		s.ReplicaStatuses = replicaStatuses(seen, state)
 	}
 	return s
 }
@@ -104,15 +105,23 @@ func whyNotStarted(seen *reading, next *stepped) string {
 }
 
 // replicaStatuses are the state's roles, with what only this package knows of each.
-func replicaStatuses(job Job, state lifecycle.State) map[string]status.Replicas {
+func replicaStatuses(seen *reading, state lifecycle.State) map[string]status.Replicas {
+	job := seen.job
 	roles := maps.Clone(state.Roles)
 	for name, role := range roles {
 		role.Selector = job.roleSelectorText(name)
 		role.ChildKind = ""
-		if kind := job.KindOf(name).Kind; kind != job.ChildKind().Kind {
-			role.ChildKind = apiobject.FormatKind(kind)
+		kind := job.KindOf(name)
+		if kind.onePod {
+			role = withJobsFailures(seen, name, role)
+		} else if kind.Kind != job.ChildKind().Kind {
+			role.ChildKind = apiobject.FormatKind(kind.Kind)
 		}
 		roles[name] = role
+		// Clients of such a role take its entry to mean that its Job is due.
+		if kind.onePod && reflect.ValueOf(role).IsZero() {
+			delete(roles, name)
+		}
 	}
 	return roles
 }

@@ -3,10 +3,8 @@ package jobs
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -19,8 +17,6 @@ import (
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 )
-
-var batchKind = batchv1.SchemeGroupVersion.WithKind("Job")
 
 // annotationGeneration is the generation of the spec that a supervised pod was made from.
 const annotationGeneration = "/generation"
@@ -35,7 +31,9 @@ type Supervisor interface {
 // Supervises reports whether a role's new pods are to run under the job's Supervisor.
 func (j Job) Supervises(role string) bool { return j.supervises(j.Role(role)) }
 
-func (j Job) supervises(role Role) bool { return j.supervisedBy() != nil || j.looksInside(role) }
+func (j Job) supervises(role Role) bool {
+	return !role.Unsupervised && (j.supervisedBy() != nil || j.looksInside(role))
+}
 
 // wireSupervision is the job's Supervisor, with what this package needs to restart in place.
 func wireSupervision(t Topology) (Wiring, error) {
@@ -50,8 +48,8 @@ func wireSupervision(t Topology) (Wiring, error) {
 	wiring, err := job.Supervisor.Wire(t)
 	wrap := wiring.Edit
 	wiring.Edit = func(d Draft) {
-		if job.Supervises(d.Role) && job.KindOf(d.Role).Kind != batchKind {
-			d.Pod.Annotations[job.label(annotationGeneration)] = strconv.FormatInt(job.Owner.Generation, 10)
+		if job.Supervises(d.Role) && !job.KindOf(d.Role).RunsSeveralPods() {
+			d.Pod.Annotations[job.label(annotationGeneration)] = job.specVersion()
 		}
 		if wrap != nil {
 			wrap(d)
@@ -69,7 +67,7 @@ func wireSupervision(t Topology) (Wiring, error) {
 // reuseOf returns the function that tells the lifecycle which pods a restart in place may keep.
 func reuseOf(seen *reading) func(lifecycle.Member, []policy.Incident) lifecycle.Reuse {
 	job := seen.job
-	generation := strconv.FormatInt(job.Owner.Generation, 10)
+	generation := job.specVersion()
 	var ruledOut sets.Set[string]
 	return func(m lifecycle.Member, incidents []policy.Incident) lifecycle.Reuse {
 		if ruledOut == nil {
@@ -79,7 +77,7 @@ func reuseOf(seen *reading) func(lifecycle.Member, []policy.Incident) lifecycle.
 			ruledOut = sets.New(never...)
 		}
 		switch child := &seen.children[m.Position]; {
-		case ruledOut.Has(child.Node) || job.gatesOnReadiness(job.Role(m.Role)):
+		case ruledOut.HasAny(slices.Collect(child.Nodes())...) || job.gatesOnReadiness(job.Role(m.Role)):
 			return lifecycle.Replace
 		case child.Pod != nil && child.Pod.Annotations[job.label(annotationGeneration)] != generation:
 			// A restart takes edits up. A new pod among old ones would take their old values instead.
@@ -92,8 +90,12 @@ func reuseOf(seen *reading) func(lifecycle.Member, []policy.Incident) lifecycle.
 // gatesOnReadiness reports whether another role waits for a role's readiness probe. After a restart in place
 // the kubelet would still show that probe's last result, and the other role would start too soon.
 func (j Job) gatesOnReadiness(role Role) bool {
-	waits := func(d Dependency) bool { return strings.EqualFold(d.After, role.Name) && d.Until != Complete }
-	return slices.ContainsFunc(j.Policy.StartOrder, waits) && role.Main().ReadinessProbe != nil
+	return j.awaitsReadiness(role.Name) && role.Main().ReadinessProbe != nil
+}
+
+// awaitsReadiness reports whether another role waits until a role is ready.
+func (j *Job) awaitsReadiness(role string) bool {
+	return slices.ContainsFunc(j.Policy.StartOrder, func(d Dependency) bool { return strings.EqualFold(d.After, role) && d.Until != Complete })
 }
 
 func (j *Job) hasRendezvous(child *Child) bool {
@@ -123,7 +125,7 @@ func validateCommands(job Job, wirings []Wiring) field.ErrorList {
 	}
 	var errs field.ErrorList
 	for _, role := range job.Roles {
-		if role.Span() == 0 || role.isHelper() || len(role.Main().Command) > 0 || waitFor(wirings, role.Name) != nil || len(pods.Main(&samplePod(job, wirings, role).Spec, role.mainName()).Command) > 0 {
+		if role.Span() == 0 || role.isHelper() || role.Unsupervised || len(role.Main().Command) > 0 || waitFor(wirings, role.Name) != nil || len(pods.Main(&samplePod(job, wirings, role).Spec, role.mainName()).Command) > 0 {
 			continue
 		}
 		position := slices.IndexFunc(role.Template.Spec.Containers, func(c corev1.Container) bool { return c.Name == role.mainName() })

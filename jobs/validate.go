@@ -29,13 +29,13 @@ func Validate(job Job) field.ErrorList {
 		return field.ErrorList{field.InternalError(field.NewPath("spec"), job.Unresolved)}
 	}
 	if errs := validateJob(job); len(errs) > 0 {
-		return errs
+		return job.locate(errs)
 	}
 	_, errs, err := runPlugins(Topology{Job: job})
 	if err != nil {
 		errs = append(errs, field.InternalError(field.NewPath("spec"), err))
 	}
-	return errs
+	return job.locate(errs)
 }
 
 // validateJob goes in stages, each of which may rely on those before.

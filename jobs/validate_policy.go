@@ -68,7 +68,11 @@ func validateScheduling(job Job, path *field.Path) field.ErrorList {
 		check.AtLeast(path.Child("minAvailable"), policy.MinAvailable, 0),
 		check.AtLeast(path.Child("scheduleTimeoutSeconds"), policy.ScheduleTimeoutSeconds, 0),
 		podspec.ValidateQuantities(path.Child("minResources"), policy.MinResources),
+		check.UnsetOrOneOf(path.Child("disruptionMode"), policy.DisruptionMode, DisruptSingle, DisruptAll),
 	)
+	if policy.TopologyKey != "" {
+		errs = append(errs, check.Form(path.Child("topologyKey"), policy.TopologyKey, validation.IsQualifiedName)...)
+	}
 	var pods int64
 	for _, role := range job.Roles {
 		pods += int64(role.Replicas) * int64(max(role.PodsPerReplica, 1))

@@ -26,7 +26,7 @@ func ValidateUpdate(old, updated Job) field.ErrorList {
 		}
 	}
 	same := equality.Semantic.DeepEqual
-	frozen(updated.PolicyField().Child("schedulingPolicy", "queue"), old.Policy.queue() == updated.Policy.queue())
+	frozen(updated.PolicyField().Child("schedulingPolicy", "queue"), updated.Dialect.MovesQueue || old.Policy.queue() == updated.Policy.queue())
 	for _, role := range updated.Roles {
 		was, is, path := old.Role(role.Name).Template, role.Template, role.TemplateField()
 		if was == nil || is == nil {

@@ -20,8 +20,8 @@ type wirings struct {
 	mistakes field.ErrorList
 	// err is any other error of a plugin's.
 	err error
-	// annotations are the updates that Annotate calls for.
-	annotations []Update
+	// updates are those that Annotate and Adjust call for.
+	updates []Update
 }
 
 // wire runs the plugins on the result of a step.
@@ -93,6 +93,9 @@ func runPlugins(t Topology) (wirings []Wiring, mistakes field.ErrorList, err err
 	}
 	if len(failures) > 0 {
 		return nil, mistakes, fmt.Errorf("wiring %s/%s: %w", t.Job.Owner.Namespace, t.Job.Owner.Name, errors.Join(failures...))
+	}
+	if t.Job.hasPodsInJobs() {
+		wirings = append(wirings, replacesUnfitJobs(t.Job, wirings))
 	}
 	return wirings, mistakes, nil
 }

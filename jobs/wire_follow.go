@@ -42,7 +42,7 @@ func follow(seen *reading, next *stepped, wired wirings) (*stepped, wirings) {
 		if followed.job.Status, err = withPluginStatus(followed.job.Status, wired.all, next.now); err != nil {
 			return err
 		}
-		wired.annotations, err = listAnnotations(followed, wired.all)
+		wired.updates, err = listChildUpdates(followed, wired.all)
 		return err
 	})
 	if err != nil {
@@ -86,9 +86,9 @@ func outdatedEvents(next *stepped) []Event {
 	return []Event{{Reason: "ReplicasOutdated", Message: text.Clip("replacing outdated replicas: "+strings.Join(names, ", "), maxEventMessage)}}
 }
 
-// listAnnotations lists the updates that give running children the annotations that plugins ask for.
-func listAnnotations(next *stepped, wirings []Wiring) ([]Update, error) {
-	if !slices.ContainsFunc(wirings, func(wiring Wiring) bool { return wiring.Annotate != nil }) {
+// listChildUpdates lists the updates that plugins ask for of running children.
+func listChildUpdates(next *stepped, wirings []Wiring) ([]Update, error) {
+	if !slices.ContainsFunc(wirings, func(wiring Wiring) bool { return wiring.Annotate != nil || wiring.Adjust != nil }) {
 		return nil, nil
 	}
 	var updates []Update
@@ -97,22 +97,38 @@ func listAnnotations(next *stepped, wirings []Wiring) ([]Update, error) {
 		if !m.isUnfinished() || !child.isPeer() || child.Unmarked || child.Object == nil {
 			continue
 		}
-		has := child.Object.GetAnnotations()
-		wanted := labels.Set(has)
-		for _, wiring := range wirings {
-			if wiring.Annotate != nil {
-				wanted = labels.Merge(wanted, wiring.Annotate(*child))
-			}
+		wanted, err := adjusted(*child, wirings)
+		if err != nil {
+			return nil, err
 		}
-		if maps.Equal(has, wanted) {
-			continue
+		if wanted != child.Object {
+			updates = append(updates, Update{Old: child.Object, New: wanted})
 		}
-		if errs := apivalidation.ValidateAnnotations(wanted, field.NewPath("Annotate")); len(errs) > 0 {
-			return nil, fmt.Errorf("annotating %s: %s", child.name(), check.Sorted(errs)[0].Error())
-		}
-		annotated := copyOf(child.Object)
-		annotated.SetAnnotations(wanted)
-		updates = append(updates, Update{Old: child.Object, New: annotated})
 	}
 	return updates, nil
+}
+
+// adjusted returns a child's object as the plugins want it. That is the object itself if they want no change.
+func adjusted(child Child, wirings []Wiring) (Object, error) {
+	annotations := labels.Set(child.Object.GetAnnotations())
+	for _, wiring := range wirings {
+		if wiring.Adjust != nil {
+			if changed := wiring.Adjust(child); changed != nil {
+				child.Object = changed
+				annotations = labels.Merge(annotations, changed.GetAnnotations())
+			}
+		}
+		if wiring.Annotate != nil {
+			annotations = labels.Merge(annotations, wiring.Annotate(child))
+		}
+	}
+	if maps.Equal(child.Object.GetAnnotations(), annotations) {
+		return child.Object, nil
+	}
+	if errs := apivalidation.ValidateAnnotations(annotations, field.NewPath("Annotate")); len(errs) > 0 {
+		return nil, fmt.Errorf("annotating %s: %s", child.name(), check.Sorted(errs)[0].Error())
+	}
+	annotated := copyOf(child.Object)
+	annotated.SetAnnotations(annotations)
+	return annotated, nil
 }

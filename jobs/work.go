@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
+	batchv1 "k8s.io/api/batch/v1"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/limits"
@@ -22,7 +22,7 @@ type workList struct {
 	deleteAgain   []Object
 	deleteObjects []Object
 	// ensureServices are the replicas whose own Service is missing.
-	ensureServices []lifecycle.Member
+	ensureServices []Replica
 	resources      resourceWork
 	// listsResources is set if the plugins have said which supporting objects the job wants.
 	listsResources bool
@@ -43,12 +43,18 @@ func listWork(seen *reading, next *stepped, wired wirings) *workList {
 	finished := next.out.State.Finished()
 	for _, m := range next.out.Delete {
 		// Our names are not random, so a second child of one index is somebody's doing. It is reported, and left alone.
-		if child := &next.children[m.Position]; child.Object != nil && (m.Standing != lifecycle.Duplicate || finished || next.suspended) {
+		child := &next.children[m.Position]
+		if child.Object == nil || (m.Standing == lifecycle.Duplicate && !finished && !next.suspended) {
+			continue
+		}
+		// Clients wait for the Job of a lone pod, and read the log through it, after the job's end too.
+		over := m.Replica.Ended || (m.Replica.Result != nil && m.Replica.AllExited)
+		if !finished || !over || !seen.job.Role(m.Role).runsInJobs() || kindOf(child.Object) != batchKind {
 			work.deleteChildren = append(work.deleteChildren, child)
 		}
 	}
 	for _, m := range next.out.Halt {
-		work.listHalt(&next.children[m.Position])
+		work.listHalt(seen.job, &next.children[m.Position])
 	}
 	for _, m := range next.out.Stop {
 		if m.Standing != lifecycle.Kept && seen.job.KindOf(m.Role).Suspend != nil {
@@ -107,10 +113,18 @@ func (w *workList) listWanted(seen *reading, next *stepped, wired wirings) {
 	w.launch = withoutHeldServices(seen, next, w.launch)
 }
 
-// listHalt deletes a child of any other kind than a pod, since nothing else would stop it.
-func (w *workList) listHalt(child *Child) {
-	pod, isPod := child.Object.(*corev1.Pod)
-	if !isPod {
+// listHalt stops a child and keeps its logs. One that cannot be stopped so is deleted.
+func (w *workList) listHalt(job Job, child *Child) {
+	pod := child.storedPod()
+	if batch, isBatch := child.Object.(*batchv1.Job); isBatch && (pod == nil || !leavesRetriesToUs(batch)) {
+		// The Job would replace a pod that has been stopped.
+		if kept := listKeptPods(job, child); len(kept) > 0 {
+			w.halts = append(w.halts, kept...)
+			return
+		}
+		pod = nil
+	}
+	if pod == nil {
 		if child.Object != nil {
 			w.deleteChildren = append(w.deleteChildren, child)
 		}

@@ -41,12 +41,16 @@ type resourceWork struct {
 // only those that stay, and only if it keeps its children.
 func wantedResources(next *stepped, wirings []Wiring) []Resource {
 	var wanted []Resource
-	if subdomain, _ := next.job.addressing(); subdomain != "" && !next.job.Status.ServicePerReplica && !next.suspended {
+	hasChildren := !next.suspended || next.job.ChildKind().Suspend != nil || next.job.hasPodsInJobs()
+	if !hasChildren {
+		return nil
+	}
+	if subdomain, _ := next.job.addressing(); subdomain != "" && !next.job.Status.ServicePerReplica && (!next.suspended || next.job.hasPodsInJobs()) {
 		wanted = append(wanted, serviceResource(next.job))
 	}
 	for _, wiring := range wirings {
 		for _, resource := range wiring.Resources {
-			if !next.suspended || (!resource.Transient && next.job.ChildKind().Suspend != nil) {
+			if !next.suspended || !resource.Transient {
 				wanted = append(wanted, resource)
 			}
 		}

@@ -48,12 +48,15 @@ func (s *Spec) Job(opts Options) jobs.Job {
 	if spec.LauncherCreationPolicy == WaitForWorkersReady && job.Role(Worker).Name != "" {
 		job.Policy.StartOrder = append(slices.Clip(job.Policy.StartOrder), jobs.Dependency{Role: Launcher, After: Worker})
 	}
+	if opts.MPIOperatorLabels || opts.LikeMPIOperator {
+		job = spec.withMPIOperatorLabels(job)
+	}
+	if opts.LikeMPIOperator {
+		job = spec.likeMPIOperator(job)
+	}
 	if opts.V2beta1 {
 		job.Policy = withLauncherRetries(job)
 		job.Plugins = append(job.Plugins, jobs.PluginFunc(s.warnOfUncountedWorkers))
-	}
-	if opts.MPIOperatorLabels {
-		job = spec.asMPIOperator(job)
 	}
 	return job
 }
@@ -72,6 +75,13 @@ func (s *Spec) withDefaults(opts Options) *Spec {
 		}
 	}
 	spec.Transport = cmp.Or(spec.Transport, Exec)
+	if spec.Transport == Exec && spec.SSHAuthMountPath == rootSSH {
+		// Any write through v2beta1, such as Kueue's, gives a job that version's defaults. This one shows that.
+		spec.SSHAuthMountPath = ""
+		if !opts.V2beta1 {
+			spec.LauncherCreationPolicy = ""
+		}
+	}
 	spec.LauncherCreationPolicy = cmp.Or(spec.LauncherCreationPolicy, WaitForWorkersReady)
 	spec.Implementation = cmp.Or(spec.Implementation, OpenMPI)
 	spec.SlotsPerWorker = cmp.Or(spec.SlotsPerWorker, ptr.To[int32](1))

@@ -23,6 +23,7 @@ import (
 	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/jobs/pods"
 )
 
 // A plugin wires an MPIJob through a Setup with Kubeflow's names.
@@ -61,7 +62,7 @@ func (p plugin) wireRanks(t jobs.Topology) (jobs.Wiring, error) {
 		return jobs.Wiring{}, err
 	}
 	setup.Workers = p.hostNames(job, worker.Members())
-	files, err := setup.Files(p.hostNames(job, slices.Values(t.Ready(Worker))))
+	files, err := setup.Files(p.hostNames(job, slices.Values(readyWorkers(t))))
 	if err != nil {
 		return jobs.Wiring{}, err
 	}
@@ -91,6 +92,7 @@ func (p plugin) wireRanks(t jobs.Topology) (jobs.Wiring, error) {
 	if setup.Transport == SSH {
 		wiring.Resources = []jobs.Resource{keysResource(job, setup.Secret)}
 		wiring.Warnings = sshWarnings(job, setup)
+		wiring.Ports = map[string][]int32{worker.Name: sshPorts(worker.Main())}
 	} else if wiring.Resources, err = execResources(t, setup); err != nil {
 		return jobs.Wiring{}, err
 	}
@@ -99,6 +101,14 @@ func (p plugin) wireRanks(t jobs.Topology) (jobs.Wiring, error) {
 	})
 	wiring.Resources = append(wiring.Resources, configMap)
 	return wiring, nil
+}
+
+// readyWorkers asks the pods, since under mpi-operator's rules a replica counts as ready once it runs.
+func readyWorkers(t jobs.Topology) []int32 {
+	if t.Job.Dialect.ReadsPhases {
+		t.Children = slices.DeleteFunc(slices.Clone(t.Children), func(child jobs.Child) bool { return child.Pod != nil && !pods.Ready(child.Pod) })
+	}
+	return t.Ready(Worker)
 }
 
 // setupOf leaves out the workers' names, which are listed once their number is known to fit.
@@ -110,7 +120,7 @@ func (p plugin) setupOf(job jobs.Job) Setup {
 		Launcher:          job.Address(Launcher, 0),
 		MaxWorkers:        worker.Span(),
 		Slots:             *p.spec.SlotsPerWorker,
-		LauncherIsHost:    p.spec.RunLauncherAsWorker || (!p.opts.V2beta1 && slices.ContainsFunc(launcher.Template.Spec.Containers, podspec.UsesGPU)),
+		LauncherIsHost:    p.spec.RunLauncherAsWorker || (!p.opts.V2beta1 && podspec.NamesGPU(&launcher.Template.Spec)),
 		LauncherContainer: launcher.Main().Name,
 		WorkerContainer:   cmp.Or(worker.Main().Name, launcher.Main().Name),
 		WorkersAreReady:   p.spec.LauncherCreationPolicy == WaitForWorkersReady,

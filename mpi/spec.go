@@ -52,6 +52,7 @@ type Spec struct {
 	// ReplicaSpecs has one Launcher, and any number of Workers.
 	ReplicaSpecs map[string]jobs.ReplicaSpec `json:"mpiReplicaSpecs"`
 	// RunPolicy is how the job runs.
+	// +kubebuilder:default={}
 	RunPolicy jobs.RunPolicy `json:"runPolicy,omitempty"`
 	// SlotsPerWorker is how many ranks a host takes. It is 1 if unset.
 	SlotsPerWorker *int32 `json:"slotsPerWorker,omitempty"`
@@ -80,7 +81,10 @@ type Options struct {
 	// V2beta1 takes the defaults of kubeflow.org/v2beta1 in place of v1's: SSH,
 	// AtStartup, a launcher that is retried six times and is a host only if told, and no workers.
 	V2beta1 bool
-	// MPIOperatorLabels gives pods the labels that mpi-operator does, and takes over the Job in
-	// which that runs a launcher. It must not change while a job has pods.
+	// MPIOperatorLabels gives pods the labels that mpi-operator does. It must not change while a job has pods.
 	MPIOperatorLabels bool
+	// LikeMPIOperator gives them those labels too, and runs the launcher in a batch Job. Status, events and PodGroups
+	// are as mpi-operator's, and a job of that operator's can be taken over. It takes permission for Jobs and for core events.
+	// It may be turned on while a job has pods with those labels, and not off.
+	LikeMPIOperator bool
 }

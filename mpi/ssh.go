@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -139,4 +140,18 @@ func (s Setup) sshd(asRoot bool) []string {
 		return script(`mkdir -p /run/sshd; exec /usr/sbin/sshd "$@"`, args...)
 	}
 	return append([]string{"/usr/sbin/sshd", "-f", "/dev/null", "-p", userPort}, args...)
+}
+
+// portOption finds the port in a command that runs sshd.
+var portOption = regexp.MustCompile(`sshd\b[^;&|\n]* (?:-[a-zA-Z]*p ?|-o ?Port[= ])(\d+)`)
+
+// sshPorts are the ports on which a worker's sshd may listen. Unless its command says, the image's
+// configuration does: that is ssh's own port, or the one of the images that are made for mpi-operator.
+func sshPorts(worker corev1.Container) []int32 {
+	if found := portOption.FindStringSubmatch(strings.Join(slices.Concat(worker.Command, worker.Args), " ")); found != nil {
+		if port, err := strconv.ParseUint(found[1], 10, 16); err == nil && port > 0 {
+			return []int32{int32(port)}
+		}
+	}
+	return []int32{22, 2222}
 }

@@ -5,18 +5,19 @@ import (
 	"slices"
 	"strings"
 
-	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/jobs"
-	"github.com/jobkit/jobkit/jobs/pods"
+	"github.com/jobkit/jobkit/status"
 )
 
-// withLauncherRetries is the policy of a job whose launcher mpi-operator would run as a batch Job.
+// withLauncherRetries is the policy of a job whose launcher is retried as a batch Job's pod is.
 func withLauncherRetries(job jobs.Job) jobs.RunPolicy {
 	policy := job.Policy
 	policy.BackoffLimit = cmp.Or(policy.BackoffLimit, ptr.To[int32](6))
-	if job.Role(Launcher).RestartPolicy == jobs.RestartNever && policy.OnFailure == "" {
+	if launcher := job.Role(Launcher); launcher.RestartPolicy == jobs.RestartNever && launcher.RunAs == nil && policy.OnFailure == "" {
 		policy.FailureRules = append(slices.Clip(policy.FailureRules), jobs.FailureRule{Name: "launcher-retries", Roles: []string{Launcher}, Action: jobs.RestartReplica})
 	}
 	return policy
@@ -32,9 +33,9 @@ func (s *Spec) warnOfUncountedWorkers(jobs.Topology) (jobs.Wiring, error) {
 	return jobs.Wiring{}, nil
 }
 
-// asMPIOperator returns the job with mpi-operator's labels, and able to carry on with its launcher.
-func (s *Spec) asMPIOperator(job jobs.Job) jobs.Job {
-	job.Dialect = jobs.Dialect{OperatorName: "mpi-operator", StandIn: readLauncherJob, OneServiceOnly: true}
+// withMPIOperatorLabels returns the job with mpi-operator's labels and its one Service.
+func (s *Spec) withMPIOperatorLabels(job jobs.Job) jobs.Job {
+	job.Dialect = jobs.Dialect{OperatorName: "mpi-operator", OneServiceOnly: true}
 	for i := range job.Roles {
 		if job.Roles[i].Name == Worker && s.RunLauncherAsWorker {
 			job.Roles[i].FirstIndexLabel = 1
@@ -51,30 +52,32 @@ func (s *Spec) asMPIOperator(job jobs.Job) jobs.Job {
 	return job
 }
 
-// LauncherJob names the batch Job in which mpi-operator runs a job's launcher. To take such a
-// job over, put it in the job's Reads, and set [Options.MPIOperatorLabels].
-func LauncherJob(job string) jobs.Ref {
-	return jobs.Ref{Kind: batchv1.SchemeGroupVersion.WithKind("Job"), Name: job + "-launcher"}
+// likeMPIOperator returns the job with mpi-operator's launcher Job, status, events and PodGroups.
+func (s *Spec) likeMPIOperator(job jobs.Job) jobs.Job {
+	job.Dialect.EventSource = "mpi-job-controller"
+	job.Dialect.EventReasons = map[string]string{status.ReasonReplicaFailed: "MPIJobFailed"}
+	job.Dialect.ReadsPhases = true
+	job.Dialect.LeavesStoppedUncounted = true
+	job.Dialect.MovesQueue = true
+	job.Dialect.SkipsGangAdmission = true
+	if i := slices.IndexFunc(job.Roles, func(role jobs.Role) bool { return role.Name == Launcher }); i >= 0 && s.fitsInJob() {
+		job.Roles[i].RunAs = launcherJob()
+	}
+	return job
 }
 
-// readLauncherJob has mpi-operator's Job stand for the launcher's first attempt.
-func readLauncherJob(job jobs.Job, object jobs.Object) (jobs.Child, bool) {
-	batch, isJob := object.(*batchv1.Job)
-	if !isJob || batch.Name != LauncherJob(job.Owner.Name).Name {
-		return jobs.Child{}, false
+// fitsInJob is false for a launcher that is entered by its pod's name, which in a Job is random.
+func (s *Spec) fitsInJob() bool { return s.Transport == SSH || !s.RunLauncherAsWorker }
+
+func launcherJob() *jobs.ChildKind {
+	kind := jobs.PodInJob()
+	build := kind.Build
+	kind.Build = func(job jobs.Job, replica jobs.Replica, edit func(*corev1.Pod)) (jobs.Object, error) {
+		object, err := build(job, replica, edit)
+		if err == nil {
+			object.SetLabels(labels.Merge(object.GetLabels(), appLabel(job)))
+		}
+		return object, err
 	}
-	child := jobs.Child{Role: Launcher, Deleting: batch.DeletionTimestamp != nil}
-	if result, _ := pods.JobEnding(batch); pods.JobTerminal(batch) {
-		// A Job that has failed has used up its retries, so no other launcher is to be tried.
-		result.CannotStart = result.Outcome == pods.Failure
-		child.Result = &result
-	}
-	child.Ended = child.Result != nil
-	child.Active = !child.Ended
-	// Nobody is left to resume one that mpi-operator has suspended.
-	if child.Result == nil && (child.Deleting || ptr.Deref(batch.Spec.Suspend, false)) {
-		child.Result = &pods.Result{Outcome: pods.Disruption, Reason: pods.ReasonDeleted}
-	}
-	child.Ready = child.Result == nil && ptr.Deref(batch.Status.Ready, 0) > 0
-	return child, true
+	return kind
 }

@@ -16,7 +16,8 @@ import (
 
 // World is the pods of a job.
 type World struct {
-	// Host and Port are where rank 0 listens.
+	// Host and Port are where rank 0 listens. Give that pod's bare host name if every pod can resolve it:
+	// torchrun, when told to meet at any other name, does not know that for its own until DNS has it.
 	Host string
 	Port int32
 	// Size is the number of pods, not of processes.
@@ -83,7 +84,7 @@ func ElasticEnv(policy ElasticPolicy, world World, address string) []corev1.EnvV
 	// is not the host, and then nobody is.
 	chosen := slices.ContainsFunc(policy.RDZVConf, func(c RDZVConf) bool { return c.Key == "is_host" })
 	if backend == c10d && policy.RDZVHost == "" && !chosen {
-		conf = append(conf, isHostSetting(address == world.Host))
+		conf = append(conf, isHostSetting(isSameHost(address, world.Host)))
 	}
 	if len(conf) > 0 {
 		env = append(env, pods.Env("PET_RDZV_CONF", strings.Join(conf, ",")))
@@ -91,19 +92,37 @@ func ElasticEnv(policy ElasticPolicy, world World, address string) []corev1.EnvV
 	return env
 }
 
-// ProcsPerNode is the value of PET_NPROC_PER_NODE for a container. On one with a CPU
-// limit and no GPU, "auto" and "cpu" become that limit, rounded down to at least 1:
-// torchrun would count the machine's cores. On one with other accelerators, "auto" becomes their number.
+// ProcsPerNode is the value of PET_NPROC_PER_NODE for a container. On one with a CPU limit and no GPU, "auto" and "cpu"
+// become that limit, rounded down to at least 1: torchrun would count the machine's cores. On one with other accelerators,
+// "auto" becomes their number, or that of Neuron's cores. [Wire] also knows the pod's own CPU limit, and its instance type.
 func ProcsPerNode(requested string, container corev1.Container) string {
-	requested = cmp.Or(requested, "auto")
-	if chips := podspec.OtherAccelerators(container); requested == "auto" && chips > 0 && !podspec.UsesGPU(container) {
+	return Replica{ProcsPerNode: requested}.procsIn(&corev1.PodSpec{}, container)
+}
+
+func (r Replica) procsIn(spec *corev1.PodSpec, container corev1.Container) string {
+	requested := cmp.Or(r.ProcsPerNode, "auto")
+	if requested != "cpu" && (requested != "auto" || r.SharesGPU || podspec.UsesGPU(container)) {
+		return requested
+	}
+	if chips := podspec.OtherAccelerators(spec, container); requested == "auto" && chips > 0 {
 		return strconv.FormatInt(chips, 10)
 	}
 	limit := container.Resources.Limits.Cpu()
-	if limit.IsZero() || (requested != "cpu" && (requested != "auto" || podspec.UsesGPU(container))) {
+	if limit.IsZero() && spec.Resources != nil {
+		limit = spec.Resources.Limits.Cpu()
+	}
+	if limit.IsZero() {
 		return requested
 	}
 	return strconv.FormatInt(max(limit.MilliValue()/1000, 1), 10)
+}
+
+// isSameHost reports whether two addresses name one pod. Either may be its bare host name.
+func isSameHost(a, b string) bool {
+	isNameIn := func(name, address string) bool {
+		return !strings.Contains(name, ".") && strings.HasPrefix(address, name+".")
+	}
+	return a == b || isNameIn(a, b) || isNameIn(b, a)
 }
 
 const c10d = "c10d"

@@ -45,6 +45,9 @@ func (s *Spec) Job(opts Options) jobs.Job {
 			}
 		}
 	}
+	if s.ElasticPolicy != nil && s.ElasticPolicy.meetsOutside() && job.Policy.OnFailure == "" {
+		job.Policy.FailureRules = withClosedRendezvousRule(job)
+	}
 	switch {
 	case len(job.Policy.SuccessRules) > 0:
 	case masters > 0:
@@ -77,7 +80,8 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	if master.Replicas > 0 {
 		first = master
 	}
-	world := World{Host: job.Address(first.Name, 0), Port: portOf(first), Size: master.Replicas + worker.Replicas}
+	// The job's pods resolve a bare name, and torchrun knows that for its own before DNS has it.
+	world := World{Host: job.ChildName(first.Name, 0), Port: portOf(first), Size: master.Replicas + worker.Replicas}
 
 	findPeer := sync.OnceValues(func() (jobs.Child, *corev1.Container) { return t.Peer(Master, Worker) })
 	wiring := jobs.Wiring{Edit: func(d jobs.Draft) {
@@ -90,7 +94,7 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		var own []string
 		if peer, peerMain := findPeer(); isWired(peerMain) {
 			replica.Peer = peerMain
-			own = differences(job.Role(d.Role).Main(), job.Role(peer.Role).Main(), replica.ProcsPerNode)
+			own = differences(job.Role(d.Role), job.Role(peer.Role), replica.ProcsPerNode)
 			if job.Role(Worker).Indexes == nil {
 				replica = rankedLike(replica, d, peer, peerMain)
 			}
@@ -102,6 +106,9 @@ func (p plugin) Wire(t jobs.Topology) (jobs.Wiring, error) {
 	}
 	if procs := p.spec.NprocPerNode; procs != nil && procs.Type == intstr.Int {
 		wiring.Warnings = append(wiring.Warnings, "spec.nprocPerNode: put the number in quotes, or Kueue and Kubeflow's clients cannot read the job")
+	}
+	if elastic != nil && elastic.RDZVPort != nil && elastic.RDZVHost == "" && !elastic.Standalone {
+		wiring.Ports = map[string][]int32{worker.Name: {*elastic.RDZVPort}}
 	}
 	if elastic != nil && len(elastic.Metrics) > 0 {
 		wiring.Resources = []jobs.Resource{autoscaler(job.Owner, worker, elastic.Metrics)}
@@ -145,7 +152,7 @@ func nodeCount(env []corev1.EnvVar) (count string, set bool) {
 // replicaOf is a draft's place in the job. A master is rank 0, and worker 0 hosts the rendezvous.
 func (p plugin) replicaOf(job jobs.Job, world World, d jobs.Draft) Replica {
 	masters := job.Role(Master).Replicas
-	replica := Replica{World: world, Rank: d.Index, MainContainer: d.Main().Name, ProcsPerNode: p.spec.procs()}
+	replica := Replica{World: world, Rank: d.Index, MainContainer: d.Main().Name, ProcsPerNode: p.spec.procs(), SharesGPU: podspec.SharesGPU(d.Pod.Annotations)}
 	if indexes := job.Role(d.Role).Indexes; indexes != nil && p.spec.ElasticPolicy == nil {
 		// A scale-down may have left gaps between the indexes, and ranks can have none.
 		replica.Rank = int32(slices.Index(indexes, d.Index))
@@ -159,19 +166,34 @@ func (p plugin) replicaOf(job jobs.Job, world World, d jobs.Draft) Replica {
 		return replica
 	}
 	replica.Elastic = ptr.To(*p.spec.ElasticPolicy)
-	replica.Elastic.RDZVID = cmp.Or(replica.Elastic.RDZVID, rendezvousID(job, replica.Elastic.RDZVBackend))
-	replica.RendezvousHost = job.Address(Worker, 0)
+	replica.Elastic.RDZVID = cmp.Or(replica.Elastic.RDZVID, rendezvousID(job, replica.Elastic))
+	replica.RendezvousHost = job.ChildName(Worker, 0)
 	replica.RendezvousPort = portOf(job.Role(Worker))
 	return replica
 }
 
-// rendezvousID is the job's name if the rendezvous goes with its pods. etcd keeps a closed one
-// for hours, so there each job and each whole start has its own. Worker 0 has a new attempt at every such start.
-func rendezvousID(job jobs.Job, backend string) string {
-	if cmp.Or(backend, c10d) == c10d {
+// rendezvousID is the job's name if the rendezvous goes with its pods. A store outside the job keeps a closed
+// one for hours, so there each job and each whole start has its own. Worker 0 has a new attempt at every such start.
+func rendezvousID(job jobs.Job, policy *ElasticPolicy) string {
+	if cmp.Or(policy.RDZVBackend, c10d) == c10d && policy.RDZVHost == "" {
 		return job.Owner.Name
 	}
 	return fmt.Sprintf("%s-%.8s-%d", job.Owner.Name, job.Owner.UID, job.Status.Attempt(Worker, 0))
+}
+
+// withClosedRendezvousRule has the whole job start anew where one pod would be restarted. An agent that
+// fails closes the rendezvous for good, and so any that starts under the same id exits with 1 at once.
+func withClosedRendezvousRule(job jobs.Job) []jobs.FailureRule {
+	rule := jobs.FailureRule{Name: "rendezvous-closed", ExitCodes: []int32{1}, Action: jobs.RestartJob}
+	for _, role := range job.Roles {
+		if role.RestartPolicy == jobs.RestartOnFailure {
+			rule.Roles = append(rule.Roles, role.Name)
+		}
+	}
+	if len(rule.Roles) == 0 {
+		return job.Policy.FailureRules
+	}
+	return append(slices.Clip(job.Policy.FailureRules), rule)
 }
 
 // rankedLike returns a worker's replica with its rank counted as a running worker's was. An
@@ -219,4 +241,9 @@ func autoscaler(owner jobs.Owner, workers jobs.Role, metrics []autoscalingv2.Met
 // meetsAtWorker reports whether worker 0 holds the rendezvous, without which every other agent exits.
 func (p *ElasticPolicy) meetsAtWorker() bool {
 	return cmp.Or(p.RDZVBackend, c10d) == c10d && p.RDZVHost == "" && !p.Standalone
+}
+
+// meetsOutside reports whether the rendezvous is in a store that outlasts the pods, under an id of our choosing.
+func (p *ElasticPolicy) meetsOutside() bool {
+	return !p.meetsAtWorker() && !p.Standalone && p.RDZVID == ""
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/podspec"
+	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
 
@@ -74,7 +75,7 @@ func (r Replica) rendezvousConf() *corev1.EnvVar {
 	settings := strings.Split(conf.Value, ",")
 	for i, setting := range settings {
 		if strings.HasPrefix(setting, "is_host=") {
-			settings[i] = isHostSetting(host == r.Address)
+			settings[i] = isHostSetting(isSameHost(host, r.Address))
 		}
 	}
 	conf.Value = strings.Join(settings, ",")
@@ -89,14 +90,18 @@ func isHostSetting(isHost bool) string {
 }
 
 // differences names the shared variables on which a spec has two roles differ on purpose.
-func differences(a, b corev1.Container, procs string) []string {
+func differences(a, b jobs.Role, procs string) []string {
 	var names []string
+	mainA, mainB := a.Main(), b.Main()
 	for _, name := range sharedVariables {
-		if !equality.Semantic.DeepEqual(podspec.FindEnv(&a, name), podspec.FindEnv(&b, name)) {
+		if !equality.Semantic.DeepEqual(podspec.FindEnv(&mainA, name), podspec.FindEnv(&mainB, name)) {
 			names = append(names, name)
 		}
 	}
-	if ProcsPerNode(procs, a) != ProcsPerNode(procs, b) {
+	procsOf := func(role jobs.Role) string {
+		return Replica{ProcsPerNode: procs, SharesGPU: podspec.SharesGPU(role.Template.Annotations)}.procsIn(&role.Template.Spec, role.Main())
+	}
+	if procsOf(a) != procsOf(b) {
 		names = append(names, procsVariable)
 	}
 	return names

@@ -66,7 +66,7 @@ func TestRolesThatDifferOnPurposeStillDo(t *testing.T) {
 	master.Template.Spec.Containers[0].Env = []corev1.EnvVar{{Name: "MASTER_ADDR", Value: "localhost"}}
 	spec := pytorch.Spec{ReplicaSpecs: Specs{"Master": master, "Worker": Replicas(1, jobs.RestartExitCode)}}
 	run := Play(t, spec.Job(pytorch.Options{}), Exit("worker-0", 137))
-	if env := fixture.Env(run.Pod("worker-0").Spec.Containers[0]); env["MASTER_ADDR"] != "j-master-0.j" || env["PET_NPROC_PER_NODE"] != "auto" {
+	if env := fixture.Env(run.Pod("worker-0").Spec.Containers[0]); env["MASTER_ADDR"] != "j-master-0" || env["PET_NPROC_PER_NODE"] != "auto" {
 		t.Errorf("got %v", env)
 	}
 }

@@ -65,13 +65,13 @@ func TestVariables(t *testing.T) {
 	}{
 		"the world counts pods, at the master's port": {
 			pytorch.Spec{ReplicaSpecs: Specs{"Master": master, "Worker": Replicas(2, "")}, NprocPerNode: ptr.To(intstr.FromInt32(4))}, "worker-1",
-			"PET_NPROC_PER_NODE=4 MASTER_ADDR=j-master-0.j MASTER_PORT=1234 WORLD_SIZE=3 RANK=2 PET_MASTER_ADDR=j-master-0.j PET_MASTER_PORT=1234 PET_NNODES=3 PET_NODE_RANK=2",
+			"PET_NPROC_PER_NODE=4 MASTER_ADDR=j-master-0 MASTER_PORT=1234 WORLD_SIZE=3 RANK=2 PET_MASTER_ADDR=j-master-0 PET_MASTER_PORT=1234 PET_NNODES=3 PET_NODE_RANK=2",
 		},
 		"worker 0 stands in for a master": {pytorch.Spec{ReplicaSpecs: workers}, "worker-1",
-			"PET_NPROC_PER_NODE=auto MASTER_ADDR=j-worker-0.j MASTER_PORT=23456 WORLD_SIZE=2 RANK=1 PET_MASTER_ADDR=j-worker-0.j PET_MASTER_PORT=23456 PET_NNODES=2 PET_NODE_RANK=1"},
+			"PET_NPROC_PER_NODE=auto MASTER_ADDR=j-worker-0 MASTER_PORT=23456 WORLD_SIZE=2 RANK=1 PET_MASTER_ADDR=j-worker-0 PET_MASTER_PORT=23456 PET_NNODES=2 PET_NODE_RANK=1"},
 		"worker 0 is told that it hosts": {
 			pytorch.Spec{ReplicaSpecs: workers, ElasticPolicy: &pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](1), MaxReplicas: ptr.To[int32](3), MaxRestarts: ptr.To[int32](0)}}, "worker-0",
-			"PET_NPROC_PER_NODE=auto PET_NNODES=1:3 TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1 PET_MAX_RESTARTS=0 PET_RDZV_BACKEND=c10d PET_RDZV_ENDPOINT=j-worker-0.j:23456 PET_RDZV_ID=j PET_RDZV_CONF=is_host=1",
+			"PET_NPROC_PER_NODE=auto PET_NNODES=1:3 TORCH_DISABLE_SHARE_RDZV_TCP_STORE=1 PET_MAX_RESTARTS=0 PET_RDZV_BACKEND=c10d PET_RDZV_ENDPOINT=j-worker-0:23456 PET_RDZV_ID=j PET_RDZV_CONF=is_host=1",
 		},
 		"a rendezvous elsewhere, with text kept as text": {
 			pytorch.Spec{ReplicaSpecs: workers, ElasticPolicy: &pytorch.ElasticPolicy{
@@ -134,7 +134,7 @@ func TestTheWaitForTheMasterIsBounded(t *testing.T) {
 	spec := pytorch.Spec{ReplicaSpecs: Specs{"Master": Replicas(1, ""), "Worker": Replicas(1, "")}}
 	run := Play(t, spec.Job(pytorch.Options{WaitImage: "busybox", WaitTimeout: 3 * time.Second}))
 	command := run.Pod("worker-0").Spec.InitContainers[0].Command
-	for resolves, want := range map[string]string{"true": "nap\n", "false": "nap\nnap\nnap\nj-master-0.j does not resolve\n"} {
+	for resolves, want := range map[string]string{"true": "nap\n", "false": "nap\nnap\nnap\nj-master-0 does not resolve\n"} {
 		// Shell functions stand in for the resolver and the clock. The first nap spares a DNS cache.
 		script := "getent() { " + resolves + "; }; nslookup() { false; }; sleep() { echo nap; }\n" + strings.ReplaceAll(command[2], "$$", "$")
 		out, err := exec.CommandContext(t.Context(), "sh", append([]string{"-c", script}, command[3:]...)...).CombinedOutput()

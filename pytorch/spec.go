@@ -26,6 +26,7 @@ type Spec struct {
 	// ReplicaSpecs has at most one Master, and any number of Workers.
 	ReplicaSpecs map[string]jobs.ReplicaSpec `json:"pytorchReplicaSpecs"`
 	// RunPolicy is how the job runs.
+	// +kubebuilder:default={}
 	RunPolicy jobs.RunPolicy `json:"runPolicy,omitempty"`
 	// NprocPerNode is how many processes torchrun starts in each pod: a number in quotes,
 	// "auto" (the default), "cpu" or "gpu".

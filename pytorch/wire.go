@@ -38,11 +38,13 @@ type Replica struct {
 	// ProcsPerNode is how many processes torchrun starts: a number, "auto" (the default),
 	// "cpu" or "gpu". The function of that name says what the first two words become.
 	ProcsPerNode string
+	// SharesGPU says that the pod gets part of a GPU by an annotation, which its spec does not show.
+	SharesGPU bool
 
 	// Elastic, if set, has the pods meet at a rendezvous, and their number may change.
 	Elastic *ElasticPolicy
 	// Address is the pod's own, which an elastic job needs. The pod hosts the rendezvous if
-	// this is the same text as the rendezvous's host.
+	// this is the same text as the rendezvous's host, or one is the first part of the other.
 	Address string
 	// RendezvousHost and RendezvousPort are for an elastic job with a master, whose rendezvous
 	// is on another pod. Each is the World's if unset. For a store outside the job, set
@@ -75,7 +77,7 @@ func wire(spec *corev1.PodSpec, replica Replica, own []string) error {
 		return fmt.Errorf("wiring a PyTorch pod: %w", err)
 	}
 
-	env := []corev1.EnvVar{pods.Env("PYTHONUNBUFFERED", "1"), pods.Env(procsVariable, ProcsPerNode(replica.ProcsPerNode, *main))}
+	env := []corev1.EnvVar{pods.Env("PYTHONUNBUFFERED", "1"), pods.Env(procsVariable, replica.procsIn(spec, *main))}
 	if replica.Elastic == nil {
 		env = append(env, Env(replica.World, replica.Rank)...)
 	} else {
@@ -124,7 +126,7 @@ func (r Replica) check() error {
 		return nil
 	case r.Address == "":
 		return errors.New("an elastic job needs each pod's Address, to know which hosts the rendezvous")
-	case r.Rank == 0 && r.Address != r.World.Host:
+	case r.Rank == 0 && !isSameHost(r.Address, r.World.Host):
 		return fmt.Errorf("the Address of rank 0 must be written as World.Host is, %q, not as %q", r.World.Host, r.Address)
 	}
 	if least, most := r.Elastic.bounds(r.World.Size); least < 1 || least > most {

@@ -41,7 +41,7 @@ func TestWireSaysWhatIsWrong(t *testing.T) {
 		"Address":          {World: world, Elastic: &pytorch.ElasticPolicy{}},
 		"with no port":     {World: pytorch.World{Host: "boss:1234", Size: 2}},
 		"named \"typo\"":   {World: world, MainContainer: "typo"},
-		"written as":       {World: world, Address: "boss.team.svc", Elastic: &pytorch.ElasticPolicy{}},
+		"written as":       {World: world, Address: "chief.team.svc", Elastic: &pytorch.ElasticPolicy{}},
 		"MinReplicas":      {World: world, Address: "boss", Elastic: &pytorch.ElasticPolicy{MinReplicas: ptr.To[int32](3), MaxReplicas: ptr.To[int32](2)}},
 		"rdzvConf":         {World: world, Address: "boss", Elastic: &pytorch.ElasticPolicy{RDZVConf: []pytorch.RDZVConf{{Key: "a", Value: "b,c"}}}},
 	} {

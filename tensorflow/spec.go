@@ -38,6 +38,7 @@ type Spec struct {
 	// ReplicaSpecs has at most one Chief or Master, and any of PS, Worker and Evaluator.
 	ReplicaSpecs map[string]jobs.ReplicaSpec `json:"tfReplicaSpecs"`
 	// RunPolicy is how the job runs.
+	// +kubebuilder:default={}
 	RunPolicy jobs.RunPolicy `json:"runPolicy,omitempty"`
 	// SuccessPolicy applies if there is no chief.
 	SuccessPolicy SuccessPolicy `json:"successPolicy,omitempty"`

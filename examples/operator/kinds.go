@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 	ctrlmetrics "sigs.k8s.io/controller-runtime/pkg/metrics"
@@ -78,9 +79,11 @@ func (r *registrar) register(row kinds.Kind, queue *driver.Queue, count func(dri
 	}
 	r.served++
 	config := driver.Config[kinds.Job]{
-		Empty:        row.Empty,
-		Name:         row.Controller,
-		Describe:     func(job kinds.Job) jobs.Job { return r.withinKueue(job, job.Describe(&r.Settings)) },
+		Empty: row.Empty,
+		Name:  row.Controller,
+		Describe: func(job kinds.Job) jobs.Job {
+			return r.underTrainer(job, r.withinKueue(job, job.Describe(&r.Settings)))
+		},
 		SetStatus:    kinds.Job.SetStatus,
 		Namespace:    r.namespace,
 		Workers:      r.threads,
@@ -98,6 +101,14 @@ func (r *registrar) register(row kinds.Kind, queue *driver.Queue, count func(dri
 func (o *options) withinKueue(object client.Object, job jobs.Job) jobs.Job {
 	if admission.ByKueue(object, job) {
 		job.Errors = slices.Concat(job.Errors, admission.ValidateRoleKeys(job))
+		job.InvalidLimit = o.invalidLimit
+	}
+	return job
+}
+
+// underTrainer fails a TrainJob's set that is invalid. Trainer never mends a set that it has started, and shows only its end.
+func (o *options) underTrainer(object client.Object, job jobs.Job) jobs.Job {
+	if owner := metav1.GetControllerOfNoCopy(object); owner != nil && owner.Kind == "TrainJob" {
 		job.InvalidLimit = o.invalidLimit
 	}
 	return job

@@ -54,7 +54,7 @@ func main() {
 	flag.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "`namespace` of the lease (default the operator's own)")
 	flag.StringVar(&o.namespace, "namespace", "", "serve only this `namespace` (default all)")
 	flag.Func("enable-scheme", "serve these `kinds`: "+strings.ToLower(kinds.Names())+" (default those whose CRD is installed)", o.enable)
-	flag.DurationVar(&o.invalidLimit, "invalid-job-limit", 10*time.Second, "time after which an invalid job that Kueue has admitted fails, or 0 for never")
+	flag.DurationVar(&o.invalidLimit, "invalid-job-limit", 10*time.Second, "time after which an invalid job fails if Kueue has admitted it or it is a TrainJob's, or 0 for never")
 	flag.Parse()
 
 	logger := logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, nil))

@@ -127,6 +127,9 @@ func (in *input) addObject(file string, h header, document []byte) (err error) {
 		err = field.NotSupported(field.NewPath("kind"), h.Kind, []string{kind.Name})
 	case known:
 		err = in.addJob(file, kind, document)
+	case strings.HasPrefix(h.APIVersion, "trainer.kubeflow.org/") && h.Kind == "TrainJob":
+		fmt.Fprintf(in.notes, "%s: skipping %s, which Kubeflow Trainer runs as a JobSet. To get that set and start nothing, apply the TrainJob with spec.suspend: true. "+
+			"Then save the output of \"kubectl get jobset %s -o yaml\", remove its suspend, and simulate that file. See docs/trainer.md.\n", file, name, cmp.Or(h.Metadata.Name, "NAME"))
 	case h.Kind == "Node" && in.settings.Queued:
 		err = in.addNode(document)
 	default:
@@ -170,6 +173,7 @@ func (in *input) addJob(file string, kind kinds.Kind, document []byte) error {
 	job := object.Describe(in.settings)
 	job.Owner = jobs.Owner{Kind: object.GetObjectKind().GroupVersionKind(), Namespace: object.GetNamespace(), Name: object.GetName()}
 	job.Controller = kind.Controller
+	job.Labels = object.GetLabels()
 	job.Annotations = object.GetAnnotations()
 	if len(errs) == 0 {
 		errs = jobs.Validate(job)

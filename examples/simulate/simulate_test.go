@@ -149,7 +149,7 @@ func TestBadInputNamesTheCause(t *testing.T) {
 	}
 	for args, want := range map[string]string{
 		"missing.yaml": "missing.yaml", "-": "found no", "-o json": "choose timeline or yaml", "--inject soon:suspend": "must start with a time",
-		"--inject 1s:exit:worker-9:1": `has no child "worker-9"`, "--inject other@1s:suspend": `no job is named "other"`, "--gang-scheduler-name kai": "choose volcano",
+		"--inject 1s:exit:worker-9:1": `has no child "worker-9"`, "--inject other@1s:suspend": `no job is named "other"`, "--gang-scheduler-name a_b": "choose volcano",
 		"--scheduler-name kai": "needs --gang-scheduler-name", "--queue-grow-after 1s": "need --queue",
 	} {
 		if got := simulated("", strings.Fields(args)...); !strings.Contains(got, want) || !strings.Contains(got, "error: ") {

@@ -45,7 +45,7 @@ func (o *observer) lookByName(ctx context.Context) {
 	hidden := sets.New[jobs.Ref]()
 	for _, kind := range slices.SortedFunc(maps.Keys(byKind), compareKinds) {
 		for _, object := range o.getAll(ctx, kind, byKind[kind]) {
-			if o.take(object) && !apiobject.HasLabels(object, o.job.Selector()) {
+			if o.take(ctx, object) && !apiobject.HasLabels(object, o.job.Selector()) {
 				hidden.Insert(refOf(object))
 			}
 		}
@@ -131,7 +131,7 @@ func (o *observer) getAll(ctx context.Context, kind schema.GroupVersionKind, nam
 }
 
 // take puts an object in the snapshot, in place of any of its name, unless it is somebody else's child.
-func (o *observer) take(object jobs.Object) (taken bool) {
+func (o *observer) take(ctx context.Context, object jobs.Object) (taken bool) {
 	job := &o.job
 	if !job.HasChildKind(refOf(object).Kind) {
 		// Decide knows whether it is the job's: one that is retained has no owner.
@@ -143,6 +143,7 @@ func (o *observer) take(object jobs.Object) (taken bool) {
 	}
 	child := readChild(job, object)
 	child.Unmarked = child.Unmarked || !job.Owner.Controls(object) || !apiobject.HasLabels(object, job.Selector())
+	o.readPodsOf(ctx, &child)
 	sameName := func(other jobs.Child) bool { return other.Object.GetName() == object.GetName() }
 	o.snapshot.Children = append(slices.DeleteFunc(o.snapshot.Children, sameName), child)
 	return true

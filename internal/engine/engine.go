@@ -11,6 +11,7 @@ import (
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -40,8 +41,8 @@ type Store interface {
 	// PodEvents reads, live, the events that jobs.Snapshot.Events describes.
 	PodEvents(ctx context.Context) ([]corev1.Event, error)
 
-	// PodsOf reads, live, some or all of the pods of a batch Job.
-	PodsOf(ctx context.Context, job *batchv1.Job) ([]*corev1.Pod, error)
+	// PodsOf reads the pods of a batch Job. A live read of a large one may give only some. They must not be changed.
+	PodsOf(ctx context.Context, job *batchv1.Job, live bool) ([]*corev1.Pod, error)
 	// TerminatingPods reads, live, the pods that have the job's labels and are being deleted.
 	TerminatingPods(ctx context.Context) ([]*corev1.Pod, error)
 	// Warnings reads, live, the warning events of one object.
@@ -163,7 +164,7 @@ func (e *Engine) Reconcile(ctx context.Context, store Store, job jobs.Job) (time
 }
 
 // Saw tells the Engine that its cache has taken in a change to one of an owner's
-// objects. It returns how long the pass for that change may be put off.
+// objects, or to a pod of one of its batch Jobs. It returns how long the pass for that change may be put off.
 func (e *Engine) Saw(owner types.UID, object jobs.Object, gone bool) time.Duration {
 	// The result is kept first, so that no pass finds the child neither awaited nor seen.
 	wait := e.sight(owner, object, gone)
@@ -187,6 +188,9 @@ func (e *Engine) sight(owner types.UID, object jobs.Object, gone bool) time.Dura
 	job := memo.pace.job
 	if job == nil {
 		return memo.pace.gather
+	}
+	if controller := metav1.GetControllerOfNoCopy(object); controller != nil && controller.UID != owner {
+		return memo.pace.waitForPodOf(controller.Name)
 	}
 	if !job.HasChildKind(refOf(object).Kind) {
 		return memo.pace.wait(nil, gone)

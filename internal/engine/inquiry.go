@@ -80,7 +80,7 @@ func (o *observer) waitingBatchJobs() []*jobs.Child {
 		child := &o.snapshot.Children[i]
 		starting := !child.Ready && !child.Suspended && child.Result == nil
 		stopping := child.Deleting || (child.Suspended && child.Active)
-		if _, isBatch := child.Object.(*batchv1.Job); isBatch && (starting || stopping) && !child.Gone && child.Waiting == "" {
+		if _, isBatch := child.Object.(*batchv1.Job); isBatch && child.Pod == nil && (starting || stopping) && !child.Gone && child.Waiting == "" {
 			waiting = append(waiting, child)
 		}
 	}
@@ -110,7 +110,7 @@ func (o *observer) inquire(ctx context.Context, waiting []*jobs.Child) (child ty
 }
 
 func (o *observer) whyWaiting(ctx context.Context, job *batchv1.Job, stopping bool) (string, error) {
-	all, err := o.store.PodsOf(ctx, job)
+	all, err := o.store.PodsOf(ctx, job, true)
 	if err != nil {
 		return "", err
 	}

@@ -18,13 +18,13 @@ import (
 // terminatingPoll is how long batch Jobs wait for pods to go before those are listed, and listed again.
 const terminatingPoll = 10 * time.Second
 
-// readTerminatingPods gives each batch Job the pods that it waits for, which are not watched.
+// readTerminatingPods gives each batch Job the pods that it waits for, unless those are watched.
 func (o *observer) readTerminatingPods(ctx context.Context) {
 	memo, now := o.memo, o.snapshot.Now
 	waiting := map[types.UID]*jobs.Child{}
 	if o.job.HasChildKind(batchKind) {
 		for i := range o.snapshot.Children {
-			if child := &o.snapshot.Children[i]; apiobject.HasTerminatingPods(child.Object) {
+			if child := &o.snapshot.Children[i]; apiobject.HasTerminatingPods(child.Object) && len(child.Pods) == 0 {
 				waiting[child.Object.GetUID()] = child
 			}
 		}
@@ -72,16 +72,17 @@ func (o *observer) readWatchedNodes(ctx context.Context) {
 	}
 	o.snapshot.Nodes = map[string]*corev1.Node{}
 	for i := range o.snapshot.Children {
-		name := o.snapshot.Children[i].Node
-		if _, read := o.snapshot.Nodes[name]; read || name == "" {
-			continue
+		for name := range o.snapshot.Children[i].Nodes() {
+			if _, read := o.snapshot.Nodes[name]; read {
+				continue
+			}
+			object, err := o.store.Read(ctx, jobs.Ref{Kind: nodeKind, Name: name}, false)
+			if err != nil && !apierrors.IsNotFound(err) {
+				o.note(nodeKind, err)
+				return
+			}
+			o.snapshot.Nodes[name], _ = object.(*corev1.Node)
 		}
-		object, err := o.store.Read(ctx, jobs.Ref{Kind: nodeKind, Name: name}, false)
-		if err != nil && !apierrors.IsNotFound(err) {
-			o.note(nodeKind, err)
-			return
-		}
-		o.snapshot.Nodes[name], _ = object.(*corev1.Node)
 	}
 }
 

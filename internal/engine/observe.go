@@ -48,6 +48,7 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 
 	o := &observer{Engine: e, memo: memo, store: store, job: job, snapshot: jobs.Snapshot{Now: now, Live: live}}
 	o.readChildren(ctx)
+	o.readPodsOfJobs(ctx)
 	o.readSupportingObjects(ctx)
 	if needsPriorities(job) {
 		var err error
@@ -79,6 +80,8 @@ type observer struct {
 	snapshot jobs.Snapshot
 	// doubted are the children that only the cache has. They may have lost their labels.
 	doubted []jobs.Ref
+	// explained counts the failed batch Jobs whose pods it has read.
+	explained int
 }
 
 // note records that a kind could not be read, if there is an error.
@@ -165,9 +168,7 @@ func (o *observer) readSupportingObjects(ctx context.Context) {
 	}
 
 	for _, ref := range job.Reads {
-		// A stand-in must be seen for as long as it may have to be stopped.
-		standsIn := job.Dialect.StandIn != nil && job.Status.Total().Active > 0
-		if ((job.Status.Finished() || len(job.Errors) > 0) && !standsIn) || (jobs.Topology{Objects: all}).Object(ref.Kind, ref.Name) != nil {
+		if job.Status.Finished() || len(job.Errors) > 0 || (jobs.Topology{Objects: all}).Object(ref.Kind, ref.Name) != nil {
 			continue
 		}
 		object, err := o.store.Read(ctx, ref, o.snapshot.Live)

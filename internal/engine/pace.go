@@ -59,3 +59,11 @@ func (p *pace) wait(child *jobs.Child, gone bool) time.Duration {
 	}
 	return p.gather
 }
+
+// waitForPodOf is wait for a pod of one of the job's batch Jobs. Only a Job's lone pod decides anything at once.
+func (p *pace) waitForPodOf(batchJob string) time.Duration {
+	if role, _, _ := p.job.ParseChildName(batchJob); p.job.KindOf(role).RunsSeveralPods() {
+		return maxGather
+	}
+	return 0
+}

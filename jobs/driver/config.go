@@ -94,6 +94,9 @@ func (c Config[T]) View(object T, owner jobs.Owner, get Get) jobs.Job {
 	owner.Kind.Version = cmp.Or(job.Owner.Kind.Version, owner.Kind.Version)
 	job.Owner = owner
 	job.Controller = c.Name
+	if job.Labels == nil {
+		job.Labels = object.GetLabels()
+	}
 	if job.Annotations == nil {
 		job.Annotations = object.GetAnnotations()
 	}

@@ -108,11 +108,11 @@ func (d *Driver[T]) Source() source.Source {
 	})
 }
 
-// jobOf finds the job of an object that a selector has matched. One with no controller, such
-// as a retained claim, belongs to the job that its label names.
+// jobOf finds the job of an object that a selector has matched. One with no controller, such as a
+// retained claim, belongs to the job that its label names. So does the pod of a batch Job.
 func (d *Driver[T]) jobOf(selector string, object jobs.Object) (job types.NamespacedName, uid types.UID, found bool) {
 	job.Namespace = object.GetNamespace()
-	if owner := controllerOf(object); owner.UID != "" {
+	if owner := controllerOf(object); owner.UID != "" && (owner.Kind != "Job" || owner.APIVersion != "batch/v1") {
 		job.Name = owner.Name
 		return job, owner.UID, schema.FromAPIVersionAndKind(owner.APIVersion, owner.Kind).GroupKind() == d.kind.GroupKind()
 	}
@@ -238,7 +238,7 @@ func (d *Driver[T]) storeForDecoded(ctx context.Context, version decoded[T], des
 	if d.config.Queue != nil {
 		job = queue.Granted(job)
 	}
-	return &store[T]{Driver: d, decoded: version, draft: version.object, job: job, fault: fault, pass: Pass{Owner: job.Owner, Before: job.Status, After: job.Status}}
+	return &store[T]{Driver: d, decoded: version, draft: version.object, unreported: version.object, job: job, fault: fault, pass: Pass{Owner: job.Owner, Before: job.Status, After: job.Status}}
 }
 
 // empty returns a new object of the kind.

@@ -31,6 +31,8 @@ type store[T client.Object] struct {
 	decoded[T]
 	// draft is that version with any changes to status fields of the caller's own.
 	draft T
+	// unreported is the draft without those changes.
+	unreported T
 	job   jobs.Job
 	// fault is why the job could not be described, or nil.
 	fault error
@@ -127,12 +129,22 @@ func (s *store[T]) PodEvents(ctx context.Context) ([]corev1.Event, error) {
 	return events, nil
 }
 
-func (s *store[T]) PodsOf(ctx context.Context, job *batchv1.Job) ([]*corev1.Pod, error) {
+func (s *store[T]) PodsOf(ctx context.Context, job *batchv1.Job, live bool) ([]*corev1.Pod, error) {
+	if !live {
+		cache, err := s.watches.store(ctx, podKind, sharedSelector(s.job))
+		if err != nil {
+			return nil, err
+		}
+		owned, err := cache.ByIndex(ownerIndex, ownerKey(job.Namespace, job.UID))
+		return itemsAs[*corev1.Pod](owned), err
+	}
 	var list corev1.PodList
 	err := s.api.List(ctx, &list, client.InNamespace(job.Namespace), client.MatchingLabels{batchv1.ControllerUidLabel: string(job.UID)}, client.Limit(pageSize))
-	pods := make([]*corev1.Pod, len(list.Items))
+	var pods []*corev1.Pod
 	for i := range list.Items {
-		pods[i] = &list.Items[i]
+		if pod := &list.Items[i]; metav1.IsControlledBy(pod, job) {
+			pods = append(pods, tidy(pod, podKind).(*corev1.Pod))
+		}
 	}
 	return pods, err
 }
@@ -177,15 +189,4 @@ func (s *store[T]) DeleteJob(ctx context.Context) error {
 	return s.api.Delete(ctx, stub(s.kind, owner.Namespace, owner.Name),
 		client.PropagationPolicy(cmp.Or(s.job.ChildKind().Propagation, metav1.DeletePropagationBackground)),
 		client.Preconditions{UID: &owner.UID, ResourceVersion: ptr.To(s.object.GetResourceVersion())})
-}
-
-func (s *store[T]) Emit(event jobs.Event) {
-	kind := corev1.EventTypeNormal
-	if event.Warning {
-		kind = corev1.EventTypeWarning
-	}
-	s.recorder.Eventf(s.object, nil, kind, event.Reason, "Reconcile", "%s", event.Message)
-	if event.State != "" {
-		s.report(Transition{Owner: s.job.Owner, State: event.State})
-	}
 }

@@ -23,9 +23,7 @@ func (s *store[T]) Report(ctx context.Context, t jobs.Topology) {
 		return
 	}
 	err := guard.Do(func() {
-		reported := s.config.Reported(s.object, t)
-		s.config.SetStatus(reported, s.job.Status) // so that only the caller's own fields differ
-		s.draft = reported
+		s.draft, s.unreported = s.config.Reported(s.object, t), s.config.Reported(s.object, jobs.Topology{Job: t.Job})
 	})
 	if err != nil {
 		s.Fault(ctx, status.ReasonPluginFailed, fmt.Errorf("reporting on the job: %w", err))
@@ -33,10 +31,10 @@ func (s *store[T]) Report(ctx context.Context, t jobs.Topology) {
 }
 
 func (s *store[T]) HasOwnChanges() bool {
-	if client.Object(s.draft) == client.Object(s.object) || reflect.DeepEqual(s.draft, s.object) {
+	if client.Object(s.draft) == client.Object(s.unreported) || reflect.DeepEqual(s.draft, s.unreported) {
 		return false
 	}
-	changes, err := statusChanges(s.object, s.draft)
+	changes, err := statusChanges(s.unreported, s.draft)
 	return err == nil && changes != nil
 }
 
@@ -51,6 +49,7 @@ func (s *store[T]) WriteStatus(ctx context.Context, next status.Job) (status.Job
 	}
 	s.decoded = stored
 	s.draft = stored.object
+	s.unreported = stored.object
 	s.latest.put(stored)
 	described := s.config.Describe(stored.object).Status
 	s.pass.After = described

@@ -17,6 +17,7 @@ type Spec struct {
 	// ReplicaSpecs has the Workers.
 	ReplicaSpecs map[string]jobs.ReplicaSpec `json:"jaxReplicaSpecs"`
 	// RunPolicy is how the job runs.
+	// +kubebuilder:default={}
 	RunPolicy jobs.RunPolicy `json:"runPolicy,omitempty"`
 }
 

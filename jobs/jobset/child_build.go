@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/utils/ptr"
 
+	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
 )
 
@@ -36,6 +37,9 @@ const (
 	keyCoordinator    = keyPrefix + "coordinator"
 )
 
+// keyExecution is only an annotation. It has the set's status.executionAttempts.
+const keyExecution = keyPrefix + "execution-attempt"
+
 func (s set) buildChild(job jobs.Job, replica jobs.Replica, edit func(*corev1.Pod)) (jobs.Object, error) {
 	position := slices.IndexFunc(s.ReplicatedJobs, func(r ReplicatedJob) bool { return r.Name == replica.Role })
 	if position < 0 {
@@ -48,13 +52,16 @@ func (s set) buildChild(job jobs.Job, replica jobs.Replica, edit func(*corev1.Po
 	child.Spec.Suspend = &replica.Suspended
 	child.Spec.CompletionMode = cmp.Or(child.Spec.CompletionMode, ptr.To(batchv1.IndexedCompletion))
 
-	if s.inPlace() {
+	if s.judgesPods && !job.Role(replica.Role).Unsupervised {
 		// A pod's replacement must not start while the old processes run.
 		child.Spec.PodReplacementPolicy = ptr.To(batchv1.Failed)
 	}
 	own := job.Role(replica.Role).Template.DeepCopy()
 	pod := &corev1.Pod{ObjectMeta: own.ObjectMeta, Spec: own.Spec}
 	pod.Spec.RestartPolicy = cmp.Or(pod.Spec.RestartPolicy, corev1.RestartPolicyOnFailure)
+	if s.policy.StartCheck != nil && !job.Role(replica.Role).Unsupervised {
+		pod.Spec.RestartPolicy = corev1.RestartPolicyNever // the kubelet would check the same node again
+	}
 	if subdomain := s.subdomain(); subdomain != "" {
 		pod.Spec.Subdomain = subdomain
 		if pod.Spec.HostNetwork && pod.Spec.DNSPolicy == "" {
@@ -65,9 +72,10 @@ func (s set) buildChild(job jobs.Job, replica jobs.Replica, edit func(*corev1.Po
 	marks := s.marks(job, position, replica)
 	placement := s.placement(template)
 	annotations := labels.Merge(marks, placement)
+	annotations[keyExecution] = itoa(ptr.Deref(s.stored.executionAttemptsWith(job.Status), 0))
 	child.Labels, child.Annotations = labels.Merge(template.Labels, marks), labels.Merge(template.Annotations, annotations)
 	pod.Labels, pod.Annotations = labels.Merge(pod.Labels, marks), labels.Merge(pod.Annotations, annotations)
-	child.Annotations[keyTemplate] = templateHash(&s.ReplicatedJobs[position].Template)
+	child.Annotations[keyTemplate] = podspec.FixedPartHash(s.ReplicatedJobs[position].Template.Spec)
 	placeExclusively(pod, placement, child)
 
 	edit(pod)

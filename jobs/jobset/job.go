@@ -3,7 +3,6 @@ package jobset
 import (
 	"cmp"
 	"maps"
-	"strconv"
 
 	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -12,8 +11,6 @@ import (
 
 	"github.com/jobkit/jobkit/internal/podspec"
 	"github.com/jobkit/jobkit/jobs"
-	"github.com/jobkit/jobkit/jobs/lifecycle"
-	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/status"
 )
 
@@ -24,86 +21,61 @@ type set struct {
 	*Spec
 	namespace, name string
 	annotations     map[string]string
+	stored          Status
+	// policy is the spec's and the annotation's, with JobSet's defaults.
+	policy jobs.RunPolicy
+	// judgesPods is set if a command's failure is its Job's at once.
+	judgesPods bool
 }
 
-// Job describes a set to package jobs, which leaves only its Owner to fill in.
+// Job describes a set to package jobs, which leaves only its Owner to fill in. The set's
+// annotation [jobs.PolicyAnnotation] adds to what its spec says.
 func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
-	set := set{s, meta.GetNamespace(), meta.GetName(), meta.GetAnnotations()}
+	own := s.ownPolicy()
+	return jobs.WithPolicyAnnotation(meta, own, func(policy jobs.RunPolicy) jobs.Job {
+		set := set{Spec: s, namespace: meta.GetNamespace(), name: meta.GetName(), annotations: meta.GetAnnotations(), stored: stored}
+		set.judgesPods = policy.RestartInPlace || policy.OnFailure != own.OnFailure || len(policy.FailureRules) > len(own.FailureRules)
+		set.policy = set.withDefaults(policy)
+		return set.job()
+	})
+}
+
+func (s set) job() jobs.Job {
+	kind := jobs.BatchJobs()
+	kind.JobLabel = keySet
+	kind.RoleLabel = keyReplicated
+	kind.Read = readChild
+	kind.Build = s.buildChild
+	kind.MakeAllSuspended = s.inOrder()
+	kind.WatchesPods = s.isAnnotated()
+	kind.JudgesPods = s.judgesPods
 	job := jobs.Job{
-		Policy: s.policy(), PolicyPath: specPath, Status: stored.lifecycle(), Errors: set.validate(), NoDNS: true,
-		RunAs: &jobs.ChildKind{
-			Kind: batchv1.SchemeGroupVersion.WithKind("Job"), JobLabel: keySet, RoleLabel: keyReplicated, Propagation: metav1.DeletePropagationForeground,
-			Read: readChild, Build: set.buildChild, Suspend: suspendChild, Resume: resumeChild, MakeAllSuspended: s.inOrder(),
-		},
-		Dialect: jobs.Dialect{EventReasons: maps.Clone(reasons), LeavesStoppedUncounted: true, NoRunPolicy: true, OneServiceOnly: true},
-		Plugins: []jobs.Plugin{jobs.PluginFunc(wirePeers), jobs.PluginFunc(s.wireSuspended)},
+		Policy: s.policy, PolicyPath: specPath, Status: s.stored.lifecycle(), Errors: s.validate(), NoDNS: true, RunAs: &kind,
+		Dialect: jobs.Dialect{EventReasons: maps.Clone(reasons), LeavesStoppedUncounted: true, NoRunPolicy: !s.isAnnotated(), OneServiceOnly: true},
+		Plugins: []jobs.Plugin{jobs.PluginFunc(wirePeers), jobs.PluginFunc(s.wireSuspended), jobs.PluginFunc(s.wireSizes)},
+	}
+	if s.isAnnotated() {
+		job.PolicyPath = annotationPath
 	}
 	for i := range s.ReplicatedJobs {
 		replicated, path := &s.ReplicatedJobs[i], specPath.Child("replicatedJobs").Index(i)
 		job.Roles = append(job.Roles, jobs.Role{
 			Name: replicated.Name, Replicas: replicated.replicas(), PodsPerReplica: podspec.PodsAtOnce(&replicated.Template.Spec),
 			Template: &replicated.Template.Spec.Template, Path: path, TemplatePath: path.Child("template", "spec", "template"),
+			Unsupervised: s.leavesUnsupervised(replicated),
 		})
 	}
-	if s.inPlace() {
-		job.Overrides.Judge = judgeInPlace
+	if s.judgesPods {
+		job.Overrides.Judge = judgeHeldFailure
 	}
 	claims, claimErrs := s.volumeClaims(job.Roles)
 	job.Policy.VolumeClaims = claims
 	job.Errors = append(job.Errors, claimErrs...)
-	if subdomain := set.subdomain(); subdomain != "" {
+	if subdomain := s.subdomain(); subdomain != "" {
 		job.Reads = []jobs.Ref{{Kind: serviceKind, Name: subdomain}}
-		job.Plugins = append(job.Plugins, jobs.PluginFunc(set.wireService))
+		job.Plugins = append(job.Plugins, jobs.PluginFunc(s.wireService))
 	}
 	return job
-}
-
-// actions are the restarts and failures that JobSet's actions stand for.
-var actions = map[Action]jobs.FailureRule{
-	FailJobSet:                        {Action: jobs.FailJob},
-	RestartJobSet:                     {Action: jobs.RestartJob},
-	RestartJobSetAndIgnoreMaxRestarts: {Action: jobs.RestartJob, Counted: ptr.To(false)},
-	RestartJob:                        {Action: jobs.RestartReplica},
-	RestartJobAndIgnoreMaxRestarts:    {Action: jobs.RestartReplica, Counted: ptr.To(false)},
-}
-
-func (s *Spec) policy() jobs.RunPolicy {
-	policy := jobs.RunPolicy{
-		Suspend: s.Suspend, ManagedBy: s.ManagedBy, TTLSecondsAfterFinished: s.TTLSecondsAfterFinished,
-		CleanPodPolicy: jobs.CleanRunning, OnFailure: jobs.FailJob,
-	}
-	if failure := s.FailurePolicy; failure != nil {
-		policy.OnFailure, policy.BackoffLimit = jobs.RestartJob, &failure.MaxRestarts
-		policy.OverlapAttempts = failure.RestartStrategy != BlockingRecreate && !s.inPlace()
-		policy.RestartInPlace = s.inPlace()
-		for i, own := range failure.Rules {
-			rule := actions[own.Action]
-			rule.Name, rule.Roles = cmp.Or(own.Name, "failurePolicyRule"+strconv.Itoa(i)), own.TargetReplicatedJobs
-			rule.Reasons, rule.MessagePatterns = own.OnJobFailureReasons, own.OnJobFailureMessagePatterns
-			policy.FailureRules = append(policy.FailureRules, rule)
-		}
-		if s.inPlace() {
-			lost := jobs.FailureRule{Name: "podLost", Disruption: true, Reasons: []string{lifecycle.ReasonPodLost, pods.ReasonNodeLost}, Action: jobs.RestartJob, Counted: ptr.To(true)}
-			policy.FailureRules = append(policy.FailureRules, lost)
-		}
-		policy.FailureRules = append(policy.FailureRules, jobs.FailureRule{Name: "deleted", Disruption: true, Action: jobs.RestartReplica})
-	}
-	if success := s.SuccessPolicy; success != nil {
-		rule := jobs.SuccessRule{Roles: success.TargetReplicatedJobs}
-		if success.Operator == Any {
-			rule.AtLeast = ptr.To[int32](1)
-		}
-		policy.SuccessRules = []jobs.SuccessRule{rule}
-	}
-	for i, replicated := range s.ReplicatedJobs {
-		if s.inOrder() && i > 0 {
-			policy.StartOrder = append(policy.StartOrder, jobs.Dependency{Role: replicated.Name, After: s.ReplicatedJobs[i-1].Name})
-		}
-		for _, d := range replicated.DependsOn {
-			policy.StartOrder = append(policy.StartOrder, jobs.Dependency{Role: replicated.Name, After: d.Name, Until: d.Status})
-		}
-	}
-	return policy
 }
 
 // reasons are JobSet's words for the reasons that package jobs gives a JobSet.

@@ -54,6 +54,8 @@ func TestChildLabels(t *testing.T) {
 		want["jobset.sigs.k8s.io/"+key] = value
 	}
 	delete(child.Annotations, "jobset.sigs.k8s.io/template-hash")
+	delete(child.Annotations, executionAttempt)
+	delete(child.Spec.Template.Annotations, executionAttempt)
 	for _, got := range []map[string]string{child.Labels, child.Annotations, child.Spec.Template.Labels, child.Spec.Template.Annotations} {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Error(diff)
@@ -91,9 +93,9 @@ func TestStatus(t *testing.T) {
 		"1/1 [] [] failed=1 Failed:ReachedMaxRestarts":                                                {rules("RestartJobSet"), twice},
 		"2/0 [] [] failed=0 RestartingJobSet:FailurePolicy_failurePolicyRule0 Reconciling:BackingOff": {rules("RestartJobSetAndIgnoreMaxRestarts"), twice},
 		"0/0 [0 1] [0 1] failed=1 Failed:ReachedMaxRestarts":                                          {rules("RestartJob"), twice},
-		"0/0 [0 2] [0 0] failed=0 Reconciling:BackingOff":                                             {rules("RestartJobAndIgnoreMaxRestarts"), twice},
+		"0/0 [0 2] [] failed=0 Reconciling:BackingOff":                                                {rules("RestartJobAndIgnoreMaxRestarts"), twice},
 		"1/1 [] [] failed=0":                         {rules("FailJobSet"), []Step{Exit("a-0", 1), Start()}},
-		"0/0 [1 0] [0 0] failed=0":                   {rules("FailJobSet"), []Step{Remove("b-0"), Start()}},
+		"0/0 [1 0] [] failed=0":                      {rules("FailJobSet"), []Step{Remove("b-0"), Start()}},
 		"0/0 [] [] failed=0 Suspended:SuspendedJobs": {jobset.Spec{}, []Step{Suspend()}},
 		"0/0 [] [] failed=0 StartupPolicyCompleted:InOrderStartupPolicyCompleted": {jobset.Spec{StartupPolicy: &jobset.StartupPolicy{Order: jobset.InOrder}}, nil},
 	} {

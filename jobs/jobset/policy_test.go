@@ -93,13 +93,13 @@ func TestTheStatusOfASet(t *testing.T) {
 		"a start in order is under way":      {ordered, nil, "Reconciling StartupPolicyInProgress; 0 [] []"},
 		"the second stage has its turn":      {ordered, []Step{Start()}, "Reconciling StartupPolicyInProgress; 0 [] []"},
 		"the start has been completed":       {ordered, []Step{Start(), Start()}, "StartupPolicyCompleted; 0 [] []"},
-		"a lost Job does not undo that":      {ordered, []Step{Start(), Start(), Remove("b-0")}, "Reconciling StartupPolicyCompleted; 0 [1 0] [0 0]"},
+		"a lost Job does not undo that":      {ordered, []Step{Start(), Start(), Remove("b-0")}, "Reconciling StartupPolicyCompleted; 0 [1 0] []"},
 		"a suspended set has not begun":      {suspended, nil, "Suspended; 0 [] []"},
 		"a failed set":                       {pair(jobset.Spec{}), []Step{Start(), Exit("a-0", 1)}, "Failed; Failed 0 [] []"},
 		"a stall ends":                       {mixed, []Step{Start(), invalid, mended}, "; 0 [] []"},
 		"a Job restarts alone, twice":        {mixed, []Step{Start(), Exit("b-1", 1), Start(), Exit("b-1", 1), again, Start()}, "; 0 [0 2] [0 2]"},
 		"one is charged, and one is lost":    {mixed, []Step{Start(), Together(Exit("b-0", 1), Remove("b-1")), Start()}, "; 0 [1 1] [1 0]"},
-		"the whole set's charge is no Job's": {mixed, []Step{Start(), Remove("b-1"), Start(), Exit("a-0", 1), again, Start()}, "; 1 [0 1] [0 0]"},
+		"the whole set's charge is no Job's": {mixed, []Step{Start(), Remove("b-1"), Start(), Exit("a-0", 1), again, Start()}, "; 1 [0 1] []"},
 	} {
 		s := follow(t, c.spec, c.steps...)
 		var holds []string

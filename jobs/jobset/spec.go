@@ -18,6 +18,7 @@ type Spec struct {
 	// ReplicatedJobs are the groups of Jobs.
 	// +listType=map
 	// +listMapKey=name
+	// +kubebuilder:validation:MaxItems=64
 	ReplicatedJobs []ReplicatedJob `json:"replicatedJobs,omitempty"`
 	// Network configures the set's headless Service.
 	// +kubebuilder:default={}
@@ -47,6 +48,7 @@ type Spec struct {
 // ReplicatedJob is a group of Jobs that share a template.
 type ReplicatedJob struct {
 	// Name is unique in the set.
+	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
 	// GroupName gathers replicated jobs for the group labels. It is "default" if unset.
 	// +kubebuilder:default=default

@@ -6,7 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
+	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/text"
 	"github.com/jobkit/jobkit/status"
 )
@@ -26,6 +28,9 @@ type Status struct {
 	Restarts int32 `json:"restarts"`
 	// RestartsCountTowardsMax counts those of them that were charged to maxRestarts.
 	RestartsCountTowardsMax int32 `json:"restartsCountTowardsMax,omitempty"`
+	// ExecutionAttempts is 0 for the set's first run, and rises with each restart of the whole set and each resumption.
+	// +kubebuilder:validation:Minimum=0
+	ExecutionAttempts *int32 `json:"executionAttempts,omitempty"`
 	// TerminalState is "Completed" or "Failed" once the set has finished.
 	TerminalState string `json:"terminalState,omitempty"`
 	// ReplicatedJobsStatus is in the order of the spec.
@@ -54,7 +59,7 @@ type ReplicatedJobStatus struct {
 	// if none has, or if there are more than 1,024 replicas.
 	// +listType=atomic
 	JobRestarts []int32 `json:"jobRestarts,omitempty"`
-	// JobRestartsCountTowardsMax is how many of those were charged to maxRestarts.
+	// JobRestartsCountTowardsMax is how many of those were charged to maxRestarts. It is left out if none was.
 	// +listType=atomic
 	JobRestartsCountTowardsMax []int32 `json:"jobRestartsCountTowardsMax,omitempty"`
 }
@@ -72,7 +77,7 @@ func (s Status) With(spec *Spec, lifecycle status.Job) Status {
 	before := s.lifecycle()
 	next := Status{
 		Conditions: slices.Clone(s.Conditions), ObservedGeneration: lifecycle.ObservedGeneration, Lifecycle: &lifecycle,
-		Restarts: lifecycle.Restarts, RestartsCountTowardsMax: s.RestartsCountTowardsMax,
+		Restarts: lifecycle.Restarts, RestartsCountTowardsMax: s.RestartsCountTowardsMax, ExecutionAttempts: s.executionAttemptsWith(lifecycle),
 	}
 	charged := lifecycle.Failures - before.Failures
 	if lifecycle.Finished() {
@@ -104,6 +109,28 @@ func (s Status) With(spec *Spec, lifecycle status.Job) Status {
 	return next
 }
 
+// executionAttemptsWith is nil for a set that has yet to run. One that has run without the count starts it at its restarts.
+func (s Status) executionAttemptsWith(next status.Job) *int32 {
+	before := s.lifecycle()
+	isSuspended := meta.IsStatusConditionTrue(s.Conditions, string(status.Suspended))
+	runs := next.Is(status.Created) && !next.Is(status.Suspended)
+	count := s.ExecutionAttempts
+	if count == nil && (before.Restarts > 0 || before.StartTime != nil) {
+		count = &before.Restarts
+	}
+	switch {
+	case count == nil && runs:
+		return ptr.To[int32](0)
+	case count == nil:
+		return nil
+	}
+	attempts := int64(*count) + int64(max(next.Restarts-before.Restarts, 0))
+	if isSuspended && runs && !next.Finished() {
+		attempts++
+	}
+	return ptr.To(int32(min(attempts, limits.Count)))
+}
+
 // jobRestarts gives the new charges to the indexes that have just restarted, lowest
 // first, and returns those that are left.
 func (s Status) jobRestarts(replicated *ReplicatedJob, r status.Replicas, charged int32) (all, counted []int32, left int32) {
@@ -123,6 +150,9 @@ func (s Status) jobRestarts(replicated *ReplicatedJob, r status.Replicas, charge
 			}
 			all[index] = retired.Count
 		}
+	}
+	if slices.Max(counted) == 0 {
+		counted = nil
 	}
 	return all, counted, charged
 }

@@ -28,9 +28,12 @@ func (s set) validate() field.ErrorList {
 	errs := slices.Concat(s.validateSuccess(), s.validateFailure(), s.validateCoordinator())
 	for i := range s.ReplicatedJobs {
 		errs = slices.Concat(errs, s.validateReplicated(path.Index(i), i), validateJobSpec(path.Index(i).Child("template", "spec"), &s.ReplicatedJobs[i]))
-		if s.inPlace() {
-			errs = append(errs, validateInPlace(path.Index(i).Child("template", "spec"), &s.ReplicatedJobs[i])...)
+		if feature := s.supervisedBy(); feature != "" && !s.leavesUnsupervised(&s.ReplicatedJobs[i]) {
+			errs = append(errs, validateSupervised(path.Index(i).Child("template", "spec"), &s.ReplicatedJobs[i], feature, s.judgesPods)...)
 		}
+	}
+	if s.isAnnotated() {
+		errs = append(errs, s.validateAnnotated()...)
 	}
 	if s.StartupPolicy != nil {
 		errs = append(errs, check.OneOf(specPath.Child("startupPolicy", "startupPolicyOrder"), s.StartupPolicy.Order, AnyOrder, InOrder)...)

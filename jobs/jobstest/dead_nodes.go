@@ -1,17 +1,12 @@
 package jobstest
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/utils/ptr"
-
-	"github.com/jobkit/jobkit/jobs"
 )
 
 // PowerOff kills the node of a child that has started, and has Kubernetes notice that. The node's
@@ -66,29 +61,4 @@ func (c *Cluster) asReported(node *corev1.Node) *corev1.Node {
 		node.Spec.Taints = append(node.Spec.Taints, corev1.Taint{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule})
 	}
 	return node
-}
-
-// TerminatingPods gives the one pod that stands for those of each batch Job that is being deleted.
-func (s *store) TerminatingPods(context.Context) (terminating []*corev1.Pod, _ error) {
-	for _, r := range s.run.children() {
-		if job, isBatch := r.object.(*batchv1.Job); isBatch && job.DeletionTimestamp != nil {
-			pod := &corev1.Pod{Spec: corev1.PodSpec{NodeName: r.node}}
-			pod.Name = job.Name + "-0"
-			pod.UID = job.UID + "-0"
-			pod.OwnerReferences = []metav1.OwnerReference{{UID: job.UID, Controller: ptr.To(true)}}
-			markDeleted(pod, job.DeletionTimestamp.Time)
-			terminating = append(terminating, pod)
-		}
-	}
-	return terminating, nil
-}
-
-// batchJobOf returns the Job whose pod a deletion names, or nil.
-func (s *store) batchJobOf(deletion jobs.Deletion) *record {
-	for _, r := range s.run.children() {
-		if _, isBatch := r.object.(*batchv1.Job); isBatch && deletion.UID == r.object.GetUID()+"-0" {
-			return r
-		}
-	}
-	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
 
@@ -32,7 +31,7 @@ func (c *Cluster) exit(r *record, container string, code int32, reason string) {
 }
 
 func (c *Cluster) exitContainer(r *record, container string, code int32, reason string) {
-	_, isBatch := r.object.(*batchv1.Job)
+	isBatch := r.runsSeveralPods()
 	deleted := r.object.GetDeletionTimestamp() != nil
 	restart := r.pod.Spec.RestartPolicy
 	if exiting := pods.Main(&r.pod.Spec, container); exiting != nil && exiting.RestartPolicy != nil {
@@ -104,13 +103,13 @@ func reasonOf(code int32) string {
 
 func isHalted(pod *corev1.Pod) bool { return ptr.Deref(pod.Spec.ActiveDeadlineSeconds, 0) == 1 }
 
-// halt stores a pod that has been given a deadline which is past, and has its kubelet stop it.
-func (c *Cluster) halt(r *record, halted *corev1.Pod) {
+// halt stores a child whose pod has been given a deadline which is past, and has its kubelet stop it.
+func (c *Cluster) halt(r *record, object jobs.Object, halted *corev1.Pod) {
 	if !r.run.job.Status.Finished() {
 		c.violate("%s was halted before its job had finished", halted.Name)
 	}
 	c.noteObject(r.run, "halted", r)
-	c.put(r, shallowCopy(halted))
+	c.put(r, shallowCopy(object))
 	r.pod = ptr.To(*r.pod)
 	r.pod.Spec.ActiveDeadlineSeconds = halted.Spec.ActiveDeadlineSeconds
 	if !r.ended() {

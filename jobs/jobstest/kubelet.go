@@ -101,7 +101,7 @@ func (c *Cluster) report(r *record, edit func(*corev1.Pod)) {
 	case *corev1.Pod:
 		child.Spec.NodeName, child.Status = pod.Spec.NodeName, pod.Status
 	case *batchv1.Job:
-		child.Status = batchStatus(child, pod, c.clock.now)
+		c.controlJob(r, child)
 	default:
 		if c.opts.Report != nil {
 			c.opts.Report(object, pod.Status)
@@ -114,27 +114,4 @@ func (c *Cluster) report(r *record, edit func(*corev1.Pod)) {
 		}
 	}
 	c.put(r, object)
-}
-
-// batchStatus has all of a Job's pods do as the one that stands for them.
-func batchStatus(job *batchv1.Job, pod *corev1.Pod, now time.Time) batchv1.JobStatus {
-	at := wholeSeconds(now)
-	pods := ptr.Deref(job.Spec.Parallelism, 1)
-	s := batchv1.JobStatus{StartTime: &at}
-	switch pod.Status.Phase {
-	case corev1.PodSucceeded:
-		s.Succeeded = ptr.Deref(job.Spec.Completions, pods)
-		s.Conditions = []batchv1.JobCondition{{Type: batchv1.JobComplete, Status: corev1.ConditionTrue, LastTransitionTime: at}}
-	case corev1.PodFailed:
-		s.Failed = 1
-		s.Conditions = []batchv1.JobCondition{{
-			Type: batchv1.JobFailed, Status: corev1.ConditionTrue, LastTransitionTime: at,
-			Reason: batchv1.JobReasonBackoffLimitExceeded, Message: "its pods failed too often",
-		}}
-	default:
-		if s.Active = pods; podReady(pod) {
-			s.Ready = &pods
-		}
-	}
-	return s
 }

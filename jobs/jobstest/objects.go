@@ -41,6 +41,8 @@ type record struct {
 	// The rest is for children. The pod stands for whatever the child runs.
 	pod  *corev1.Pod
 	node string
+	// otherOwners are those that the pod of a batch Job has beside that Job.
+	otherOwners []metav1.OwnerReference
 	jobs.Replica
 	// position is the role's place in the job, and restarts the job's count when the child was made.
 	position int

@@ -28,8 +28,8 @@ type store struct {
 	*Cluster
 	run  *Run
 	seen *version
-	// draft is the user's object with what its Config has reported, or nil.
-	draft jobs.Object
+	// draft is the user's object with the next status and what its Config has reported, or nil. Unreported has only that status.
+	draft, unreported jobs.Object
 }
 
 var _ engine.Store = (*store)(nil)
@@ -127,17 +127,6 @@ func (s *store) Priorities(context.Context) (map[string]int32, error) { return s
 
 func (s *store) PodEvents(context.Context) ([]corev1.Event, error) { return nil, nil }
 
-// PodsOf gives the one pod that stands for all of a batch Job's.
-func (s *store) PodsOf(_ context.Context, job *batchv1.Job) ([]*corev1.Pod, error) {
-	r := s.find(keyOf(job).Ref)
-	if r == nil || r.pod == nil {
-		return nil, nil
-	}
-	pod := ptr.To(*r.pod)
-	pod.Name = job.Name + "-0"
-	return []*corev1.Pod{pod}, nil
-}
-
 func (s *store) Warnings(context.Context, jobs.Object) ([]corev1.Event, error) { return nil, nil }
 
 func (s *store) Counted([]policy.Incident) {}
@@ -163,14 +152,14 @@ func (s *store) lock() error {
 
 func (s *store) Report(_ context.Context, t jobs.Topology) {
 	if b := s.run.binding; b != nil {
-		if err := guard.Do(func() { s.draft = b.reported(b.reported(s.seen.object, t), jobs.Topology{Job: s.seen.job}) }); err != nil {
+		if err := guard.Do(func() { s.draft, s.unreported = b.reported(s.seen.object, t), b.reported(s.seen.object, jobs.Topology{Job: t.Job}) }); err != nil {
 			s.violate("the Config's SetStatus or Report failed: %w", err)
 		}
 	}
 }
 
 func (s *store) HasOwnChanges() bool {
-	return s.draft != nil && !equality.Semantic.DeepEqual(s.draft, s.seen.object)
+	return s.draft != nil && !equality.Semantic.DeepEqual(s.draft, s.unreported)
 }
 
 func (s *store) WriteStatus(_ context.Context, next status.Job) (status.Job, error) {
@@ -227,7 +216,10 @@ func (s *store) Update(_ context.Context, update jobs.Update) error {
 			return err
 		}
 		r := s.find(ref)
-		if r == nil {
+		if job := s.batchJobOf(ref); r == nil && job != nil {
+			s.updatePodOf(job, update.New.(*corev1.Pod))
+			return nil
+		} else if r == nil {
 			return notFound(ref)
 		} else if r.object.GetResourceVersion() != update.Old.GetResourceVersion() {
 			return conflict(ref)
@@ -243,7 +235,7 @@ func (s *store) Update(_ context.Context, update jobs.Update) error {
 			return s.updateBatch(r, job, update.Status)
 		}
 		if pod, isPod := update.New.(*corev1.Pod); isPod && r.pod != nil && isHalted(pod) && !isHalted(r.pod) {
-			s.halt(r, pod)
+			s.halt(r, pod, pod)
 			return nil
 		}
 		s.noteObject(s.run, "updated", r)
@@ -273,27 +265,6 @@ func (s *store) relabels(r *record, update jobs.Update) bool {
 	return true
 }
 
-// updateBatch plays the API server's rule for templates, and the Job controller's part in suspension.
-func (s *store) updateBatch(r *record, updated *batchv1.Job, statusOnly bool) error {
-	old, job := r.object.(*batchv1.Job), ptr.To(*updated)
-	if statusOnly {
-		job.ObjectMeta, job.Spec = old.ObjectMeta, old.Spec
-	} else {
-		job.Status = old.Status
-	}
-	if (!suspended(old) || old.Status.StartTime != nil) && !equality.Semantic.DeepEqual(old.Spec.Template, job.Spec.Template) {
-		return apierrors.NewBadRequest("spec.template: field is immutable")
-	}
-	if suspended(old) != suspended(job) && !r.ended() {
-		s.noteObject(s.run, map[bool]string{true: "suspended", false: "resumed"}[suspended(job)], r)
-		r.pod = &corev1.Pod{ObjectMeta: job.Spec.Template.ObjectMeta, Spec: job.Spec.Template.Spec, Status: corev1.PodStatus{Phase: corev1.PodPending}}
-		job.Status.Active, job.Status.Ready = 0, nil
-		r.process = nil
-	}
-	s.put(r, job)
-	return nil
-}
-
 func (s *store) Delete(_ context.Context, deletion jobs.Deletion) error {
 	return s.call(func() error {
 		s.writes++
@@ -302,7 +273,7 @@ func (s *store) Delete(_ context.Context, deletion jobs.Deletion) error {
 		}
 		r := s.find(deletion.Ref)
 		if r == nil {
-			if job := s.batchJobOf(deletion); job != nil && deletion.Force {
+			if job := s.batchJobOf(deletion.Ref); job != nil && deletion.Force {
 				s.noteObject(s.run, "force-deleted the pods of", job)
 				s.remove(job)
 				return nil

@@ -74,6 +74,10 @@ func scenarios() map[string]scenario {
 	launched := func(transport mpi.Transport, policy jobs.RunPolicy) jobs.Job {
 		return (&mpi.Spec{Transport: transport, RunPolicy: policy, ReplicaSpecs: Specs{"Launcher": retried(1), "Worker": retried(2)}}).Job(mpi.Options{})
 	}
+	inJob := func(policy jobs.RunPolicy) jobs.Job {
+		spec := mpi.Spec{RunPolicy: policy, ReplicaSpecs: Specs{"Launcher": retried(1), "Worker": retried(2)}}
+		return spec.Job(mpi.Options{V2beta1: true, LikeMPIOperator: true})
+	}
 	scaled := func(least, replicas, most int32, worker jobs.ReplicaSpec, policy jobs.RunPolicy) jobs.Job {
 		worker.Replicas, policy.CleanPodPolicy = &replicas, jobs.CleanRunning
 		return (&tensorflow.Spec{MinInstances: &least, MaxInstances: &most, RunPolicy: policy, ReplicaSpecs: Specs{"PS": retried(1), "Worker": worker}}).Job()
@@ -93,7 +97,10 @@ func scenarios() map[string]scenario {
 	mixed := NewJob(Specs{"Launcher": retried(1), "Worker": retried(2)}, jobs.RunPolicy{OnFailure: jobs.RestartJob})
 	mixed.Roles[0].RunAs = fixture.AsBatchJob()
 	return map[string]scenario{
-		"two kinds of child": alone(mixed),
+		"two kinds of child":      alone(mixed),
+		"a launcher job":          alone(inJob(jobs.RunPolicy{OnFailure: jobs.RestartJob, BackoffLimit: ptr.To[int32](1000)})),
+		"a launcher job in place": alone(withCommands(inJob(inPlace))),
+		"a queued launcher job":   {cluster: queued, jobs: []jobs.Job{inJob(replaced)}},
 		"limits": alone(torch(jobs.RunPolicy{
 			BackoffLimit: ptr.To[int32](2), DisruptionLimit: ptr.To[int32](3), ActiveDeadlineSeconds: ptr.To[int64](120),
 			CleanPodPolicy: jobs.CleanAll, TTLSecondsAfterFinished: ptr.To[int32](30),

@@ -45,10 +45,15 @@ func (r *record) firstRank() (rank int32) {
 }
 
 func (c *Cluster) readOrderFile(r *record) {
-	if pod, isPod := r.object.(*corev1.Pod); isPod && r.process.state == protocol.Waiting {
-		if order, found := protocol.OrderIn(pod.Annotations); found {
-			c.obey(r, order)
-		}
+	annotations := r.object.GetAnnotations()
+	if _, isBatch := r.object.(*batchv1.Job); isBatch {
+		annotations = r.pod.Annotations
+	}
+	if r.process.state != protocol.Waiting {
+		return
+	}
+	if order, found := protocol.OrderIn(annotations); found {
+		c.obey(r, order)
 	}
 }
 

@@ -118,7 +118,11 @@ func (j *job) keepsLog(member Member, fatal status.Incident) bool {
 	if fatal.Outcome != string(pods.Failure) || j.spec.CleanPodPolicy == policy.CleanAll {
 		return false
 	}
-	if r.Group || r.Node == "" || r.Deleting || r.Gone || r.nodeFailed() || (r.Result != nil && !r.runsOn) {
+	canHalt := r.Node != "" && !r.nodeFailed() && (r.Result == nil || r.runsOn)
+	if r.Group {
+		canHalt = r.CanHalt
+	}
+	if !canHalt || r.Deleting || r.Gone {
 		return false
 	}
 	return fatal.Reason == policy.ReasonNoProgress || (fatal.Role == member.Role && fatal.Index == member.Index)

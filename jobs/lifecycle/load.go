@@ -206,7 +206,7 @@ func (j *job) acceptFindings() {
 		if finding == nil || (r.Result != nil && (!finding.ExplainsCrash || !r.podIsSound)) {
 			continue
 		}
-		r.Result = &pods.Result{Outcome: pods.Failure, Time: j.now, Reason: text.Reason(finding.Reason), Message: finding.Message, Node: r.Node, Rank: finding.Rank}
+		r.Result = &pods.Result{Outcome: pods.Failure, Time: j.now, Reason: text.Reason(finding.Reason), Message: finding.Message, Node: cmp.Or(finding.Node, r.Node), Rank: finding.Rank}
 		if finding.Disruption {
 			r.Result.Outcome = pods.Disruption
 		}

@@ -26,6 +26,8 @@ type Replica struct {
 	Outdated bool
 	// Group is set if it runs several pods, as a batch Job does.
 	Group bool
+	// CanHalt is set for a Group whose pods the caller can stop and keep. Only then is it listed in [Output.Halt].
+	CanHalt bool
 	// Suspended is set while it is suspended in place.
 	Suspended bool
 	// Gone is set if it no longer exists, and is listed only for a Result that a watch has shown.
@@ -48,6 +50,8 @@ type Replica struct {
 type Finding struct {
 	// Reason is in CamelCase, and is what a failure rule's Reasons match. Message says more.
 	Reason, Message string
+	// Node is where the trouble is, for a replica that runs on several.
+	Node string
 	// Disruption says that it is not the program's fault.
 	Disruption bool
 	// PodIsSound lets a restart in place keep the replica, as after a hang.

@@ -19,7 +19,7 @@ func (j *job) isSuspended() bool {
 }
 
 // suspend has every role wait for its turn again. Unless a role suspends in place, it also retires
-// its replicas and forgets their successes, so that each index starts anew once all have gone.
+// its replicas and forgets their successes, so that each index starts anew. No role starts before all of those have gone.
 func (j *job) suspend() {
 	// Suspension clears the start time, so this is true only on the way in.
 	mayHaveReplicas := j.state.StartTime != nil
@@ -27,7 +27,7 @@ func (j *job) suspend() {
 	for i := range j.roles {
 		role := &j.roles[i]
 		role.started = false
-		if drain && !j.suspendsInPlace(role) {
+		if drain && !j.spec.allSuspendInPlace() {
 			role.draining = role.listed
 		}
 	}

@@ -21,6 +21,7 @@ type Spec struct {
 	// ReplicaSpecs has the Workers, and for parameter servers, Masters.
 	ReplicaSpecs map[string]jobs.ReplicaSpec `json:"paddleReplicaSpecs"`
 	// RunPolicy is how the job runs.
+	// +kubebuilder:default={}
 	RunPolicy jobs.RunPolicy `json:"runPolicy,omitempty"`
 	// ElasticPolicy has no effect, here as in Kubeflow. A job that sets it gets a warning.
 	ElasticPolicy *ElasticPolicy `json:"elasticPolicy,omitempty"`

@@ -1,6 +1,8 @@
 package pods
 
 import (
+	"cmp"
+
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -13,7 +15,9 @@ import (
 // the message are the Job controller's. For the pod behind them, use [LastFailed].
 func JobEnding(job *batchv1.Job) (Result, bool) {
 	if failed := jobCondition(job, batchv1.JobFailureTarget, batchv1.JobFailed); failed != nil {
-		return Result{Outcome: Failure, Time: failed.LastTransitionTime.Time, Reason: failed.Reason, Message: failed.Message}, true
+		// The Job controller gives both conditions one reason. Another controller, under managedBy, may give it only to Failed.
+		cause := cmp.Or(jobCondition(job, batchv1.JobFailed), failed)
+		return Result{Outcome: Failure, Time: failed.LastTransitionTime.Time, Reason: cause.Reason, Message: cause.Message}, true
 	}
 	if complete := jobCondition(job, batchv1.JobComplete); complete != nil {
 		return Result{Outcome: Success, Time: complete.LastTransitionTime.Time}, true

@@ -83,3 +83,11 @@ func TestAContainersStatusIsFoundByName(t *testing.T) {
 		}
 	}
 }
+
+func TestAFailedJobsReasonIsThatOfItsFailedCondition(t *testing.T) {
+	job := jobWith(batchv1.JobFailureTarget, batchv1.JobFailed)
+	job.Status.Conditions[0].Reason = ""
+	if result, _ := pods.JobEnding(job); result.Reason != "Why" {
+		t.Errorf("reason %q", result.Reason)
+	}
+}

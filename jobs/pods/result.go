@@ -53,6 +53,10 @@ type Result struct {
 	// CannotStart marks a failure that a new pod would meet too: a command that cannot be
 	// run, or a spec that every kubelet refuses.
 	CannotStart bool
+	// OutOfRetries marks the failure of a batch Job that has made all the tries that its job may have.
+	OutOfRetries bool
+	// Pod names the pod that Exits and Node are about, in the result of a batch Job.
+	Pod string
 
 	// Symptom is what a failure shows of its cause, or empty if there is only an exit code.
 	Symptom Symptom
@@ -120,11 +124,17 @@ func (r Result) Describe(name string) string {
 		if r.Rank != nil {
 			sentence += fmt.Sprintf("rank %d in ", *r.Rank)
 		}
-		sentence += fmt.Sprintf("container %s exited with code %d", r.Exits[0].Container, r.Exits[0].Code)
+		sentence += "container " + r.Exits[0].Container
+		if r.Pod != "" {
+			sentence += " of pod " + r.Pod
+		}
+		sentence += fmt.Sprintf(" exited with code %d", r.Exits[0].Code)
 	}
 	reason := r.Reason
 	if r.Exception != "" && reason == "Error" {
 		reason = r.Exception
+	} else if r.Exception != "" && r.Pod != "" {
+		reason = r.Exception + "; " + reason
 	}
 	if cause := text.Quote(reason, r.Message); cause != "" {
 		sentence += " (" + cause + ")"

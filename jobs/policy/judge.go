@@ -66,7 +66,7 @@ const firstSignalCode = 128
 // which is Never if it is empty or unknown. The role matters only to rules that name roles.
 //
 // Unless a rule says otherwise, a failure is counted, and a disruption is neither counted
-// nor fatal. A pod that cannot start is fatal, unless a rule without exit codes matches it.
+// nor fatal. A pod that cannot start is fatal, and so is a Job that is out of retries, unless a rule without exit codes matches it.
 // A hang restarts the job where a crash would restart one replica, since nobody knows which hangs.
 // For a success, or the zero Result, Judge returns the zero Verdict.
 func Judge(role string, result pods.Result, restart RestartPolicy, rules Rules) Verdict {
@@ -82,7 +82,7 @@ func Judge(role string, result pods.Result, restart RestartPolicy, rules Rules) 
 	}
 
 	action := cmp.Or(rules.otherwise, restart.actionFor(result.Exits))
-	if result.CannotStart {
+	if result.CannotStart || result.OutOfRetries {
 		action = FailJob
 	}
 	if !atFault && action == FailJob {

@@ -59,6 +59,8 @@ func FirstFatal(counts Counts, causes []Incident, limits Limits) *Fatal {
 			reason = status.ReasonFailureRuleMatched
 		case cause.Verdict.Action == FailJob && cause.Result.Reason == ReasonNoProgress:
 			reason = status.ReasonNoProgress
+		case cause.Verdict.Action == FailJob && cause.Result.OutOfRetries && cause.Result.Reason == status.ReasonBackoffLimitExceeded:
+			reason = status.ReasonBackoffLimitExceeded
 		case cause.Verdict.Action == FailJob:
 			reason = status.ReasonReplicaFailed
 		case cause.Verdict.Counted && PastLimit(limits.Failures, counts.Failures):

@@ -67,8 +67,12 @@ var batchKind = batchv1.SchemeGroupVersion.WithKind("Job")
 
 // queued reports whether the queue has a say over a job at all.
 func queued(job *jobs.Job) bool {
-	return len(job.ChildKinds()) == 1 && (job.ChildKind().Suspend == nil || isBatch(job))
+	isForeign := func(kind jobs.ChildKind) bool { return !isPodInJob(kind) }
+	return !slices.ContainsFunc(job.ChildKinds()[1:], isForeign) && (job.ChildKind().Suspend == nil || isBatch(job))
 }
+
+// isPodInJob reports whether a kind is [jobs.PodInJob], whose pods are placed as bare ones are.
+func isPodInJob(kind jobs.ChildKind) bool { return kind.Kind == batchKind && !kind.RunsSeveralPods() }
 
 func isBatch(job *jobs.Job) bool {
 	return job.RunAs != nil && job.RunAs.Kind == batchKind && job.RunAs.JobLabel != "" && job.RunAs.Suspend != nil

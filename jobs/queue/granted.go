@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -115,9 +116,14 @@ func (f follower) edit(d jobs.Draft) {
 func (f follower) misplaced(child jobs.Child) bool {
 	m := f.member(child.Role, child.Index)
 	node := child.Node
+	if child.Suspended {
+		return false // it gets its node as it resumes
+	}
 	switch object := child.Object.(type) {
 	case *corev1.Pod:
 		node = cmp.Or(node, pinOf(&object.Spec))
+	case *batchv1.Job:
+		node = cmp.Or(node, pinOf(&object.Spec.Template.Spec))
 	case *unstructured.Unstructured:
 		if pod, err := podOf(object); err == nil {
 			node = cmp.Or(node, pinOf(&pod.Spec))

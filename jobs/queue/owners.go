@@ -23,16 +23,28 @@ func ownersOf(entries []*entry) owners {
 	for _, e := range entries {
 		owner := &e.job.Owner
 		o.byUID[owner.UID] = e
-		if !e.isBatch {
+		if !e.job.HasChildKind(batchKind) {
 			continue
 		}
-		key := e.job.RunAs.JobLabel
+		key := nameLabelOf(e.job)
 		if o.byLabel[key] == nil {
 			o.byLabel[key] = map[types.NamespacedName]*entry{}
 		}
 		o.byLabel[key][types.NamespacedName{Namespace: owner.Namespace, Name: owner.Name}] = e
 	}
 	return o
+}
+
+// nameLabelOf is the key of the label that has a job's name on all of its pods.
+func nameLabelOf(job *jobs.Job) string {
+	unnamed := *job
+	unnamed.Owner.Name = ""
+	for key, value := range unnamed.Selector() {
+		if value == "" {
+			return key
+		}
+	}
+	return ""
 }
 
 // of is nil for anybody else's pod.
@@ -72,8 +84,8 @@ func (e *entry) memberFor(pod *corev1.Pod) (*member, *role) {
 		return nil, nil
 	}
 	child := pod.Name
-	if e.isBatch {
-		child = metav1.GetControllerOfNoCopy(pod).Name
+	if controller := metav1.GetControllerOfNoCopy(pod); controller != nil && controller.Kind == batchKind.Kind {
+		child = controller.Name
 	}
 	name, index, _ := e.job.ParseChildName(child)
 	i := slices.IndexFunc(e.roles, func(r role) bool { return r.Name == name })

@@ -2,12 +2,16 @@ package supervisor
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/internal/protocol"
 	"github.com/jobkit/jobkit/jobs/pods"
@@ -36,6 +40,8 @@ type child struct {
 	ordered chan struct{}
 
 	pods map[int32]*heard
+	// listed are a batch Job's pods, if the Hub has been told of them.
+	listed []*corev1.Pod
 	// lost is the first loss of one of a batch Job's pods that ran in the order's attempt.
 	lost *pods.Result
 	// ranUnheard is set if all of its pods had run in the order's attempt before this Hub knew of it.
@@ -73,6 +79,25 @@ func (h *heard) before(age time.Duration) time.Time {
 		return h.at // it stands for just now, since zero is never
 	}
 	return h.at.Add(-age)
+}
+
+// follow takes in what may have changed about a batch Job: its pods, and its size.
+func (c *child) follow(next Child) {
+	batch, isBatch := next.Object.(*batchv1.Job)
+	if !isBatch {
+		return
+	}
+	c.listed = next.Pods
+	c.size = ptr.Deref(batch.Spec.Completions, 1)
+	maps.DeleteFunc(c.pods, func(index int32, _ *heard) bool { return index >= c.size })
+}
+
+// nameOf is empty unless the pod is among those that are listed.
+func (c *child) nameOf(pod *heard) string {
+	if i := slices.IndexFunc(c.listed, func(listed *corev1.Pod) bool { return string(listed.UID) == pod.Pod }); i >= 0 {
+		return c.listed[i].Name
+	}
+	return ""
 }
 
 func (c *child) give(order Order, now time.Time) {

@@ -61,6 +61,8 @@ type Job struct {
 type Child struct {
 	// Object is a *corev1.Pod or a *batchv1.Job. Any other has no Process.
 	Object metav1.Object
+	// Pods are a batch Job's, if they are known. A failure then names its pod.
+	Pods []*corev1.Pod
 	// Order stands unless the Hub has had a later one, so a stale cache takes nothing back.
 	Order Order
 	// HasRun says that all pods of a batch Job have run in the order's attempt. A Hub that is new
@@ -96,6 +98,7 @@ func (h *Hub) Direct(directed Job) []*Process {
 	known.room = earlyPods
 	for i, next := range directed.Children {
 		if c := known.child(next, now); c != nil {
+			c.follow(next)
 			c.give(c.withVariables(orderFor(next), next.Object), now)
 			listed[next.Object.GetUID()] = true
 			processes[i] = c.process()
@@ -135,7 +138,6 @@ func (j *job) child(next Child, now time.Time) *child {
 		spec = &object.Spec
 	case *batchv1.Job:
 		spec = &object.Spec.Template.Spec
-		c.size = ptr.Deref(object.Spec.Completions, 1)
 		c.isBatch = true
 		c.ranUnheard = next.HasRun
 	}

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -24,10 +23,7 @@ import (
 // unheardLimit is how long a ready pod's supervisor may go unheard before the job says so.
 const unheardLimit = time.Minute
 
-var (
-	secretKind = corev1.SchemeGroupVersion.WithKind("Secret")
-	batchKind  = batchv1.SchemeGroupVersion.WithKind("Job")
-)
+var secretKind = corev1.SchemeGroupVersion.WithKind("Secret")
 
 var _ jobs.Supervisor = Options{}
 
@@ -44,12 +40,13 @@ func (o Options) Wire(t jobs.Topology) (jobs.Wiring, error) {
 		if !job.Supervises(d.Role) {
 			return
 		}
-		isBatch := job.KindOf(d.Role).Kind == batchKind
+		kind := job.KindOf(d.Role)
+		isBatch := kind.RunsSeveralPods()
 		own := setup
 		own.MainContainer = d.Main().Name
 		own.MessagePatterns = job.MessagePatterns(d.Role)
 		// An exit that the kubelet restarts is none of the job's business.
-		own.Hold = job.Policy.RestartInPlace && (isBatch || !pods.Restartable(&d.Pod.Spec, own.MainContainer))
+		own.Hold = kind.JudgesPods || (job.Policy.RestartInPlace && (isBatch || !pods.Restartable(&d.Pod.Spec, own.MainContainer)))
 		if !isBatch {
 			own.Order = ptr.To(stored.State(job.Status).OrderFor(d.Role, d.Index, d.Attempt))
 		}

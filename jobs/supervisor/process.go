@@ -132,6 +132,7 @@ func (c *child) failureOf(pod *heard, code int32) *pods.Result {
 		Reason:  "Error",
 		Exits:   []pods.Exit{{Container: c.container, Code: code, OutOfMemory: pod.OutOfMemory}},
 		Node:    nodeOf(pod),
+		Pod:     c.nameOf(pod),
 	}
 	result = result.WithTerminationMessage(pod.Message)
 	if pod.End != nil {

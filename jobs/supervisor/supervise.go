@@ -3,6 +3,7 @@ package supervisor
 import (
 	"slices"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/jobkit/jobkit/internal/stored"
@@ -30,7 +31,15 @@ func (h *Hub) Supervise(job jobs.Job, snapshot jobs.Snapshot, changed func()) []
 	// A restart shows as Restarting until the job runs again, and a suspension clears that time.
 	hasRun := job.Status.RunningTime != nil && !job.Status.Is(status.Restarting)
 	for i, order := range lifecycle.Orders(stored.State(job.Status), replicas) {
-		directed.Children = append(directed.Children, Child{Object: snapshot.Children[positions[i]].Object, Order: order, HasRun: hasRun})
+		child := &snapshot.Children[positions[i]]
+		next := Child{Object: child.Object, Pods: child.Pods, Order: order, HasRun: hasRun}
+		if _, isBatch := child.Object.(*batchv1.Job); isBatch && !job.KindOf(child.Role).RunsSeveralPods() {
+			next.Object = nil
+			if child.Pod != nil {
+				next.Object = child.Pod
+			}
+		}
+		directed.Children = append(directed.Children, next)
 	}
 
 	processes := h.Direct(directed)

@@ -24,6 +24,7 @@ type Spec struct {
 	// ReplicaSpecs has one Master, and any number of Workers.
 	ReplicaSpecs map[string]jobs.ReplicaSpec `json:"xgbReplicaSpecs"`
 	// RunPolicy is how the job runs.
+	// +kubebuilder:default={}
 	RunPolicy jobs.RunPolicy `json:"runPolicy,omitempty"`
 }
 

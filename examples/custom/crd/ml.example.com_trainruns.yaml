@@ -227,6 +227,11 @@ spec:
                   schedulingPolicy:
                     description: SchedulingPolicy is read by gang schedulers.
                     properties:
+                      disruptionMode:
+                        description: DisruptionMode says whether kube-scheduler may
+                          preempt a Single pod of a gang, or only All. It is Single
+                          if unset.
+                        type: string
                       minAvailable:
                         description: |-
                           MinAvailable is how many pods must be placed together. If unset, it is all
@@ -259,6 +264,11 @@ spec:
                           wait for the rest of the group.
                         format: int32
                         type: integer
+                      topologyKey:
+                        description: |-
+                          TopologyKey is a node label of which all of a gang's nodes must have one value, such as a rack's.
+                          kube-scheduler and KAI take it.
+                        type: string
                     type: object
                   servicePerReplica:
                     description: ServicePerReplica gives each replica a Service of

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
 	"github.com/jobkit/jobkit/gang"
@@ -42,7 +43,7 @@ func (s *Settings) Bind(flags *flag.FlagSet) {
 	flags.StringVar(&s.PyTorch.WaitImage, "pytorch-init-container-image", "", "`image` of an init container in which workers wait for the master (default none)")
 	flags.StringVar(&s.MPI.KubectlDeliveryImage, "mpi-kubectl-delivery-image", "", "`image` that gives MPI launchers kubectl (default Kubeflow's)")
 	flags.StringVar(&s.SupervisorImage, "supervisor-image", "", "`image` with /supervisor, to name failed ranks, restart in place and find hangs (default none)")
-	flags.Func("gang-scheduler-name", "gang `scheduler`: volcano, scheduler-plugins or kubernetes (default none)", s.chooseGang)
+	flags.Func("gang-scheduler-name", "gang `scheduler`: volcano, scheduler-plugins, kai or kubernetes; any other name is that of scheduler-plugins' scheduler (default none)", s.chooseGang)
 	flags.StringVar(&s.SchedulerName, "scheduler-name", "", "`name` under which the gang scheduler is installed (default its usual one)")
 	flags.BoolVar(&s.Queued, "queue", false, "admit, place and resize jobs with the cluster-wide queue")
 	flags.DurationVar(&s.Queue.StarveAfter, "queue-starve-after", 0, "wait after which nothing overtakes a job and others shrink for it (default: see docs/queue.md)")
@@ -62,17 +63,24 @@ func (s *Settings) choosePolicy(name string) error {
 }
 
 func (s *Settings) chooseGang(name string) error {
-	switch name {
+	switch strings.ToLower(name) {
 	case "":
 		s.Gang = nil
 	case "volcano":
 		s.Gang = ptr.To(gang.Volcano())
 	case "scheduler-plugins":
 		s.Gang = ptr.To(gang.SchedulerPlugins())
+	case "kai", gang.KAI().Name:
+		s.Gang = ptr.To(gang.KAI())
 	case "kubernetes":
 		s.Gang = ptr.To(gang.Kubernetes())
 	default:
-		return errors.New("choose volcano, scheduler-plugins or kubernetes")
+		// Kubeflow's operators read the flag so.
+		if len(validation.IsDNS1123Subdomain(name)) > 0 {
+			return errors.New("choose volcano, scheduler-plugins, kai or kubernetes, or give the name under which scheduler-plugins is installed")
+		}
+		s.Gang = ptr.To(gang.SchedulerPlugins())
+		s.Gang.Name = name
 	}
 	return nil
 }

@@ -188,6 +188,7 @@ spec:
                       type: string
                     name:
                       description: Name is unique in the set.
+                      maxLength: 63
                       type: string
                     replicas:
                       default: 1
@@ -4359,6 +4360,7 @@ spec:
                   - name
                   - template
                   type: object
+                maxItems: 64
                 type: array
                 x-kubernetes-list-map-keys:
                 - name
@@ -4656,6 +4658,14 @@ spec:
             - message: 'spec.managedBy cannot change: make a new job'
               rule: 'has(oldSelf.managedBy) ? has(self.managedBy) && self.managedBy
                 == oldSelf.managedBy : !(has(self.managedBy))'
+            - message: 'the completions of a running set can change only for Indexed
+                Jobs, and only to their parallelism: suspend the set first'
+              rule: (has(self.suspend) && self.suspend) || (has(oldSelf.suspend) &&
+                oldSelf.suspend) || !has(self.replicatedJobs) || !has(oldSelf.replicatedJobs)
+                || self.replicatedJobs.all(r, !has(r.template.spec) || (r.template.spec.?completionMode.orValue('Indexed')
+                == 'Indexed' && r.template.spec.?completions.orValue(1) == r.template.spec.?parallelism.orValue(1))
+                || oldSelf.replicatedJobs.all(o, o.name != r.name || o.template.?spec.?completions.orValue(1)
+                == r.template.spec.?completions.orValue(1)))
           status:
             description: Status is the status of a JobSet. All but Lifecycle is derived
               from Lifecycle.
@@ -4720,6 +4730,12 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              executionAttempts:
+                description: ExecutionAttempts is 0 for the set's first run, and rises
+                  with each restart of the whole set and each resumption.
+                format: int32
+                minimum: 0
+                type: integer
               lifecycle:
                 description: Lifecycle is the controller's memory. A set that another
                   controller began has none.
@@ -5530,7 +5546,7 @@ spec:
                       x-kubernetes-list-type: atomic
                     jobRestartsCountTowardsMax:
                       description: JobRestartsCountTowardsMax is how many of those
-                        were charged to maxRestarts.
+                        were charged to maxRestarts. It is left out if none was.
                       items:
                         format: int32
                         type: integer

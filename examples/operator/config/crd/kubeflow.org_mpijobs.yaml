@@ -4060,6 +4060,7 @@ spec:
                   asking for a GPU does in v1.
                 type: boolean
               runPolicy:
+                default: {}
                 description: RunPolicy is how the job runs.
                 properties:
                   activeDeadlineSeconds:
@@ -4231,6 +4232,11 @@ spec:
                   schedulingPolicy:
                     description: SchedulingPolicy is read by gang schedulers.
                     properties:
+                      disruptionMode:
+                        description: DisruptionMode says whether kube-scheduler may
+                          preempt a Single pod of a gang, or only All. It is Single
+                          if unset.
+                        type: string
                       minAvailable:
                         description: |-
                           MinAvailable is how many pods must be placed together. If unset, it is all
@@ -4263,6 +4269,11 @@ spec:
                           wait for the rest of the group.
                         format: int32
                         type: integer
+                      topologyKey:
+                        description: |-
+                          TopologyKey is a node label of which all of a gang's nodes must have one value, such as a rack's.
+                          kube-scheduler and KAI take it.
+                        type: string
                     type: object
                   servicePerReplica:
                     description: ServicePerReplica gives each replica a Service of
@@ -4517,12 +4528,6 @@ spec:
               rule: 'has(oldSelf.runPolicy) && has(oldSelf.runPolicy.managedBy) ?
                 has(self.runPolicy) && has(self.runPolicy.managedBy) && self.runPolicy.managedBy
                 == oldSelf.runPolicy.managedBy : !(has(self.runPolicy) && has(self.runPolicy.managedBy))'
-            - message: 'spec.runPolicy.schedulingPolicy.queue cannot change: make
-                a new job'
-              rule: '!(has(oldSelf.runPolicy) && has(oldSelf.runPolicy.schedulingPolicy)
-                && has(oldSelf.runPolicy.schedulingPolicy.queue)) || (has(self.runPolicy)
-                && has(self.runPolicy.schedulingPolicy) && has(self.runPolicy.schedulingPolicy.queue)
-                && self.runPolicy.schedulingPolicy.queue == oldSelf.runPolicy.schedulingPolicy.queue)'
           status:
             description: Job is the status of a job. Its times are whole seconds.
             properties:
@@ -5291,6 +5296,12 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - message: 'spec.runPolicy.schedulingPolicy.queue cannot change: make a new
+            job'
+          rule: self.?defaults.orValue('v1') == 'v2beta1' || !oldSelf.spec.?runPolicy.?schedulingPolicy.?queue.hasValue()
+            || (self.spec.?runPolicy.?schedulingPolicy.?queue.hasValue() && self.spec.runPolicy.schedulingPolicy.queue
+            == oldSelf.spec.runPolicy.schedulingPolicy.queue)
     served: true
     storage: true
     subresources:
@@ -5361,6 +5372,7 @@ spec:
                   field, which it must not contradict.
                 type: string
               launcherCreationPolicy:
+                default: AtStartup
                 description: LauncherCreationPolicy is WaitForWorkersReady if unset,
                   and in v2beta1 AtStartup.
                 type: string
@@ -5370,6 +5382,7 @@ spec:
                   or else the first.
                 type: string
               mpiImplementation:
+                default: OpenMPI
                 description: Implementation is OpenMPI if unset.
                 type: string
               mpiReplicaSpecs:
@@ -9338,10 +9351,12 @@ spec:
                 description: ReplicaSpecs has one Launcher, and any number of Workers.
                 type: object
               runLauncherAsWorker:
+                default: false
                 description: RunLauncherAsWorker makes the launcher a host too, as
                   asking for a GPU does in v1.
                 type: boolean
               runPolicy:
+                default: {}
                 description: RunPolicy is how the job runs.
                 properties:
                   activeDeadlineSeconds:
@@ -9513,6 +9528,11 @@ spec:
                   schedulingPolicy:
                     description: SchedulingPolicy is read by gang schedulers.
                     properties:
+                      disruptionMode:
+                        description: DisruptionMode says whether kube-scheduler may
+                          preempt a Single pod of a gang, or only All. It is Single
+                          if unset.
+                        type: string
                       minAvailable:
                         description: |-
                           MinAvailable is how many pods must be placed together. If unset, it is all
@@ -9545,6 +9565,11 @@ spec:
                           wait for the rest of the group.
                         format: int32
                         type: integer
+                      topologyKey:
+                        description: |-
+                          TopologyKey is a node label of which all of a gang's nodes must have one value, such as a rack's.
+                          kube-scheduler and KAI take it.
+                        type: string
                     type: object
                   servicePerReplica:
                     description: ServicePerReplica gives each replica a Service of
@@ -9780,11 +9805,13 @@ spec:
                     type: boolean
                 type: object
               slotsPerWorker:
+                default: 1
                 description: SlotsPerWorker is how many ranks a host takes. It is
                   1 if unset.
                 format: int32
                 type: integer
               sshAuthMountPath:
+                default: /root/.ssh
                 description: SSHAuthMountPath is the folder that gets the ssh keys.
                   It is /root/.ssh if unset.
                 type: string
@@ -9799,12 +9826,6 @@ spec:
               rule: 'has(oldSelf.runPolicy) && has(oldSelf.runPolicy.managedBy) ?
                 has(self.runPolicy) && has(self.runPolicy.managedBy) && self.runPolicy.managedBy
                 == oldSelf.runPolicy.managedBy : !(has(self.runPolicy) && has(self.runPolicy.managedBy))'
-            - message: 'spec.runPolicy.schedulingPolicy.queue cannot change: make
-                a new job'
-              rule: '!(has(oldSelf.runPolicy) && has(oldSelf.runPolicy.schedulingPolicy)
-                && has(oldSelf.runPolicy.schedulingPolicy.queue)) || (has(self.runPolicy)
-                && has(self.runPolicy.schedulingPolicy) && has(self.runPolicy.schedulingPolicy.queue)
-                && self.runPolicy.schedulingPolicy.queue == oldSelf.runPolicy.schedulingPolicy.queue)'
           status:
             description: Job is the status of a job. Its times are whole seconds.
             properties:
@@ -10573,6 +10594,12 @@ spec:
         required:
         - spec
         type: object
+        x-kubernetes-validations:
+        - message: 'spec.runPolicy.schedulingPolicy.queue cannot change: make a new
+            job'
+          rule: self.?defaults.orValue('v1') == 'v2beta1' || !oldSelf.spec.?runPolicy.?schedulingPolicy.?queue.hasValue()
+            || (self.spec.?runPolicy.?schedulingPolicy.?queue.hasValue() && self.spec.runPolicy.schedulingPolicy.queue
+            == oldSelf.spec.runPolicy.schedulingPolicy.queue)
     served: true
     storage: false
     subresources:

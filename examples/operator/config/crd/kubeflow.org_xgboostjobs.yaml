@@ -62,6 +62,7 @@ spec:
             description: Spec is what the job runs.
             properties:
               runPolicy:
+                default: {}
                 description: RunPolicy is how the job runs.
                 properties:
                   activeDeadlineSeconds:
@@ -233,6 +234,11 @@ spec:
                   schedulingPolicy:
                     description: SchedulingPolicy is read by gang schedulers.
                     properties:
+                      disruptionMode:
+                        description: DisruptionMode says whether kube-scheduler may
+                          preempt a Single pod of a gang, or only All. It is Single
+                          if unset.
+                        type: string
                       minAvailable:
                         description: |-
                           MinAvailable is how many pods must be placed together. If unset, it is all
@@ -265,6 +271,11 @@ spec:
                           wait for the rest of the group.
                         format: int32
                         type: integer
+                      topologyKey:
+                        description: |-
+                          TopologyKey is a node label of which all of a gang's nodes must have one value, such as a rack's.
+                          kube-scheduler and KAI take it.
+                        type: string
                     type: object
                   servicePerReplica:
                     description: ServicePerReplica gives each replica a Service of

@@ -27,7 +27,9 @@ rules:
 - {apiGroups: [events.k8s.io], resources: [events], verbs: [create, patch]}
 # Telling a kill by the kubelet from a success, and saying why a pod does not start or is not made.
 - {apiGroups: [""], resources: [events], verbs: [list]}
-# JobSet, and MPIJob v2beta1 for the launchers that mpi-operator leaves. Resuming clears a Job's start time.
+# MPIJob v2beta1, whose events have mpi-operator's source.
+- {apiGroups: [""], resources: [events], verbs: [create, patch]}
+# JobSet, and the launcher of MPIJob v2beta1. Resuming clears a Job's start time.
 - {apiGroups: [batch], resources: [jobs], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [batch], resources: [jobs/status], verbs: [patch]}
 # Elastic PyTorch with metrics.
@@ -45,13 +47,13 @@ rules:
 # Finding out whether the node of a stuck pod is dead.
 - {apiGroups: [""], resources: [nodes], verbs: [get]}
 # --gang-scheduler-name.
-- {apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io, scheduling.k8s.io], resources: [podgroups], verbs: [get, list, watch, create, patch, delete]}
+- {apiGroups: [scheduling.volcano.sh, scheduling.x-k8s.io, scheduling.run.ai, scheduling.k8s.io], resources: [podgroups], verbs: [get, list, watch, create, patch, delete]}
 - {apiGroups: [scheduling.k8s.io], resources: [priorityclasses], verbs: [list]}
 # --queue, and the conditions and taints of avoidNodes.
 - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
 # --queue.
 - {apiGroups: [""], resources: [resourcequotas], verbs: [list, watch]}
-# KubeShare.
+# KubeShare 1.0.
 - {apiGroups: [kubeshare.nthu], resources: [sharepods], verbs: [get, list, watch, create, patch, delete]}
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -46,6 +46,7 @@ type JobSet struct {
 	// +kubebuilder:validation:XValidation:rule="has(oldSelf.startupPolicy) ? has(self.startupPolicy) && self.startupPolicy == oldSelf.startupPolicy : !(has(self.startupPolicy))",message="spec.startupPolicy cannot change: make a new job"
 	// +kubebuilder:validation:XValidation:rule="has(oldSelf.coordinator) ? has(self.coordinator) && self.coordinator == oldSelf.coordinator : !(has(self.coordinator))",message="spec.coordinator cannot change: make a new job"
 	// +kubebuilder:validation:XValidation:rule="has(oldSelf.managedBy) ? has(self.managedBy) && self.managedBy == oldSelf.managedBy : !(has(self.managedBy))",message="spec.managedBy cannot change: make a new job"
+	// +kubebuilder:validation:XValidation:rule="(has(self.suspend) && self.suspend) || (has(oldSelf.suspend) && oldSelf.suspend) || !has(self.replicatedJobs) || !has(oldSelf.replicatedJobs) || self.replicatedJobs.all(r, !has(r.template.spec) || (r.template.spec.?completionMode.orValue('Indexed') == 'Indexed' && r.template.spec.?completions.orValue(1) == r.template.spec.?parallelism.orValue(1)) || oldSelf.replicatedJobs.all(o, o.name != r.name || o.template.?spec.?completions.orValue(1) == r.template.spec.?completions.orValue(1)))",message="the completions of a running set can change only for Indexed Jobs, and only to their parallelism: suspend the set first"
 	// Spec is what the set runs.
 	Spec   jobset.Spec   `json:"spec"`
 	Status jobset.Status `json:"status,omitempty"`

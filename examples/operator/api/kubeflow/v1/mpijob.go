@@ -21,6 +21,7 @@ import (
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.summary.reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.summary.message`
+// +kubebuilder:validation:XValidation:rule="self.?defaults.orValue('v1') == 'v2beta1' || !oldSelf.spec.?runPolicy.?schedulingPolicy.?queue.hasValue() || (self.spec.?runPolicy.?schedulingPolicy.?queue.hasValue() && self.spec.runPolicy.schedulingPolicy.queue == oldSelf.spec.runPolicy.schedulingPolicy.queue)",message="spec.runPolicy.schedulingPolicy.queue cannot change: make a new job"
 type MPIJob struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -33,7 +34,6 @@ type MPIJob struct {
 	Defaults string `json:"defaults,omitempty"`
 
 	// +kubebuilder:validation:XValidation:rule="has(oldSelf.runPolicy) && has(oldSelf.runPolicy.managedBy) ? has(self.runPolicy) && has(self.runPolicy.managedBy) && self.runPolicy.managedBy == oldSelf.runPolicy.managedBy : !(has(self.runPolicy) && has(self.runPolicy.managedBy))",message="spec.runPolicy.managedBy cannot change: make a new job"
-	// +kubebuilder:validation:XValidation:rule="!(has(oldSelf.runPolicy) && has(oldSelf.runPolicy.schedulingPolicy) && has(oldSelf.runPolicy.schedulingPolicy.queue)) || (has(self.runPolicy) && has(self.runPolicy.schedulingPolicy) && has(self.runPolicy.schedulingPolicy.queue) && self.runPolicy.schedulingPolicy.queue == oldSelf.runPolicy.schedulingPolicy.queue)",message="spec.runPolicy.schedulingPolicy.queue cannot change: make a new job"
 	// Spec is what the job runs.
 	Spec   mpi.Spec   `json:"spec"`
 	Status status.Job `json:"status,omitempty"`
@@ -53,11 +53,12 @@ func (j *MPIJob) Describe(s *settings.Settings) jobs.Job {
 	opts := s.MPI
 	// Only a file that has not been through the API server lacks Defaults.
 	opts.V2beta1 = j.Defaults == "v2beta1" || (j.Defaults == "" && j.APIVersion == "kubeflow.org/v2beta1")
-	opts.MPIOperatorLabels = opts.V2beta1
-	job := j.Spec.Job(opts)
-	if opts.V2beta1 {
-		job.Reads = []jobs.Ref{mpi.LauncherJob(j.Name)}
-	}
+	opts.LikeMPIOperator = opts.V2beta1
+	job := jobs.WithPolicyAnnotation(j, j.Spec.RunPolicy, func(policy jobs.RunPolicy) jobs.Job {
+		spec := j.Spec
+		spec.RunPolicy = policy
+		return spec.Job(opts)
+	})
 	// Kueue knows only v2beta1, through which it sees every MPIJob. It would queue the pods of any other owner again.
 	if opts.V2beta1 || admission.ByKueue(j, job) {
 		job.Owner.Kind.Version = "v2beta1"

@@ -41,7 +41,11 @@ type PaddleJobList struct {
 
 // Describe returns the job's view.
 func (j *PaddleJob) Describe(s *settings.Settings) jobs.Job {
-	job := j.Spec.Job()
+	job := jobs.WithPolicyAnnotation(j, j.Spec.RunPolicy, func(policy jobs.RunPolicy) jobs.Job {
+		spec := j.Spec
+		spec.RunPolicy = policy
+		return spec.Job()
+	})
 	job.Status = j.Status
 	return s.Apply(job)
 }

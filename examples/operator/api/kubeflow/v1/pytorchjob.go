@@ -43,7 +43,11 @@ type PyTorchJobList struct {
 
 // Describe returns the job's view.
 func (j *PyTorchJob) Describe(s *settings.Settings) jobs.Job {
-	job := j.Spec.Job(s.PyTorch)
+	job := jobs.WithPolicyAnnotation(j, j.Spec.RunPolicy, func(policy jobs.RunPolicy) jobs.Job {
+		spec := j.Spec
+		spec.RunPolicy = policy
+		return spec.Job(s.PyTorch)
+	})
 	job.Status = j.Status
 	return s.Apply(job)
 }

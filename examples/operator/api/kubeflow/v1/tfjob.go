@@ -42,7 +42,11 @@ type TFJobList struct {
 
 // Describe returns the job's view.
 func (j *TFJob) Describe(s *settings.Settings) jobs.Job {
-	job := j.Spec.Job()
+	job := jobs.WithPolicyAnnotation(j, j.Spec.RunPolicy, func(policy jobs.RunPolicy) jobs.Job {
+		spec := j.Spec
+		spec.RunPolicy = policy
+		return spec.Job()
+	})
 	job.Status = j.Status
 	if j.Annotations["DRAGON_KUBESHARE"] == "true" {
 		job = queue.AsSharePods(job)

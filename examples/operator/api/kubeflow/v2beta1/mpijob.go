@@ -22,6 +22,7 @@ import (
 // +kubebuilder:printcolumn:name=Reason,type=string,JSONPath=`.status.summary.reason`
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=`.metadata.creationTimestamp`
 // +kubebuilder:printcolumn:name=Message,type=string,priority=1,JSONPath=`.status.summary.message`
+// +kubebuilder:validation:XValidation:rule="self.?defaults.orValue('v1') == 'v2beta1' || !oldSelf.spec.?runPolicy.?schedulingPolicy.?queue.hasValue() || (self.spec.?runPolicy.?schedulingPolicy.?queue.hasValue() && self.spec.runPolicy.schedulingPolicy.queue == oldSelf.spec.runPolicy.schedulingPolicy.queue)",message="spec.runPolicy.schedulingPolicy.queue cannot change: make a new job"
 type MPIJob struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata,omitempty"`
@@ -34,10 +35,25 @@ type MPIJob struct {
 	Defaults string `json:"defaults,omitempty"`
 
 	// +kubebuilder:validation:XValidation:rule="has(oldSelf.runPolicy) && has(oldSelf.runPolicy.managedBy) ? has(self.runPolicy) && has(self.runPolicy.managedBy) && self.runPolicy.managedBy == oldSelf.runPolicy.managedBy : !(has(self.runPolicy) && has(self.runPolicy.managedBy))",message="spec.runPolicy.managedBy cannot change: make a new job"
-	// +kubebuilder:validation:XValidation:rule="!(has(oldSelf.runPolicy) && has(oldSelf.runPolicy.schedulingPolicy) && has(oldSelf.runPolicy.schedulingPolicy.queue)) || (has(self.runPolicy) && has(self.runPolicy.schedulingPolicy) && has(self.runPolicy.schedulingPolicy.queue) && self.runPolicy.schedulingPolicy.queue == oldSelf.runPolicy.schedulingPolicy.queue)",message="spec.runPolicy.schedulingPolicy.queue cannot change: make a new job"
 	// Spec is what the job runs.
-	Spec   mpi.Spec   `json:"spec"`
+	Spec   Spec       `json:"spec"`
 	Status status.Job `json:"status,omitempty"`
+}
+
+// Spec is an MPI job's, with the defaults that mpi-operator's CRD has.
+type Spec struct {
+	mpi.Spec `json:",inline"`
+
+	// +kubebuilder:default=1
+	SlotsPerWorker *int32 `json:"slotsPerWorker,omitempty"`
+	// +kubebuilder:default=false
+	RunLauncherAsWorker bool `json:"runLauncherAsWorker,omitempty"`
+	// +kubebuilder:default="/root/.ssh"
+	SSHAuthMountPath string `json:"sshAuthMountPath,omitempty"`
+	// +kubebuilder:default=AtStartup
+	LauncherCreationPolicy mpi.LauncherCreationPolicy `json:"launcherCreationPolicy,omitempty"`
+	// +kubebuilder:default=OpenMPI
+	Implementation mpi.Implementation `json:"mpiImplementation,omitempty"`
 }
 
 // MPIJobList is a list of MPIJobs.
