@@ -1,5 +1,5 @@
-// Package schedulers_test builds package admission into Kueue's jobframework, which the library itself never imports.
-package schedulers_test
+// Package controllers_test builds package admission into Kueue's jobframework, which the library itself never imports.
+package controllers_test
 
 import (
 	"context"
