@@ -34,7 +34,7 @@ func (s *Spec) Job(meta metav1.Object, stored Status) jobs.Job {
 	own := s.ownPolicy()
 	return jobs.WithPolicyAnnotation(meta, own, func(policy jobs.RunPolicy) jobs.Job {
 		set := set{Spec: s, namespace: meta.GetNamespace(), name: meta.GetName(), annotations: meta.GetAnnotations(), stored: stored}
-		set.judgesPods = policy.RestartInPlace || policy.OnFailure != own.OnFailure || len(policy.FailureRules) > len(own.FailureRules)
+		set.judgesPods = policy.RestartInPlace || addsFailureHandling(own, policy)
 		set.policy = set.withDefaults(policy)
 		return set.job()
 	})

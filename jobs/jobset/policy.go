@@ -58,6 +58,12 @@ func (s *Spec) ownPolicy() jobs.RunPolicy {
 	return policy
 }
 
+// addsFailureHandling reports whether the annotation says anything of what a failure leads to.
+func addsFailureHandling(own, annotated jobs.RunPolicy) bool {
+	addsLimit := annotated.BackoffLimit != nil && own.BackoffLimit == nil
+	return addsLimit || annotated.OnFailure != own.OnFailure || len(annotated.FailureRules) > len(own.FailureRules)
+}
+
 // withDefaults adds what JobSet does unless it is told otherwise.
 func (s set) withDefaults(policy jobs.RunPolicy) jobs.RunPolicy {
 	policy.CleanPodPolicy = cmp.Or(policy.CleanPodPolicy, jobs.CleanRunning)
