@@ -33,6 +33,7 @@ import (
 	"github.com/jobkit/jobkit/jobs/queue"
 	"github.com/jobkit/jobkit/mpi"
 	"github.com/jobkit/jobkit/pytorch"
+	"github.com/jobkit/jobkit/status"
 	"github.com/jobkit/jobkit/tensorflow"
 )
 
@@ -104,8 +105,8 @@ func TestStoredJobsAreLeftAsTheyAre(t *testing.T) {
 			}
 			snapshot := jobs.Snapshot{Now: s.Now, Live: true}
 			for _, data := range s.Objects {
-				if owned := decodeWhole(t, scheme, data); owned.GetObjectKind().GroupVersionKind() == job.ChildKind().Kind {
-					snapshot.Children = append(snapshot.Children, job.ChildKind().Read(job, owned))
+				if owned := decodeWhole(t, scheme, data); job.HasChildKind(owned.GetObjectKind().GroupVersionKind()) {
+					snapshot.Children = append(snapshot.Children, job.ReadChild(owned))
 				} else {
 					snapshot.Objects = append(snapshot.Objects, owned)
 				}
@@ -114,6 +115,10 @@ func TestStoredJobsAreLeftAsTheyAre(t *testing.T) {
 			if strings.HasSuffix(file, "mpi-exec-restarting.yaml") {
 				plan = withoutRoleMigration(t, plan)
 			}
+			plan = withoutLeadersService(t, job, plan)
+			if strings.Contains(file, "mpi-v2beta1") {
+				job.Status = withoutSelectors(job.Status)
+			}
 			if diff := cmp.Diff(jobs.Plan{Status: job.Status, RequeueAfter: plan.RequeueAfter}, plan); err != nil || diff != "" || job.Status.Failures == 0 {
 				t.Errorf("%v, with %d failures: %s", err, job.Status.Failures, diff)
 			}
@@ -121,7 +126,31 @@ func TestStoredJobsAreLeftAsTheyAre(t *testing.T) {
 	}
 }
 
-// withoutRoleMigration checks and removes the one write of an upgrade. Formats 1 and 2 left the
+// withoutLeadersService checks and removes the Service that a leader gains. Formats 1 and 2 had none unless a job asked.
+func withoutLeadersService(t *testing.T, job jobs.Job, plan jobs.Plan) jobs.Plan {
+	t.Helper()
+	if len(plan.Ensure) != 1 {
+		return plan
+	}
+	made := plan.Ensure[0]
+	if service, ok := made.Object.(*corev1.Service); !ok || made.Replica == nil || made.Replica.Index != 0 || !strings.HasPrefix(service.Name, job.Owner.Name+"-") {
+		t.Errorf("want a first replica's Service, got %v", made)
+	}
+	plan.Ensure = nil
+	return plan
+}
+
+// withoutSelectors is a v2beta1 job's status as mpi-operator writes it. Format 2 gave it the selectors of v1.
+func withoutSelectors(stored status.Job) status.Job {
+	stored = *stored.DeepCopy()
+	for role, replicas := range stored.ReplicaStatuses {
+		replicas.Selector = ""
+		stored.ReplicaStatuses[role] = replicas
+	}
+	return stored
+}
+
+// withoutRoleMigration checks and removes one write of an upgrade. Formats 1 and 2 left the
 // names of pods that had gone in the launcher's Role, where anybody's pod could take them.
 func withoutRoleMigration(t *testing.T, plan jobs.Plan) jobs.Plan {
 	t.Helper()

@@ -68,7 +68,7 @@ func TestAnExperiment(t *testing.T) {
 func TestOnlyTrainersAreWiredForPyTorch(t *testing.T) {
 	run := Play(t, Object(configFor(""), experiment(), sharedRuntime("gpu")))
 	trainers, heads := fixture.Env(run.Pod("trainer-1").Spec.Containers[0]), fixture.Env(run.Pod("head").Spec.Containers[0])
-	if trainers["WORLD_SIZE"] != "2" || trainers["RANK"] != "1" || trainers["MASTER_ADDR"] != "j-trainer-0.j" || heads["RAY_ADDRESS"] != "j-head.j:6379" || heads["WORLD_SIZE"] != "" {
+	if trainers["WORLD_SIZE"] != "2" || trainers["RANK"] != "1" || trainers["MASTER_ADDR"] != "j-trainer-0" || heads["RAY_ADDRESS"] != "j-head.j:6379" || heads["WORLD_SIZE"] != "" {
 		t.Errorf("got %v and %v", trainers, heads)
 	}
 }

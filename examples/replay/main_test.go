@@ -104,15 +104,17 @@ func TestAFileAsASpreadsheetSavesIt(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for workload, want := range map[string]string{
-		"":                                    "must name the column name",
-		strings.ReplaceAll(heading, ",", ";"): "separated by commas",
-		heading:                               "no rows",
-		heading + "a,soon,long,1,8\n":         `line 2: time is "soon"`,
-		heading + "a,NaN,long,1,8\n":          `line 2: time is "NaN"`,
-		heading + "a,0,long,1.5,8\n":          "whole number",
-		heading + "a,0,other,1,8\n":           "no row for other",
-		heading + "a,0,short,2,8\n":           "on 2 GPUs",
-		heading + "a,0,long\n":                "wrong number of fields",
+		"":                                     "must name the column name",
+		strings.ReplaceAll(heading, ",", ";"):  "separated by semicolons: save it with commas",
+		strings.ReplaceAll(heading, ",", "\t"): "separated by tabs: save it with commas",
+		strings.ReplaceAll(heading+"a,0,long,1,8\n", "\n", "\r"): "carriage return (CR) alone",
+		heading:                       "no rows",
+		heading + "a,soon,long,1,8\n": `line 2: time is "soon"`,
+		heading + "a,NaN,long,1,8\n":  `line 2: time is "NaN"`,
+		heading + "a,0,long,1.5,8\n":  "whole number",
+		heading + "a,0,other,1,8\n":   "no row for other",
+		heading + "a,0,short,2,8\n":   "on 2 GPUs",
+		heading + "a,0,long\n":        "wrong number of fields",
 	} {
 		if _, err := play(t, workload); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v, want %q", workload, err, want)

@@ -77,8 +77,9 @@ func StartWithFlags(tb testing.TB, crds string, flags map[string]string, schemes
 		env.ControlPlane.GetAPIServer().Configure().Set(name, value)
 	}
 	config, err := env.Start()
-	Must(tb, err)
+	// The control plane is running even if its CRDs have been refused.
 	tb.Cleanup(func() { Must(tb, env.Stop()) })
+	Must(tb, err)
 
 	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
 	c, err := client.New(config, client.Options{Scheme: scheme})
