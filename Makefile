@@ -20,6 +20,7 @@ export CGO_ENABLED = 0
 CLUSTER := $(BIN)/cluster -cache $(CACHE)
 IMAGE ?= jobkit-operator:dev
 SUPERVISOR_IMAGE ?= jobkit-supervisor:dev
+ARCHS ?= amd64 arm64
 LOAD_FLAGS := --metrics-bind-address=0 --health-probe-bind-address=0 --kube-api-qps=100000 --kube-api-burst=100000
 
 .PHONY: test test-newest e2e cluster cluster-program overlay image consumer bench load restart-bench blame-bench fuzz stress vet lint generate check-generated
@@ -30,11 +31,11 @@ test: ## Run every test, on a real control plane and with the race detector.
 test-newest: ## Run them with the newest Kubernetes libraries.
 	plane=$$($(GET) control-plane) && eval "$$plane" && $(NEWEST) go test -tags newest -timeout 40m ./...
 
-e2e: cluster-program ## Run real frameworks, Kueue and Volcano on a real cluster. It needs root on Debian, and micromamba or conda.
+e2e: cluster-program ## Run real frameworks, Trainer, Kueue and gang schedulers on a real cluster. It needs root on Debian, and micromamba or conda.
 	$(GET) cluster
 	$(GET) frameworks
 	$(GET) schedulers
-	go test -C internal/tools/schedulers -gcflags 'all=-N -l -dwarf=false' .
+	go test -C internal/tools/controllers -gcflags 'all=-N -l -dwarf=false' .
 	go build -o $(BIN)/ ./examples/custom ./examples/platform ./examples/kubectl-jobkit ./examples/primitives/cmd/mpirun-operator
 	$(CLUSTER) prepare -frameworks
 	go test -tags e2e -count 1 -timeout 40m -parallel 8 -v -run '$(RUN)' -exec '$(CLUSTER) run -schedulers' ./internal/rigs/e2e
@@ -44,9 +45,9 @@ cluster: cluster-program ## Start that cluster with the operator in it, and open
 	$(CLUSTER) prepare
 	$(CLUSTER) run bash
 
-image: cluster-program ## Build the operator's image and the supervisor's, as operator-image.tar and supervisor-image.tar, without Docker.
-	$(CLUSTER) image $(IMAGE) operator-image.tar
-	$(CLUSTER) supervisor-image $(SUPERVISOR_IMAGE) supervisor-image.tar
+image: cluster-program ## Build the operator's image and the supervisor's for ARCHS, as operator-image.tar and supervisor-image.tar, without Docker.
+	$(CLUSTER) image operator $(IMAGE) operator-image.tar $(ARCHS)
+	$(CLUSTER) image supervisor $(SUPERVISOR_IMAGE) supervisor-image.tar $(ARCHS)
 
 cluster-program:
 	go build -C $(RIG) -o $(BIN)/ .

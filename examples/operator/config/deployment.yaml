@@ -1,4 +1,4 @@
-# Apply crd and rbac first. Build the operator's image and the supervisor's with make image.
+# kustomization.yaml applies this with the CRDs and the permissions, and names the images.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: jobkit-operator, namespace: jobkit}
@@ -17,7 +17,7 @@ spec:
       containers:
       - name: operator
         image: jobkit-operator:dev
-        args: [--leader-elect, "--supervisor-image=jobkit-supervisor:dev"]
+        args: [--leader-elect, "--supervisor-image=$(SUPERVISOR_IMAGE)"]
         ports:
         - {name: metrics, containerPort: 8080}
         - {name: probes, containerPort: 8081}
@@ -30,6 +30,7 @@ spec:
           requests: {cpu: 100m, memory: 128Mi}
           limits: {memory: 2Gi}
         env:
+        - {name: SUPERVISOR_IMAGE, value: "jobkit-supervisor:dev"}
         # Go collects harder near this, which must stay below the limit.
         - {name: GOMEMLIMIT, value: 1800MiB}
         securityContext:

@@ -26,7 +26,7 @@ func (l layout) runHub(command []string) error {
 	}
 	steps := []func() error{l.setEnvironment, makeHubNetwork, l.writeCredentials, l.startControlPlane, l.deployOperator}
 	if schedulers {
-		steps = append(steps, l.startVolcano, l.startKueue)
+		steps = append(steps, l.startVolcano, l.startSchedulerPlugins, l.startTrainer, l.startKueue)
 	}
 	if err := inOrder(append(steps, awaitPods)...); err != nil {
 		return fmt.Errorf("%w\nthe logs are in %s", err, l.logs(""))
@@ -94,7 +94,7 @@ func (l layout) deployOperator() error {
 		return err
 	}
 	return inOrder(
-		step("kubectl", "apply", "--server-side", "-f", config+"/crd", "-f", config+"/rbac", "-f", config+"/deployment.yaml"),
+		step("kubectl", "apply", "-k", config),
 		step("kubectl", "-n", "jobkit", "patch", "deployment", "jobkit-operator", "-p",
 			`{"spec":{"template":{"spec":{"nodeSelector":{"kubernetes.io/hostname":"n1"}}}}}`),
 	)

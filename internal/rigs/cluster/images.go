@@ -38,32 +38,13 @@ func (l layout) buildImages(frameworks bool) error {
 	}
 	delivery := v1.Config{Entrypoint: []string{"/bin/sh", "-c"}, Cmd: []string{"cp /bin/kubectl /opt/kube/kubectl"}}
 	return errors.Join(
-		l.buildProgramImage("operator", "jobkit-operator:dev", l.images("operator.tar")),
-		l.buildProgramImage("supervisor", "jobkit-supervisor:dev", l.images("supervisor.tar")),
+		l.buildProgramImage("operator", "jobkit-operator:dev", l.images("operator.tar"), runtime.GOARCH),
+		l.buildProgramImage("supervisor", "jobkit-supervisor:dev", l.images("supervisor.tar"), runtime.GOARCH),
 		writeImage("pause:dev", l.images("pause.tar"), v1.Config{Entrypoint: []string{"/bin/sleep", "2147483647"}, User: "65535"}, busybox),
 		writeImage("busybox:dev", l.images("busybox.tar"), v1.Config{Cmd: []string{"sh"}}, busybox),
 		writeImage(deliveryImage, l.images("delivery.tar"), delivery, busybox, fstest.MapFS{"bin/kubectl": kubectl}),
 		writeImage("trainer:dev", l.images("trainer.tar"), v1.Config{}, os.DirFS(l.path("debian/trainer")), additions),
 	)
-}
-
-// buildProgramImage makes the image that an example's Dockerfile describes.
-func (l layout) buildProgramImage(example, image, archive string) error {
-	root, err := inRepository(".")
-	if err != nil {
-		return err
-	}
-	binary := l.path("cluster", example)
-	build := exec.Command("go", "build", "-C", root, "-modfile=internal/tools/newest.mod", "-ldflags=-s -w", "-o", binary, "./examples/"+example)
-	build.Env = append(build.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("building the %s: %w: %s", example, err, out)
-	}
-	file, err := program(binary)
-	if err != nil {
-		return err
-	}
-	return writeImage(image, archive, v1.Config{Entrypoint: []string{"/" + example}, User: "65532"}, fstest.MapFS{example: file})
 }
 
 func (l layout) busybox() (fs.FS, error) {
@@ -96,21 +77,29 @@ func writeImage(image, archive string, config v1.Config, layers ...fs.FS) error 
 	if err != nil {
 		return err
 	}
-	config.Env = []string{"PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}
-	built, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: runtime.GOARCH, Config: config, RootFS: v1.RootFS{Type: "layers"}})
+	built, err := imageOf(runtime.GOARCH, config, layers...)
 	if err != nil {
-		return err
+		return fmt.Errorf("packing %s: %w", image, err)
+	}
+	return tarball.WriteToFile(archive, tag, built)
+}
+
+func imageOf(architecture string, config v1.Config, layers ...fs.FS) (v1.Image, error) {
+	config.Env = []string{"PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"}
+	built, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{OS: "linux", Architecture: architecture, Config: config, RootFS: v1.RootFS{Type: "layers"}})
+	if err != nil {
+		return nil, err
 	}
 	for _, files := range layers {
 		layer, err := layerOf(files)
 		if err != nil {
-			return fmt.Errorf("packing a layer of %s: %w", image, err)
+			return nil, err
 		}
 		if built, err = mutate.AppendLayers(built, layer); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return tarball.WriteToFile(archive, tag, built)
+	return built, nil
 }
 
 func layerOf(files fs.FS) (v1.Layer, error) {

@@ -10,11 +10,10 @@
 // There is no kube-proxy, which would change the machine's settings. Pods reach the API
 // server and headless Services, and no other Service.
 //
-//	cluster -cache DIR prepare [-frameworks]        build the images
-//	cluster -cache DIR run [-schedulers] COMMAND... run a command in the hub of a new cluster
-//	cluster -cache DIR image NAME FILE              build only the operator's image
-//	cluster -cache DIR supervisor-image NAME FILE   build only the supervisor's
-//	cluster power on|off NODE                       in the hub: boot a node, or cut its power
+//	cluster -cache DIR prepare [-frameworks]           build the images
+//	cluster -cache DIR run [-schedulers] COMMAND...    run a command in the hub of a new cluster
+//	cluster -cache DIR image EXAMPLE NAME FILE ARCH... build only the operator's image, or the supervisor's
+//	cluster power on|off NODE                          in the hub: boot a node, or cut its power
 package main
 
 import (
@@ -52,10 +51,8 @@ func dispatch(l layout, args []string) error {
 	switch verb, rest := args[0], args[1:]; {
 	case verb == "prepare":
 		return l.buildImages(len(rest) > 0 && rest[0] == "-frameworks")
-	case verb == "image" && len(rest) == 2:
-		return l.buildProgramImage("operator", rest[0], rest[1])
-	case verb == "supervisor-image" && len(rest) == 2:
-		return l.buildProgramImage("supervisor", rest[0], rest[1])
+	case verb == "image" && len(rest) > 3:
+		return l.buildProgramImage(rest[0], rest[1], rest[2], rest[3:]...)
 	case verb == "run" && len(rest) > 0:
 		return l.run(rest)
 	case verb == "power" && len(rest) == 2:

@@ -10,7 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/tools/record"
+	"k8s.io/client-go/tools/events"
 	"k8s.io/utils/ptr"
 	ctrl "sigs.k8s.io/controller-runtime"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -40,18 +40,20 @@ func (j *genericJob) view() jobs.Job {
 	return admission.Admitted(&j.object, job)
 }
 
-func (j *genericJob) Object() client.Object          { return &j.object }
-func (j *genericJob) GVK() schema.GroupVersionKind   { return kind }
-func (j *genericJob) IsSuspended() bool              { return j.object.Spec.RunPolicy.Suspend }
-func (j *genericJob) Suspend()                       { j.object.Spec.RunPolicy.Suspend = true }
-func (j *genericJob) IsActive() bool                 { return admission.HoldsResources(j.view()) }
-func (j *genericJob) PodsReady(context.Context) bool { return admission.PodsReady(j.view()) }
+func (j *genericJob) Object() client.Object        { return &j.object }
+func (j *genericJob) GVK() schema.GroupVersionKind { return kind }
+func (j *genericJob) IsSuspended() bool            { return j.object.Spec.RunPolicy.Suspend }
+func (j *genericJob) Suspend()                     { j.object.Spec.RunPolicy.Suspend = true }
+func (j *genericJob) IsActive() bool               { return admission.HoldsResources(j.view()) }
+func (j *genericJob) PodsReady(context.Context, client.Client) bool {
+	return admission.PodsReady(j.view())
+}
 
 func (j *genericJob) Finished(context.Context) (string, bool, bool) {
 	return admission.Finished(j.view())
 }
 
-func (j *genericJob) PodSets(context.Context) (all []kueue.PodSet, err error) {
+func (j *genericJob) PodSets(context.Context, client.Client) (all []kueue.PodSet, err error) {
 	sets, err := admission.PodSets(j.view())
 	for _, set := range sets {
 		all = append(all, kueue.PodSet{Name: kueue.NewPodSetReference(set.Name), Count: set.Count, MinCount: set.MinCount, Template: set.Template})
@@ -59,7 +61,7 @@ func (j *genericJob) PodSets(context.Context) (all []kueue.PodSet, err error) {
 	return all, err
 }
 
-func (j *genericJob) RunWithPodSetsInfo(_ context.Context, infos []podset.PodSetInfo) error {
+func (j *genericJob) RunWithPodSetsInfo(_ context.Context, _ client.Client, infos []podset.PodSetInfo) error {
 	given := map[string]admission.Directives{}
 	for _, info := range infos {
 		given[string(info.Name)] = admission.Directives{
@@ -72,7 +74,7 @@ func (j *genericJob) RunWithPodSetsInfo(_ context.Context, infos []podset.PodSet
 	return nil
 }
 
-func (j *genericJob) RestorePodSetsInfo([]podset.PodSetInfo) bool {
+func (j *genericJob) RestorePodSetsInfo(context.Context, []podset.PodSetInfo) bool {
 	return admission.Store(&j.object, nil)
 }
 
@@ -103,7 +105,7 @@ func TestKueuesReconcilerAdmitsAJobInPartAndEvictsIt(t *testing.T) {
 		WithInterceptorFuncs(interceptor.Funcs{SubResourcePatch: kueuetesting.TreatSSAAsStrategicMerge})
 	must(t, jobframework.SetupWorkloadOwnerIndex(ctx, kueuetesting.AsIndexer(builder), kind))
 	c := builder.Build()
-	reconciler := jobframework.NewReconciler(c, &record.FakeRecorder{})
+	reconciler := jobframework.NewReconciler(c, &events.FakeRecorder{})
 
 	// settle has Kueue make some passes, and returns the job's one Workload.
 	settle := func() *kueue.Workload {

@@ -6,4 +6,4 @@ metrics: {bindAddress: "0"}
 health: {healthProbeBindAddress: "0"}
 webhook: {port: 9443, certDir: "{{.Certs}}"}
 integrations:
-  frameworks: [kubeflow.org/pytorchjob, kubeflow.org/tfjob, kubeflow.org/mpijob, jobset.x-k8s.io/jobset, pod]
+  frameworks: [kubeflow.org/pytorchjob, kubeflow.org/tfjob, kubeflow.org/mpijob, jobset.x-k8s.io/jobset, trainer.kubeflow.org/trainjob, pod]
