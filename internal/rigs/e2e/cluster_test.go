@@ -51,6 +51,14 @@ func run(t testing.TB, name string, args ...string) string {
 	return string(out)
 }
 
+// try runs a command that may fail.
+func try(name string, args ...string) error {
+	if out, err := exec.Command(name, args...).CombinedOutput(); err != nil {
+		return fmt.Errorf("%s %s: %w\n%s", name, strings.Join(args, " "), err, out)
+	}
+	return nil
+}
+
 // newNamespace makes a namespace in which pods can be made, and removes it after the test.
 func newNamespace(t testing.TB) string {
 	t.Helper()

@@ -60,6 +60,22 @@ func TestPyTorch(t *testing.T) {
 		mainOf(spec.ReplicaSpecs["Worker"]).Resources.Requests = cpus("10m")
 		submit(t, "PyTorchJob", spec).wantResults(results("j", 2, "", workers(2)...)...)
 	})
+	t.Run("a script's own c10d rendezvous at MASTER_ADDR", func(t *testing.T) {
+		t.Parallel()
+		spec := torchSpec(1, 1, "torchrun", "none")
+		for _, role := range spec.ReplicaSpecs {
+			mainOf(role).Command = []string{"sh", "-c", "exec torchrun --rdzv_backend=c10d --rdzv_endpoint=$MASTER_ADDR:29400 --rdzv_id=1 /opt/allreduce.py none"}
+		}
+		submit(t, "PyTorchJob", spec).wantResults(results("j", 1, "", "master-0", "worker-0")...)
+	})
+	t.Run("another job calls the master by Kubeflow's name", func(t *testing.T) {
+		t.Parallel()
+		server := submit(t, "PyTorchJob", &pytorch.Spec{ReplicaSpecs: roles{"Master": shell(1, "nc -l -p 5555")}})
+		namespace := server.object.GetNamespace()
+		caller := shell(1, "until echo RESULT greeted | nc j-master-0."+namespace+".svc.cluster.local 5555; do sleep 1; done")
+		submit(t, "PyTorchJob", &pytorch.Spec{ReplicaSpecs: roles{"Master": caller}})
+		server.wantResults("greeted")
+	})
 	t.Run("a lost rank restarts the whole job for one retry", func(t *testing.T) {
 		t.Parallel()
 		spec := torchSpec(1, 1, "python", "rank-dies")

@@ -10,10 +10,13 @@ import (
 	"testing"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -73,7 +76,11 @@ func submit(t testing.TB, kind string, spec any) job {
 func (j job) status() status.Job {
 	j.t.Helper()
 	must(j.t, cluster.Get(j.t.Context(), client.ObjectKeyFromObject(j.object), j.object))
-	text, err := json.Marshal(j.object.Object["status"])
+	fields, _, _ := unstructured.NestedFieldNoCopy(j.object.Object, "status")
+	if j.object.GetKind() == "JobSet" {
+		fields, _, _ = unstructured.NestedFieldNoCopy(j.object.Object, "status", "lifecycle")
+	}
+	text, err := json.Marshal(fields)
 	must(j.t, err)
 	var s status.Job
 	must(j.t, json.Unmarshal(text, &s))
@@ -115,22 +122,37 @@ func (j job) wantCounts(failures, disruptions int32) {
 	}
 }
 
+// pods are the job's own, and those of its batch Jobs.
 func (j job) pods() []*corev1.Pod {
+	var batch batchv1.JobList
+	must(j.t, cluster.List(j.t.Context(), &batch, client.InNamespace(j.object.GetNamespace())))
+	owners := sets.New(j.object.GetUID())
+	for _, child := range batch.Items {
+		if metav1.IsControlledBy(&child, j.object) {
+			owners.Insert(child.UID)
+		}
+	}
 	var own []*corev1.Pod
 	for _, pod := range cluster.Pods(j.t, j.object.GetNamespace()) {
-		if len(pod.OwnerReferences) > 0 && pod.OwnerReferences[0].UID == j.object.GetUID() {
+		if slices.ContainsFunc(pod.OwnerReferences, func(owner metav1.OwnerReference) bool { return owners.Has(owner.UID) }) {
 			own = append(own, pod)
 		}
 	}
 	return own
 }
 
-// pod returns a pod by the end of its name, such as worker-0. It fails the test if there is none.
+// pod returns a pod by the end of its name, such as worker-0, or of its host name if a batch Job has made it.
+// It fails the test if there is none.
 func (j job) pod(replica string) *corev1.Pod {
 	j.t.Helper()
-	pod := &corev1.Pod{}
-	must(j.t, cluster.Get(j.t.Context(), client.ObjectKey{Namespace: j.object.GetNamespace(), Name: j.object.GetName() + "-" + replica}, pod))
-	return pod
+	name := j.object.GetName() + "-" + replica
+	for _, pod := range j.pods() {
+		if pod.Name == name || (pod.Spec.Hostname == name && pod.DeletionTimestamp == nil) {
+			return pod
+		}
+	}
+	j.t.Fatalf("there is no pod %s", name)
+	return nil
 }
 
 // evict does to a pod what a drain does.

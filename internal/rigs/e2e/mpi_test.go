@@ -186,3 +186,25 @@ func TestALauncherThatIsAHostStartsWithItsWorkers(t *testing.T) {
 		return nil
 	})
 }
+
+// These are the commands of the vendors' guides to mpi-operator.
+func TestAV2beta1LauncherIsAJob(t *testing.T) {
+	t.Parallel()
+	spec := debian.spec(2, "")
+	mainOf(spec.ReplicaSpecs["Launcher"]).Command = []string{"sh", "-c", "[ -e /shared/tried ] || { touch /shared/tried; exit 1; }; mpirun /opt/allreduce-debian"}
+	launcher := spec.ReplicaSpecs["Launcher"]
+	launcher.RestartPolicy = jobs.RestartOnFailure
+	spec.ReplicaSpecs["Launcher"] = launcher
+	share(t, spec.ReplicaSpecs)
+	j := newJob(t, newNamespace(t), "MPIJob", "j", spec)
+	j.object.SetAPIVersion("kubeflow.org/v2beta1")
+	j.create().untilIs(status.Succeeded)
+
+	namespace := j.object.GetNamespace()
+	run(t, "kubectl", "-n", namespace, "wait", "--for=condition=Complete", "job/j-launcher")
+	for _, which := range []string{"job/j-launcher", "-ljob-name=j-launcher"} {
+		if logs := run(t, "kubectl", "-n", namespace, "logs", which); strings.Count(logs, "size=4 sum=10") != 4 {
+			t.Errorf("kubectl logs %s gives:\n%s", which, logs)
+		}
+	}
+}

@@ -189,3 +189,27 @@ func TestVolcano(t *testing.T) {
 		}
 	})
 }
+
+func TestSchedulerPluginsPlacesAGangWholeOrNotAtAll(t *testing.T) {
+	useFlags(t, "--gang-scheduler-name=scheduler-plugins")
+	const room = "scheduler-plugins.example.com/room"
+	spec := threeShares()
+	master := spec.ReplicaSpecs["Master"]
+	master.Template.Spec.NodeSelector = map[string]string{room: "yes"}
+	spec.ReplicaSpecs["Master"] = master
+	j := submit(t, "PyTorchJob", spec)
+	j.untilPodsAre(3)
+	run(t, "kubectl", "-n", j.object.GetNamespace(), "wait", "--timeout=2m", "--for=condition=PodScheduled=False", "pod/j-master-0")
+	j.wantNoPodPlaced()
+
+	run(t, "kubectl", "label", "node", "n1", room+"=yes")
+	t.Cleanup(func() { run(t, "kubectl", "label", "node", "n1", room+"-") })
+	j.untilIs(status.Running)
+	j.evict("worker-0")
+	j.until("have a replacement", func(s status.Job) bool { return s.Disruptions == 1 && s.ReplicaStatuses["Worker"].Ready == 2 })
+	if scheduler := j.pod("worker-0").Spec.SchedulerName; scheduler != "scheduler-plugins-scheduler" {
+		t.Errorf("the scheduler is %s", scheduler)
+	}
+	j.finish("master-0")
+	j.untilIs(status.Succeeded)
+}

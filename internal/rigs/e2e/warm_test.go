@@ -70,7 +70,7 @@ func (l learner) untilWarm() {
 }
 
 func (j job) exec(pod, script string) string {
-	return run(j.t, "kubectl", "-n", j.object.GetNamespace(), "exec", pod, "-c", "main", "--", "sh", "-c", script)
+	return run(j.t, "kubectl", "-n", j.object.GetNamespace(), "exec", pod, "--", "sh", "-c", script)
 }
 
 func (l learner) crash() { l.shared.touch("crash") }
