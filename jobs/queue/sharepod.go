@@ -18,7 +18,7 @@ import (
 
 var sharePodKind = schema.GroupVersionKind{Group: "kubeshare.nthu", Version: "v1", Kind: "SharePod"}
 
-// AsSharePods returns the job with its replicas run as KubeShare SharePods. A
+// AsSharePods returns the job with its replicas run as the SharePods of KubeShare 1.0. A
 // template asks for part of a GPU with the annotations kubeshare/gpu_request,
 // kubeshare/gpu_limit and kubeshare/gpu_mem. Without a queue, KubeShare places them.
 func AsSharePods(job jobs.Job) jobs.Job {
