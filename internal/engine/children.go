@@ -30,16 +30,7 @@ func (o *observer) readChildren(ctx context.Context) {
 			objects = slices.Concat(objects, listed)
 		}
 	}
-	children := make([]jobs.Child, 0, len(objects))
-	for _, object := range objects {
-		controlled := o.job.Owner.Controls(object)
-		if controlled || o.job.Claims(object) {
-			child := readChild(&o.job, object)
-			child.Unmarked = child.Unmarked || !controlled
-			children = append(children, child)
-		}
-	}
-	o.snapshot.Children = children
+	o.snapshot.Children = o.memo.childrenAmong(objects, &o.job, o.snapshot.Live)
 	if o.isBlind() {
 		return
 	}

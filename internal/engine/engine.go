@@ -123,6 +123,8 @@ type memo struct {
 	// events are the pods' as they were last read, while a slow start has a use for them.
 	events     []corev1.Event
 	eventsRead time.Time
+	// readings are nil for a small job.
+	readings *readings
 	// pace is guarded by the Engine's lock.
 	pace *pace
 }

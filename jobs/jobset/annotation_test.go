@@ -1,13 +1,13 @@
 package jobset_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -37,10 +37,6 @@ func afterAnInitializer(spec *jobset.Spec) {
 	spec.ReplicatedJobs = append([]jobset.ReplicatedJob{fixture.Replicated("data", 1)}, spec.ReplicatedJobs...)
 }
 
-func withTheDefaultRestartPolicy(spec *jobset.Spec) {
-	spec.ReplicatedJobs[0].Template.Spec.Template.Spec.RestartPolicy = ""
-}
-
 func wantEvent(text string) Step {
 	return func(run *Run) error {
 		if events := fmt.Sprint(run.Events()); !strings.Contains(events, text) {
@@ -50,9 +46,10 @@ func wantEvent(text string) Step {
 	}
 }
 
-func wantNoRetriesByTheKubelet(run *Run) error {
-	if policy := run.Pod("node-0").Spec.RestartPolicy; policy != corev1.RestartPolicyNever {
-		return fmt.Errorf("the pods' restart policy is %s", policy)
+// wantHeld wants a Job that leaves a failed pod's fate to the set.
+func wantHeld(run *Run) error {
+	if !run.Job().ChildKind().JudgesPods {
+		return errors.New("the Job retries its pods itself")
 	}
 	return nil
 }
@@ -79,8 +76,9 @@ func TestWhatTheAnnotationGivesASet(t *testing.T) {
 			Exit("node-0", 1), Start(), Want(status.Running), Exit("node-0", 42), Want(status.Failed, status.ReasonFailureRuleMatched),
 		}},
 		"restarts, if it asks only that they be in place": {annotated("{restartInPlace: true}"), []Step{Exit("node-0", 1), Want(status.Running), WantKept("node-0")}},
-		"a limit alone, which takes the place of the Job's": {annotated("{backoffLimit: 1}", withTheDefaultRestartPolicy), []Step{
-			wantNoRetriesByTheKubelet, Exit("node-0", 1), Start(), Want(status.Running), Exit("node-0", 1), Want(status.Failed, status.ReasonBackoffLimitExceeded),
+		"a limit alone, under which a command's failure is its Job's": {annotated("{backoffLimit: 1}"), []Step{
+			Raise("node-0", "ValueError"), Exit("node-0", 1), Start(), wantEvent("of pod j-node-0-0 exited with code 1 (ValueError)"), wantHeld,
+			Exit("node-0", 1), Want(status.Failed, status.ReasonBackoffLimitExceeded),
 		}},
 		"hang detection": {annotated("{progressDeadlineSeconds: 60}"), []Step{Hang(), Wait(time.Hour), Want(status.Failed, status.ReasonNoProgress)}},
 		"a move off an unhealthy node": {annotated(inPlace + "avoidNodes: {taints: [broken]}"), []Step{

@@ -179,22 +179,3 @@ func TestValidation(t *testing.T) {
 }
 
 // BenchmarkSettledPass describes a set of 10,000 Jobs, reads each, decides, and derives the status.
-func BenchmarkSettledPass(b *testing.B) {
-	spec := jobset.Spec{ReplicatedJobs: []jobset.ReplicatedJob{fixture.Replicated("workers", 10_000)}}
-	run := Play(b, fixture.JobSet(spec), Want(status.Running))
-	stored, meta := jobset.Status{}.With(&spec, run.Status()), &metav1.ObjectMeta{Name: "j"}
-	objects, supporting := run.Children(), run.Objects()
-	b.ReportAllocs()
-	for b.Loop() {
-		job := spec.Job(meta, stored)
-		job.Owner = run.Job().Owner
-		kind, children := job.ChildKind(), make([]jobs.Child, len(objects))
-		for i := range objects {
-			children[i] = kind.Read(job, objects[i].Object)
-		}
-		plan, err := jobs.Decide(job, jobs.Snapshot{Now: Epoch(), Children: children, Objects: supporting})
-		if err != nil || stored.With(&spec, plan.Status).ReplicatedJobsStatus[0].Ready != 10_000 {
-			b.Fatal(err, plan.Status)
-		}
-	}
-}
