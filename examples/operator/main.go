@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/apimachinery/pkg/runtime"
-	clientgoscheme "k8s.io/client-go/kubernetes/scheme"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/client/config"
@@ -27,6 +27,9 @@ import (
 	"github.com/jobkit/jobkit/examples/internal/settings"
 	"github.com/jobkit/jobkit/jobs/driver"
 )
+
+// gcPercent is below Go's 100, since nearly all of the heap is cached objects that stay.
+const gcPercent = 75
 
 type options struct {
 	settings.Settings
@@ -49,7 +52,7 @@ func main() {
 	flag.StringVar(&o.supervisors.URL, "supervisor-url", "", "`URL` at which pods reach that address (default the Service jobkit-operator, or outside a cluster this machine)")
 	flag.Float64Var(&o.qps, "kube-api-qps", 500, "calls a second to the API server, for each kind of object")
 	flag.IntVar(&o.burst, "kube-api-burst", 1000, "calls that may be made at once beyond that rate")
-	flag.IntVar(&o.threads, "controller-threads", 40, "jobs of each kind that are reconciled at once")
+	flag.IntVar(&o.threads, "controller-threads", 64, "jobs of each kind that are reconciled at once")
 	flag.BoolVar(&o.leaderElect, "leader-elect", false, "act only while holding the lease")
 	flag.StringVar(&o.leaseNamespace, "leader-election-namespace", "", "`namespace` of the lease (default the operator's own)")
 	flag.StringVar(&o.namespace, "namespace", "", "serve only this `namespace` (default all)")
@@ -57,6 +60,9 @@ func main() {
 	flag.DurationVar(&o.invalidLimit, "invalid-job-limit", 10*time.Second, "time after which an invalid job fails if Kueue has admitted it or it is a TrainJob's, or 0 for never")
 	flag.Parse()
 
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(gcPercent)
+	}
 	logger := logr.FromSlogHandler(slog.NewTextHandler(os.Stderr, nil))
 	log.SetLogger(logger)
 	klog.SetLogger(logger)
@@ -94,9 +100,6 @@ func newManager(o *options) (manager.Manager, error) {
 	rest.QPS, rest.Burst = float32(o.qps), o.burst
 
 	scheme := runtime.NewScheme()
-	if err := clientgoscheme.AddToScheme(scheme); err != nil {
-		return nil, err
-	}
 	kinds.AddToScheme(scheme)
 
 	caching := cache.Options{DefaultTransform: cache.TransformStripManagedFields()}

@@ -53,9 +53,7 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 	}
 	memo.held = heldWrite{}
 	memo.unwritable = false
-	for _, event := range plan.Events {
-		store.Emit(event)
-	}
+	e.announce(store, plan.Events)
 	if len(plan.Incidents) > 0 {
 		store.Counted(plan.Incidents)
 	}

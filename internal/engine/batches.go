@@ -3,44 +3,105 @@ package engine
 import (
 	"context"
 	"sync"
+	"sync/atomic"
+	"time"
 )
 
 const (
-	// maxBatch bounds the calls that one job has open at once.
-	maxBatch = 128
+	// maxOpen bounds the calls that one job has open at once. An API server takes 100 on a connection, watches included.
+	maxOpen = 64
 	// enoughFailures is how many calls may fail alike before the rest are left for the next pass.
 	enoughFailures = 3
 )
 
-// inBatches makes calls in batches of 1, 2, 4 and so on, and returns the error of each call
-// that it made. It stops once a few have failed in a way that the rest are likely to share,
-// so that a refusal which would meet every call meets few.
-func inBatches[T any](ctx context.Context, parallel bool, items []T, call func(context.Context, T) error, shared func(error) bool) []error {
-	var all []error
-	failures := 0
-	for size := 1; len(items) > 0 && failures < enoughFailures; size = min(2*size, maxBatch) {
-		batch := items[:min(size, len(items))]
-		items = items[len(batch):]
+// flowLasts is how long a run of calls that went well vouches for more of their sort.
+const flowLasts = 2 * time.Second
 
-		errs := make([]error, len(batch))
+// Calls of one sortOfCall are likely to meet the same answer, such as those that create one role's children.
+type sortOfCall struct {
+	verb verb
+	of   string
+}
+
+type flow struct {
+	sort  sortOfCall
+	until time.Time
+}
+
+// A start says how a run of calls begins.
+type start struct {
+	parallel bool
+	// atOnce skips the small batches, for a run that carries on from the pass before.
+	atOnce bool
+	// wentWell is called after a long run with no failure that others would share.
+	wentWell func()
+}
+
+func (w writer) startFor(doing verb, of string) start {
+	sort := sortOfCall{verb: doing, of: of}
+	return start{
+		parallel: w.opts.Parallel,
+		atOnce:   w.opts.Parallel && w.memo.flow.sort == sort && w.opts.Clock.Now().Before(w.memo.flow.until),
+		wentWell: func() { w.memo.flow = flow{sort: sort, until: w.opts.Clock.Now().Add(flowLasts)} },
+	}
+}
+
+// inBatches makes calls in batches of 1, 2, 4 and so on, and the rest with maxOpen open at a time. It returns
+// the error of each call that it made. It stops once a few have failed in a way that the rest are
+// likely to share, so that a refusal which would meet every call meets few.
+func inBatches[T any](ctx context.Context, from start, items []T, call func(context.Context, T) error, shared func(error) bool) []error {
+	errs := make([]error, len(items))
+	var failures atomic.Int32
+	try := func(i int) {
+		errs[i] = call(ctx, items[i])
+		if errs[i] != nil && shared(errs[i]) {
+			failures.Add(1)
+		}
+	}
+	goesOn := func() bool { return failures.Load() < enoughFailures }
+
+	made := 0
+	for size := 1; made < len(items) && goesOn(); size = min(2*size, maxOpen) {
+		if from.parallel && (size == maxOpen || from.atOnce) {
+			made = inPool(made, len(items), try, goesOn)
+			if made >= maxOpen && failures.Load() == 0 {
+				from.wentWell()
+			}
+			break
+		}
 		var calls sync.WaitGroup
-		for i, item := range batch {
-			if parallel && len(batch) > 1 {
-				calls.Go(func() { errs[i] = call(ctx, item) })
+		end := min(made+size, len(items))
+		for i := made; i < end; i++ {
+			if from.parallel && end-made > 1 {
+				calls.Go(func() { try(i) })
 			} else {
-				errs[i] = call(ctx, item)
+				try(i)
 			}
 		}
 		calls.Wait()
-
-		for _, err := range errs {
-			if err != nil && shared(err) {
-				failures++
-			}
-		}
-		all = append(all, errs...)
+		made = end
 	}
-	return all
+	return errs[:made]
+}
+
+// inPool tries the numbers from first up to end in order, for as long as goesOn holds. It returns the first that it left out.
+func inPool(first, end int, try func(int), goesOn func() bool) int {
+	numbers := make(chan int)
+	var workers sync.WaitGroup
+	for range min(maxOpen, end-first) {
+		workers.Go(func() {
+			for i := range numbers {
+				try(i)
+			}
+		})
+	}
+	next := first
+	for ; next < end && goesOn(); next++ {
+		numbers <- next
+	}
+	close(numbers)
+	workers.Wait()
+	return next
 }
 
 // runsOf splits items wherever their key changes.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -61,6 +62,8 @@ type Store interface {
 	// DeleteJob is locked as WriteStatus is.
 	DeleteJob(ctx context.Context) error
 	Emit(event jobs.Event)
+	// Entered hears of each state that a status write has entered.
+	Entered(state status.State)
 	// Counted hears of the incidents that a status write has counted.
 	Counted(incidents []policy.Incident)
 	// Fault hears of each thing that went wrong in a pass, under the reason that status gives it.
@@ -77,6 +80,9 @@ type Options struct {
 	// HoldBack is how long to delay a status write that changes only replica counts, so
 	// that several changes share one write. For a large job it is longer.
 	HoldBack time.Duration
+	// Routine, if set, rations the writes of all jobs that only keep people informed. Without its leave a change
+	// of counts waits, for mostRationed at most, and the event of a job's creation or start is left out.
+	Routine *rate.Limiter
 	// Hub, if set, hears the jobs' supervisors. Wake then asks for a pass over a job, from any goroutine.
 	Hub  *supervisor.Hub
 	Wake func(jobs.Owner)
@@ -123,6 +129,8 @@ type memo struct {
 	// events are the pods' as they were last read, while a slow start has a use for them.
 	events     []corev1.Event
 	eventsRead time.Time
+	// flow is the last long run of calls that all went well.
+	flow flow
 	// readings are nil for a small job.
 	readings *readings
 	// pace is guarded by the Engine's lock.

@@ -37,8 +37,8 @@ type bench struct {
 	oldCRD bool
 	faults []string
 
-	quota, statusWrites, events int32
-	creates                     atomic.Int32
+	quota, statusWrites, events, transitions int32
+	creates                                  atomic.Int32
 }
 
 func newBench(workers int32) *bench {
@@ -82,6 +82,8 @@ func (b *bench) Delete(context.Context, jobs.Deletion) error { return nil }
 func (b *bench) Report(context.Context, jobs.Topology) {}
 
 func (b *bench) HasOwnChanges() bool { return false }
+
+func (b *bench) Entered(status.State) { b.transitions++ }
 
 func (b *bench) Counted([]policy.Incident) {}
 
@@ -229,5 +231,15 @@ func TestEachRefusalHasItsConditionAndWait(t *testing.T) {
 		if got != want {
 			t.Errorf("%v gives %q, want %q", refusal, got, want)
 		}
+	}
+}
+
+func TestALongRunOfCreatesStopsSoonAfterItsFirstRefusals(t *testing.T) {
+	b := newBench(450)
+	b.quota = 200
+	b.pass(t)
+	// Each of the 64 open calls may meet the refusal, and so may the few that are handed out meanwhile.
+	if n := b.creates.Load(); n <= 200 || n > 200+64+3 {
+		t.Errorf("%d creates", n)
 	}
 }

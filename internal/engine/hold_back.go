@@ -15,6 +15,8 @@ const (
 	mostHoldBacks       = 20
 	// quietPart is the part of that time without a further change after which they are written all the same.
 	quietPart = 5
+	// mostRationed is the longest that counts wait because other jobs have used up Options.Routine.
+	mostRationed = 10 * time.Second
 )
 
 // A heldWrite is a change of counts that has not been written. Its zero value is none.
@@ -49,7 +51,26 @@ func (e *Engine) mayHoldBack(memo *memo, job jobs.Job, plan jobs.Plan) (hold boo
 	longest := e.opts.HoldBack * time.Duration(holdBacks(stored, planned))
 	quiet := max(longest/quietPart, e.opts.HoldBack)
 	wait = min(memo.held.since.Add(longest).Sub(now), memo.held.changed.Add(quiet).Sub(now))
+	if wait <= 0 && len(plan.Update) == 0 && now.Sub(memo.held.since) < mostRationed && !e.mayWriteRoutinely() {
+		wait = e.opts.HoldBack
+	}
 	return wait > 0, wait
+}
+
+func (e *Engine) mayWriteRoutinely() bool {
+	return e.opts.Routine == nil || e.opts.Routine.AllowN(e.opts.Clock.Now(), 1)
+}
+
+// announce tells of a plan's transitions. An event that says only that all goes well may be left out.
+func (e *Engine) announce(store Store, events []jobs.Event) {
+	for _, event := range events {
+		if event.State != "" {
+			store.Entered(event.State)
+		}
+		if isRoutine := event.State == status.Created || event.State == status.Running; !isRoutine || e.mayWriteRoutinely() {
+			store.Emit(event)
+		}
+	}
 }
 
 func onlyUpdatesSupport(job jobs.Job, plan jobs.Plan) bool {

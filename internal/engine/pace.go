@@ -11,6 +11,7 @@ const (
 	// gatherPerChild sets how long routine changes are gathered for one pass. A pass
 	// takes time in the number of children, so one for each change would be quadratic.
 	gatherPerChild = 100 * time.Microsecond
+	minGather      = 100 * time.Millisecond
 	maxGather      = 250 * time.Millisecond
 )
 
@@ -34,6 +35,7 @@ func paceOf(job jobs.Job, s status.Job) *pace {
 		p.short[role.Name] = role.Required() - role.Spares - r.Ready - r.Succeeded
 		p.gather = min(p.gather+time.Duration(max(role.Size(), 0))*gatherPerChild, maxGather)
 	}
+	p.gather = max(p.gather, minGather)
 	if over {
 		return &pace{gather: p.gather}
 	}

@@ -28,7 +28,7 @@ type keptReading struct {
 // childrenAmong reads the objects that are the job's children. It keeps the readings of a cache's objects.
 func (m *memo) childrenAmong(objects []jobs.Object, job *jobs.Job, live bool) []jobs.Child {
 	children := make([]jobs.Child, 0, len(objects))
-	if live || len(objects) < fewestRemembered || job.Status.Finished() {
+	if live || len(objects) < fewestRemembered || (job.Status.Finished() && job.Status.Total().Active == 0) {
 		m.readings = nil
 		for _, object := range objects {
 			if child, claimed := readClaimed(job, object); claimed {
@@ -77,8 +77,8 @@ func readClaimed(job *jobs.Job, object jobs.Object) (child jobs.Child, claimed b
 	return child, true
 }
 
-// readsAlike reports whether two views of a job have the same data, so that a child reads the same under both.
+// readsAlike reports whether two views of a job have the same data but for their counts, so that a child reads the same under both.
 func readsAlike(a, b *jobs.Job) bool {
 	return a.Owner == b.Owner && maps.Equal(a.Annotations, b.Annotations) && maps.Equal(a.Labels, b.Labels) &&
-		reflect.DeepEqual(&a.Status, &b.Status) && reflect.DeepEqual(&a.Policy, &b.Policy) && reflect.DeepEqual(a.Roles, b.Roles)
+		reflect.DeepEqual(withoutCounts(a.Status), withoutCounts(b.Status)) && reflect.DeepEqual(&a.Policy, &b.Policy) && reflect.DeepEqual(a.Roles, b.Roles)
 }

@@ -32,12 +32,13 @@ type writer struct {
 // act makes every write that depends on none that has failed. It returns the errors in the
 // plan's order, and whether a write lost a race.
 func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, raced bool) {
-	errs := inBatches(ctx, w.opts.Parallel, plan.Delete, w.delete, isOutage)
+	errs := inBatches(ctx, w.startFor(deleting, ""), plan.Delete, w.delete, isOutage)
 
-	ensureErrs, unavailable, held := w.ensureAll(ctx, plan.Ensure)
+	isOptional := func(resource jobs.Resource) bool { return resource.Optional }
+	ensureErrs, unavailable, held := w.ensureAll(ctx, slices.DeleteFunc(slices.Clone(plan.Ensure), isOptional))
 	errs = append(errs, ensureErrs...)
 
-	updateErrs := inBatches(ctx, w.opts.Parallel, plan.Update, w.update, isOutage)
+	updateErrs := inBatches(ctx, w.startFor(updating, ""), plan.Update, w.update, isOutage)
 	errs = append(errs, updateErrs...)
 	for i, err := range updateErrs {
 		// An update that should succeed in a moment is worth the wait. One that is refused is not.
@@ -51,6 +52,9 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, race
 	if !unavailable {
 		isHeld := func(child jobs.Object) bool { return held.Has(child.GetName()) }
 		errs = append(errs, w.createAll(ctx, slices.DeleteFunc(slices.Clone(plan.Create), isHeld))...)
+		// No child needs these, so none waits for them.
+		optionalErrs, _, _ := w.ensureAll(ctx, slices.DeleteFunc(slices.Clone(plan.Ensure), func(r jobs.Resource) bool { return !r.Optional }))
+		errs = append(errs, optionalErrs...)
 	}
 	if plan.DeleteJob {
 		errs = append(errs, w.failed(deleting, w.job.Owner.Kind.Kind, w.job.Owner.Name, w.store.DeleteJob(ctx)))
@@ -66,7 +70,7 @@ func (w writer) ensureAll(ctx context.Context, resources []jobs.Resource) (errs 
 	held = sets.New[string]()
 	// One kind may need another, as a RoleBinding needs its Role. So only those of a kind go at once.
 	for _, run := range runsOf(resources, func(r jobs.Resource) schema.GroupVersionKind { return refOf(r.Object).Kind }) {
-		runErrs := inBatches(ctx, w.opts.Parallel, run, w.ensure, isSharedByCreates)
+		runErrs := inBatches(ctx, w.startFor(creating, refOf(run[0].Object).Kind.String()), run, w.ensure, isSharedByCreates)
 		errs = append(errs, runErrs...)
 		for i, resource := range run {
 			switch {
@@ -98,7 +102,7 @@ func (w writer) createAll(ctx context.Context, children []jobs.Object) []error {
 		slices.SortStableFunc(run[1:], func(a, b jobs.Object) int {
 			return cmp.Compare(w.memo.refused[a.GetName()], w.memo.refused[b.GetName()])
 		})
-		runErrs := inBatches(ctx, w.opts.Parallel, run, w.create, isSharedByCreates)
+		runErrs := inBatches(ctx, w.startFor(creating, roleOf(run[0])), run, w.create, isSharedByCreates)
 		errs = append(errs, runErrs...)
 		for i, child := range run {
 			if i < len(runErrs) && runErrs[i] != nil {

@@ -29,22 +29,31 @@ import (
 // travel as protobuf; all others are unstructured, whatever the manager's scheme knows.
 type api struct {
 	client.WithWatch
+	endpoints *endpoints
 
 	mu           sync.Mutex
 	priorities   map[string]int32
 	prioritiesAt time.Time
 }
 
+// builtInScheme is shared by all drivers, and never changed. Programs add their own kinds to client-go's.
+var builtInScheme = sync.OnceValues(func() (*runtime.Scheme, error) {
+	scheme := runtime.NewScheme()
+	return scheme, clientgoscheme.AddToScheme(scheme)
+})
+
 func newAPI(mgr manager.Manager) (*api, error) {
-	builtIn := runtime.NewScheme()
-	if err := clientgoscheme.AddToScheme(builtIn); err != nil {
+	builtIn, err := builtInScheme()
+	if err != nil {
 		return nil, fmt.Errorf("making a scheme: %w", err)
 	}
 	c, err := client.NewWithWatch(mgr.GetConfig(), client.Options{Scheme: builtIn, HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
 	if err != nil {
 		return nil, fmt.Errorf("making a client: %w", err)
 	}
-	return &api{WithWatch: c}, nil
+	return &api{WithWatch: c, endpoints: &endpoints{
+		config: mgr.GetConfig(), http: mgr.GetHTTPClient(), mapper: mgr.GetRESTMapper(), scheme: builtIn, byKind: map[schema.GroupVersionKind]endpoint{},
+	}}, nil
 }
 
 func (a *api) newObject(kind schema.GroupVersionKind) client.Object {
@@ -128,18 +137,6 @@ func (a *api) events(ctx context.Context, job jobs.Owner, fields client.Matching
 	}
 	err = a.eachPage(ctx, &corev1.EventList{}, take, client.InNamespace(job.Namespace), fields)
 	return events, err
-}
-
-func (a *api) create(ctx context.Context, object jobs.Object) error {
-	kind := object.GetObjectKind().GroupVersionKind()
-	if _, isUnstructured := object.(runtime.Unstructured); !isUnstructured && !a.Scheme().Recognizes(kind) {
-		content, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
-		if err != nil {
-			return err
-		}
-		object = &unstructured.Unstructured{Object: content}
-	}
-	return a.Create(ctx, object)
 }
 
 // lockedPatch is the merge patch from one version of an object to another. It

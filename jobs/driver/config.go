@@ -45,7 +45,7 @@ type Config[T client.Object] struct {
 
 	// Namespace limits the driver's caches. Set it if the manager's cache has one.
 	Namespace string
-	// Workers is how many jobs are reconciled at once. The default is 40.
+	// Workers is how many jobs are reconciled at once. The default is 64.
 	Workers int
 	// Queue, if set, admits and places the jobs, together with those of its other drivers.
 	Queue *Queue

@@ -19,6 +19,7 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -55,6 +56,12 @@ type Driver[T client.Object] struct {
 	checked sync.Map
 }
 
+// The jobs of one kind together may write their counts and their routine events this often a second, and this many at once.
+const (
+	routineRate  = 3
+	routineBurst = 20
+)
+
 // New returns a Driver for a reconciler of your own, whose controller must watch [Driver.Source].
 // The Config's Report, Finalize and Watches are for [Register], and are not used.
 func New[T client.Object](mgr manager.Manager, config Config[T]) (*Driver[T], error) {
@@ -79,7 +86,7 @@ func New[T client.Object](mgr manager.Manager, config Config[T]) (*Driver[T], er
 		jobs:    newJobCache(api, kind, config.Namespace),
 		latest:  latest[T]{kind: kind},
 	}
-	options := engine.Options{Clock: clock.RealClock{}, Random: rand.Reader, Parallel: true, HoldBack: time.Second}
+	options := engine.Options{Clock: clock.RealClock{}, Random: rand.Reader, Parallel: true, HoldBack: time.Second, Routine: rate.NewLimiter(routineRate, routineBurst)}
 	if config.Supervisors != nil {
 		options.Hub = config.Supervisors.hub
 		options.Wake = func(job jobs.Owner) {

@@ -6,6 +6,7 @@ import (
 	"k8s.io/client-go/tools/record"
 
 	"github.com/jobkit/jobkit/jobs"
+	"github.com/jobkit/jobkit/status"
 )
 
 func (s *store[T]) Emit(event jobs.Event) {
@@ -22,9 +23,10 @@ func (s *store[T]) Emit(event jobs.Event) {
 	if parent := metav1.GetControllerOfNoCopy(s.object); parent != nil && event.Warning {
 		s.recorder.Eventf(referenceTo(s.job.Owner.Namespace, *parent), s.object, kind, event.Reason, "Reconcile", "%s", event.Message)
 	}
-	if event.State != "" {
-		s.report(Transition{Owner: s.job.Owner, State: event.State})
-	}
+}
+
+func (s *store[T]) Entered(state status.State) {
+	s.report(Transition{Owner: s.job.Owner, State: state})
 }
 
 // coreRecorder writes events through the core API, with a source.

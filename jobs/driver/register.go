@@ -42,7 +42,7 @@ func Register[T client.Object](mgr manager.Manager, config Config[T]) error {
 		Named(strings.ToLower(d.kind.Kind+"."+d.kind.Group)).
 		For(stub(d.kind, "", ""), builder.WithPredicates(resyncs)).
 		WatchesRawSource(changes).
-		WithOptions(controller.Options{MaxConcurrentReconciles: cmp.Or(config.Workers, 40), RateLimiter: retries()}).
+		WithOptions(controller.Options{MaxConcurrentReconciles: cmp.Or(config.Workers, 64), RateLimiter: retries()}).
 		WatchesRawSource(d.Source())
 	for _, further := range config.Watches {
 		watching = watching.WatchesRawSource(further)

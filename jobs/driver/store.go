@@ -33,7 +33,7 @@ type store[T client.Object] struct {
 	draft T
 	// unreported is the draft without those changes.
 	unreported T
-	job   jobs.Job
+	job        jobs.Job
 	// fault is why the job could not be described, or nil.
 	fault error
 	pass  Pass

@@ -129,6 +129,8 @@ func (s *store) PodEvents(context.Context) ([]corev1.Event, error) { return nil,
 
 func (s *store) Warnings(context.Context, jobs.Object) ([]corev1.Event, error) { return nil, nil }
 
+func (s *store) Entered(status.State) {}
+
 func (s *store) Counted([]policy.Incident) {}
 
 // Fault fails a Stress run on a panic that it did not cause itself.

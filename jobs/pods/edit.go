@@ -44,7 +44,7 @@ func AddEnv(container *corev1.Container, vars ...corev1.EnvVar) {
 		}
 	}
 	if len(added) > 0 {
-		container.Env = slices.Concat(added, container.Env)
+		container.Env = append(added, container.Env...)
 	}
 }
 
