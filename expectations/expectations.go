@@ -64,6 +64,12 @@ type Writes map[Write]time.Duration
 // Has reports whether a write is in flight.
 func (w Writes) Has(write Write) bool { return w[write] > 0 }
 
+// Creates is Has for a creation.
+func (w Writes) Creates(kind, name string) bool { return w.Has(Create(kind, name)) }
+
+// Deletes is Has for a deletion.
+func (w Writes) Deletes(child types.UID) bool { return w.Has(Delete(child)) }
+
 // Pending returns the owner's writes in flight. Call it before reading the cache: a
 // write released in between is then still skipped.
 func (t *Tracker) Pending(owner types.UID) Writes {

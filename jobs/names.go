@@ -108,7 +108,19 @@ func (j Job) replicaSelector(role string, index int32) map[string]string {
 }
 
 func (j Job) label(suffix string) string {
+	if known, isUsual := usualLabels[suffix]; isUsual && j.LabelPrefix == "" {
+		return known
+	}
 	return cmp.Or(j.LabelPrefix, defaultPrefix) + suffix
+}
+
+// usualLabels spare each pod the making of its labels' keys.
+var usualLabels = map[string]string{
+	labelOperator: defaultPrefix + labelOperator,
+	labelJob:      defaultPrefix + labelJob,
+	labelRole:     defaultPrefix + labelRole,
+	labelIndex:    defaultPrefix + labelIndex,
+	labelAttempt:  defaultPrefix + labelAttempt,
 }
 
 const defaultPrefix = "training.kubeflow.org"

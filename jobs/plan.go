@@ -32,6 +32,9 @@ type Snapshot struct {
 	Nodes map[string]*corev1.Node
 	// Live is set if Children and Objects came from the API server and not a cache.
 	Live bool
+	// InFlight, if set, knows the writes of children that a cache may not show yet, as an expectations.Writes
+	// does. A plan leaves those out and goes on with the next, which speeds up a large job.
+	InFlight InFlight
 	// Events are those of the namespace's pods that are warnings, or have the reason Killing.
 	// They are of use only when [NeedsEvents] says so. Without them, a program that exits
 	// with 0 when the kubelet kills it may be taken to have succeeded.
@@ -39,6 +42,12 @@ type Snapshot struct {
 	// Unreadable has the error of each kind that could not be read. The job stalls, and
 	// goes on with whatever does not depend on that kind.
 	Unreadable map[schema.GroupVersionKind]error
+}
+
+// InFlight knows the writes that have been made lately.
+type InFlight interface {
+	Creates(kind, name string) bool
+	Deletes(child types.UID) bool
 }
 
 // Plan is what one pass does, in the order of its fields. If the status cannot be written,

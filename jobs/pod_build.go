@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/jobkit/jobkit/internal/apiobject"
 	"github.com/jobkit/jobkit/internal/check"
 	"github.com/jobkit/jobkit/jobs/pods"
 )
@@ -83,7 +84,9 @@ func Env(name, value string) corev1.EnvVar { return pods.Env(name, value) }
 func AddEnv(container *corev1.Container, vars ...corev1.EnvVar) { pods.AddEnv(container, vars...) }
 
 func addLabels(object metav1.Object, added map[string]string) {
-	object.SetLabels(labels.Merge(object.GetLabels(), added))
+	if object.GetLabels() == nil || !apiobject.HasLabels(object, added) {
+		object.SetLabels(labels.Merge(object.GetLabels(), added))
+	}
 }
 
 // samplePod is the pod that a role's first replica would get.

@@ -49,7 +49,9 @@ func (p planner) writesWithinBudget(job Job) (Plan, error) {
 	work := p.work
 	writes := &budget{left: maxWrites - reservedWrites}
 	var plan Plan
-	for _, child := range afford(writes, work.deleteChildren) {
+	inFlight := p.seen.snapshot.InFlight
+	isGoing := func(child *Child) bool { return inFlight != nil && inFlight.Deletes(child.Object.GetUID()) }
+	for _, child := range afford(writes, slices.DeleteFunc(slices.Clone(work.deleteChildren), isGoing)) {
 		plan.Delete = append(plan.Delete, job.deletionOf(child))
 	}
 	plan.Delete = append(plan.Delete, afford(writes, work.forced)...)
@@ -85,6 +87,9 @@ func (p planner) writesWithinBudget(job Job) (Plan, error) {
 
 	built := 0
 	for _, m := range work.launch {
+		if m.Standing == lifecycle.Absent && inFlight != nil && inFlight.Creates(job.KindOf(m.Role).Kind.Kind, job.ChildName(m.Role, m.Index)) {
+			continue
+		}
 		if writes.left == 0 || built >= maxPassBytes {
 			writes.exceeded = true
 			break

@@ -91,25 +91,23 @@ func untilNextPass(plan jobs.Plan) time.Duration {
 	return plan.RequeueAfter
 }
 
-// withoutInFlight drops the writes that have been made already.
+// withoutInFlight drops the writes that have been made already, and wakes the job when the first may be made again.
 func withoutInFlight(plan jobs.Plan, inFlight expectations.Writes) jobs.Plan {
 	if len(inFlight) == 0 {
 		return plan
 	}
-	var expiry time.Duration
-	made := func(write expectations.Write) bool {
-		expiry = soonest(expiry, inFlight[write])
-		return inFlight.Has(write)
-	}
-	plan.Delete = slices.DeleteFunc(slices.Clone(plan.Delete), func(d jobs.Deletion) bool { return made(expectations.Delete(d.UID)) })
-	plan.Ensure = slices.DeleteFunc(slices.Clone(plan.Ensure), func(r jobs.Resource) bool { return made(creationOf(r.Object)) })
-	plan.Create = slices.DeleteFunc(slices.Clone(plan.Create), func(o jobs.Object) bool { return made(creationOf(o)) })
-	if expiry > 0 && plan.More {
+	planned := len(plan.Delete) + len(plan.Ensure) + len(plan.Create)
+	plan.Delete = slices.DeleteFunc(slices.Clone(plan.Delete), func(d jobs.Deletion) bool { return inFlight.Has(expectations.Delete(d.UID)) })
+	plan.Ensure = slices.DeleteFunc(slices.Clone(plan.Ensure), func(r jobs.Resource) bool { return inFlight.Has(creationOf(r.Object)) })
+	plan.Create = slices.DeleteFunc(slices.Clone(plan.Create), func(o jobs.Object) bool { return inFlight.Has(creationOf(o)) })
+	if len(plan.Delete)+len(plan.Ensure)+len(plan.Create) < planned && plan.More {
 		// The events of those writes bring the next pass, so none is needed at once.
 		plan.More = false
 		plan.RequeueAfter = soonest(plan.RequeueAfter, retryRace)
 	}
-	plan.RequeueAfter = soonest(plan.RequeueAfter, expiry)
+	for _, expiry := range inFlight {
+		plan.RequeueAfter = soonest(plan.RequeueAfter, expiry)
+	}
 	return plan
 }
 

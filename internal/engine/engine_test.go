@@ -193,10 +193,10 @@ func TestARefusalInALongPlanKeepsTheDeadlinesTimer(t *testing.T) {
 	}
 }
 
-func TestALongPlanGoesOnAtOnceUnlessItsWritesAreInFlight(t *testing.T) {
+func TestALongPlanGoesOnAtOncePastItsWritesInFlight(t *testing.T) {
 	b := newBench(600)
-	if first, second := b.pass(t), b.pass(t); first != time.Millisecond || second != time.Second {
-		t.Errorf("the waits are %s and %s", first, second)
+	if first, second := b.pass(t), b.pass(t); first != time.Millisecond || second != 30*time.Second || b.creates.Load() != 600 {
+		t.Errorf("the waits are %s and %s, after %d creates", first, second, b.creates.Load())
 	}
 }
 

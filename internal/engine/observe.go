@@ -47,6 +47,9 @@ func (e *Engine) Observe(ctx context.Context, store Store, job jobs.Job, live bo
 	}
 
 	o := &observer{Engine: e, memo: memo, store: store, job: job, snapshot: jobs.Snapshot{Now: now, Live: live}}
+	if len(memo.inFlight) > 0 {
+		o.snapshot.InFlight = memo.inFlight
+	}
 	o.readChildren(ctx)
 	o.readPodsOfJobs(ctx)
 	o.readSupportingObjects(ctx)

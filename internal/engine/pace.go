@@ -10,7 +10,7 @@ import (
 const (
 	// gatherPerChild sets how long routine changes are gathered for one pass. A pass
 	// takes time in the number of children, so one for each change would be quadratic.
-	gatherPerChild = 100 * time.Microsecond
+	gatherPerChild = 250 * time.Microsecond
 	minGather      = 100 * time.Millisecond
 	maxGather      = 250 * time.Millisecond
 )

@@ -25,10 +25,15 @@ func EnvValue(container *corev1.Container, name string) string {
 // SetEnv replaces a variable where it stands, or else puts it first. Nil removes it.
 func SetEnv(container *corev1.Container, name string, variable *corev1.EnvVar) {
 	named := func(v corev1.EnvVar) bool { return v.Name == name }
-	position := max(slices.IndexFunc(container.Env, named), 0)
+	position := slices.IndexFunc(container.Env, named)
+	isAbsentAsAsked := position < 0 && variable == nil
+	isSetAsAsked := position >= 0 && variable != nil && container.Env[position] == *variable && !slices.ContainsFunc(container.Env[position+1:], named)
+	if isAbsentAsAsked || (isSetAsAsked && variable.ValueFrom == nil) {
+		return
+	}
 	env := slices.DeleteFunc(slices.Clone(container.Env), named)
 	if variable != nil {
-		env = slices.Insert(env, position, *variable.DeepCopy())
+		env = slices.Insert(env, max(position, 0), *variable.DeepCopy())
 	}
 	container.Env = env
 }
