@@ -2,7 +2,9 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"strings"
+	"testing"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
@@ -37,6 +39,14 @@ func testSchemas(s site) {
 	}
 	s.wantRefusal(patch(set, `{"spec":{"successPolicy":{"operator":"Any"}}}`), "successPolicy cannot change")
 
+	resize := func(parallelism, completions int) error {
+		const edit = `[{"op":"add","path":"/spec/replicatedJobs/0/template/spec/parallelism","value":%d},
+			{"op":"add","path":"/spec/replicatedJobs/0/template/spec/completions","value":%d}]`
+		return s.Patch(s.Context(), set, client.RawPatch(types.JSONPatchType, fmt.Appendf(nil, edit, parallelism, completions)))
+	}
+	must(s, resize(3, 3))
+	s.wantRefusal(resize(3, 5), "suspend the set first")
+
 	torch := s.torch("torch", 1)
 	torch.Spec.NprocPerNode = ptr.To(intstr.FromInt32(2))
 	s.wantRefusal(s.Create(s.Context(), torch), "must be in quotes")
@@ -45,6 +55,14 @@ func testSchemas(s site) {
 	s.wantRefusal(patch(torch, `{"spec":{"runPolicy":{"managedBy":"example.com/other"}}}`), "managedBy cannot change")
 	// Upstream's Go types leave out an empty message.
 	s.leaveStatus(torch, `{"conditions":[{"type":"Created","status":"True","reason":"Created","lastTransitionTime":"2025-01-01T00:00:00Z"}]}`)
+
+	// Kubeflow's SDK cannot list a job that has no run policy.
+	s.CreateYAML(s, s.namespace, `{apiVersion: kubeflow.org/v1, kind: PyTorchJob, metadata: {name: bare}, spec: {pytorchReplicaSpecs: {}}}`)
+	bare := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "kubeflow.org/v1", "kind": "PyTorchJob"}}
+	must(s, s.get("bare", bare))
+	if _, found, _ := unstructured.NestedMap(bare.Object, "spec", "runPolicy"); !found {
+		s.Error("runPolicy has no default")
+	}
 
 	// An MPIJob keeps the defaults of the version that made it, through whichever it is read and edited.
 	for _, version := range []string{"v1", "v2beta1"} {
@@ -56,6 +74,24 @@ func testSchemas(s site) {
 		must(s, s.get(version, job))
 		if job.Defaults != version {
 			s.Errorf("a job of %s has the defaults of %q", version, job.Defaults)
+		}
+		s.patch(job, `{"spec":{"runPolicy":{"schedulingPolicy":{"queue":"a"}}}}`)
+		if err := patch(job, `{"spec":{"runPolicy":{"schedulingPolicy":{"queue":"b"}}}}`); version == "v1" {
+			s.wantRefusal(err, "queue cannot change")
+		} else if must(s, err); ptr.Deref(job.Spec.SlotsPerWorker, 0) != 1 || job.Spec.SSHAuthMountPath != "/root/.ssh" {
+			s.Errorf("a job of v2beta1 lacks its CRD's defaults: %+v", job.Spec)
+		}
+	}
+}
+
+func TestTheKustomizationInstallsEveryCRD(t *testing.T) {
+	text, err := os.ReadFile("config/kustomization.yaml")
+	must(t, err)
+	files, err := os.ReadDir("config/crd")
+	must(t, err)
+	for _, file := range files {
+		if !strings.Contains(string(text), "- crd/"+file.Name()+"\n") {
+			t.Errorf("it lacks %s", file.Name())
 		}
 	}
 }
