@@ -26,7 +26,8 @@ const annotationTemplate = "/template-hash"
 // PodInJob is the kind of a role whose replicas each run their pod in a batch Job of the replica's name,
 // for clients that follow that Job. Give it to a [Role] of a job whose other children are pods.
 //
-// The Job retries a failed pod up to the policy's BackoffLimit, and fails the job after that. If the policy
+// The Job retries a failed pod up to the policy's BackoffLimit, and fails the job after that. With none, Never
+// means 6 retries in new pods, and OnFailure or Always any number in place. If the policy
 // judges the role's exits, the Job has no retries, and is replaced as a pod would be. So it is after a disruption.
 // Clean-up spares a Job that has ended. A bare pod of the replica's name runs on, and is replaced by a Job.
 func PodInJob() *ChildKind {
@@ -67,6 +68,8 @@ func (j Job) jobSpecFor(role string, pod *corev1.Pod) batchv1.JobSpec {
 		spec.Template.Spec.RestartPolicy = corev1.RestartPolicyOnFailure // a Job cannot have Always
 	case j.judgesEveryExit(own) || own.restartPolicy() == RestartExitCode || j.supervises(own):
 		spec.BackoffLimit = ptr.To[int32](0)
+	case j.Policy.BackoffLimit == nil:
+		spec.BackoffLimit = ptr.To[int32](6) // Never must not mean for ever, so this is Kubernetes' default
 	}
 	return spec
 }

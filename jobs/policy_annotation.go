@@ -2,13 +2,16 @@ package jobs
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	goyaml "go.yaml.in/yaml/v2"
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -26,11 +29,7 @@ const PolicyAnnotation = "jobkit/run-policy"
 // maxPolicyAnnotation bounds the text that each pass over a job parses.
 const maxPolicyAnnotation = 16 << 10
 
-var (
-	policyAnnotationPath = field.NewPath("metadata", "annotations").Key(PolicyAnnotation)
-	// laterDocument finds a separator of YAML documents after some content.
-	laterDocument = regexp.MustCompile(`(?ms)^[^#\s-].*^---`)
-)
+var policyAnnotationPath = field.NewPath("metadata", "annotations").Key(PolicyAnnotation)
 
 // annotatedPolicy is a job's PolicyAnnotation, and the names of the fields in it.
 type annotatedPolicy struct {
@@ -46,7 +45,9 @@ type annotatedPolicy struct {
 func WithPolicyAnnotation(object metav1.Object, policy RunPolicy, describe func(RunPolicy) Job) Job {
 	text, annotated := object.GetAnnotations()[PolicyAnnotation]
 	if !annotated {
-		return describe(policy)
+		job := describe(policy)
+		job.Errors = slices.Concat(misspeltPolicyKeys(object.GetAnnotations()), job.Errors)
+		return job
 	}
 	added, written, errs := parsePolicy(text)
 	merged := *policy.DeepCopy()
@@ -62,10 +63,20 @@ func WithPolicyAnnotation(object metav1.Object, policy RunPolicy, describe func(
 	return job
 }
 
+// misspeltPolicyKeys refuses a key such as jobkit/runPolicy, whose job would otherwise run without its policy.
+func misspeltPolicyKeys(annotations map[string]string) (errs field.ErrorList) {
+	for _, key := range [...]string{"jobkit/runPolicy", "jobkit/runpolicy", "jobkit/run_policy"} {
+		if _, set := annotations[key]; set {
+			errs = append(errs, field.Forbidden(field.NewPath("metadata", "annotations").Key(key), "write "+PolicyAnnotation))
+		}
+	}
+	return errs
+}
+
 // parsePolicy also returns each field as it was written, since one that is written as false or 0 is set.
 func parsePolicy(text string) (policy RunPolicy, written map[string]json.RawMessage, errs field.ErrorList) {
 	invalid := func(problem string) field.ErrorList {
-		return field.ErrorList{field.Invalid(policyAnnotationPath, field.OmitValueType{}, problem)}
+		return field.ErrorList{field.Invalid(policyAnnotationPath, field.OmitValueType{}, strings.Join(strings.Fields(problem), " "))}
 	}
 	if len(text) > maxPolicyAnnotation {
 		return policy, nil, field.ErrorList{field.TooLong(policyAnnotationPath, "", maxPolicyAnnotation)}
@@ -76,7 +87,7 @@ func parsePolicy(text string) (policy RunPolicy, written map[string]json.RawMess
 		return policy, nil, invalid(err.Error())
 	case len(data) > 2*maxPolicyAnnotation:
 		return policy, nil, invalid("is too long with its aliases written out")
-	case laterDocument.MatchString(text) || json.Unmarshal(data, &written) != nil:
+	case goesOnPastItsFirstValue(text) || json.Unmarshal(data, &written) != nil:
 		return policy, nil, invalid(`must be one mapping of run-policy fields, such as "{backoffLimit: 3}"`)
 	}
 	if err := apiobject.DecodeStrictly(data, &policy); err != nil {
@@ -87,7 +98,18 @@ func parsePolicy(text string) (policy RunPolicy, written map[string]json.RawMess
 			errs = append(errs, field.Forbidden(policyAnnotationPath.Child(name), "other controllers would not see it here: put it in the spec"))
 		}
 	}
+	if string(written["avoidNodes"]) == "null" {
+		errs = append(errs, field.Required(policyAnnotationPath.Child("avoidNodes"), "write {} to avoid nodes with the defaults, or remove it"))
+	}
 	return policy, written, errs
+}
+
+// goesOnPastItsFirstValue finds what a conversion to JSON would drop in silence, such as a line after a mapping in braces.
+func goesOnPastItsFirstValue(text string) bool {
+	decoder := goyaml.NewDecoder(strings.NewReader(text))
+	var skipped struct{}
+	_ = decoder.Decode(&skipped) // the conversion has judged the first value
+	return !errors.Is(decoder.Decode(&skipped), io.EOF)
 }
 
 // mergeFields gives one struct the fields of another that have been written. Structs that both have are merged in turn.
@@ -104,7 +126,8 @@ func mergeFields(into, from reflect.Value, written map[string]json.RawMessage, p
 			_ = json.Unmarshal(written[name], &inner) // it has been decoded into a struct
 			errs = append(errs, mergeFields(has.Elem(), added.Elem(), inner, path.Child(name))...)
 		case !equality.Semantic.DeepEqual(has.Interface(), added.Interface()):
-			errs = append(errs, field.Invalid(path.Child(name), field.OmitValueType{}, "contradicts the spec: give it the same value, or remove one"))
+			value, _ := json.Marshal(has.Interface()) // it has come from JSON
+			errs = append(errs, field.Invalid(path.Child(name), field.OmitValueType{}, fmt.Sprintf("contradicts the spec, by which it is %.100s: give it that value, or remove one", value)))
 		}
 	}
 	return errs

@@ -56,25 +56,38 @@ func TestAMistakeInTheAnnotationIsNamed(t *testing.T) {
 	const path = "metadata.annotations[jobkit/run-policy]"
 	spec := jobs.RunPolicy{BackoffLimit: ptr.To[int32](3), OverlapAttempts: true, SchedulingPolicy: &jobs.SchedulingPolicy{Queue: "night"}}
 	for text, want := range map[string]string{
-		"backoffLimit: 4":                        path + ".backoffLimit: Invalid value: contradicts the spec",
-		"overlapAttempts: false":                 path + ".overlapAttempts: Invalid value: contradicts the spec",
-		"schedulingPolicy: {queue: day}":         path + ".schedulingPolicy.queue: Invalid value: contradicts the spec",
-		"suspend: true":                          path + ".suspend: Forbidden",
-		"managedBy: example.com/other":           path + ".managedBy: Forbidden",
-		"disruptionLimit: -1":                    path + ".disruptionLimit: Invalid value: -1",
-		"failureRules: [{action: Retry}]":        path + ".failureRules[0].action",
-		"restartinplace: true":                   `unknown field "restartinplace"`,
-		"disruptionLimit: three":                 "disruptionLimit of type int32",
-		"{a: 1, a: 2}":                           `key "a" already set`,
-		"true":                                   "must be one mapping",
-		"warmStart: false\n---\nwarmStart: true": "must be one mapping",
-		"#" + strings.Repeat(" ", 1<<14):         "Too long",
+		"backoffLimit: 4":                            path + ".backoffLimit: Invalid value: contradicts the spec, by which it is 3",
+		"overlapAttempts: false":                     path + ".overlapAttempts: Invalid value: contradicts the spec",
+		"schedulingPolicy: {queue: day}":             path + ".schedulingPolicy.queue: Invalid value: contradicts the spec",
+		"suspend: true":                              path + ".suspend: Forbidden",
+		"managedBy: example.com/other":               path + ".managedBy: Forbidden",
+		"disruptionLimit: -1":                        path + ".disruptionLimit: Invalid value: -1",
+		"failureRules: [{action: Retry}]":            path + ".failureRules[0].action",
+		"restartinplace: true":                       `unknown field "restartinplace"`,
+		"disruptionLimit: three":                     "disruptionLimit of type int32",
+		"{a: 1, a: 2}":                               `key "a" already set`,
+		"{warmStart: false}\nonFailure: RestartJob":  "must be one mapping",
+		"{warmStart: false}, onFailure: RestartJob}": "must be one mapping",
+		"  warmStart: false\nonFailure: RestartJob":  "must be one mapping",
+		"{warmStart: false} bogus":                   "must be one mapping",
+		"avoidNodes:":                                path + ".avoidNodes: Required value: write {}",
+		"true":                                       "must be one mapping",
+		"warmStart: false\n---\nwarmStart: true":     "must be one mapping",
+		"#" + strings.Repeat(" ", 1<<14):             "Too long",
 	} {
 		if got := fmt.Sprint(jobs.Validate(annotatedJob(spec, text))); !strings.Contains(got, want) || !strings.Contains(got, path) {
 			t.Errorf("%.40q: got %s, want %s", text, got, want)
 		}
 	}
 	Play(t, annotatedJob(spec, "disruptionLimit: -1"), Want(status.Stalled, path+".disruptionLimit"))
+}
+
+func TestAMisspeltKeyOfTheAnnotationIsRefused(t *testing.T) {
+	object := &metav1.ObjectMeta{Annotations: map[string]string{"jobkit/runPolicy": "{}"}}
+	job := jobs.WithPolicyAnnotation(object, jobs.RunPolicy{}, func(jobs.RunPolicy) jobs.Job { return jobs.Job{} })
+	if got := fmt.Sprint(job.Errors); !strings.Contains(got, "write jobkit/run-policy") {
+		t.Errorf("got %s", got)
+	}
 }
 
 func TestARestartTakesUpAnEditOfTheAnnotation(t *testing.T) {

@@ -213,3 +213,9 @@ func TestV2beta1sDefaultsDoNotChangeAJobOfV1(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestALauncherJobWithNeverAndNoLimitIsNotRetriedForEver(t *testing.T) {
+	spec := withWorkers(1, mpi.Spec{})
+	spec.ReplicaSpecs["Launcher"] = Replicas(1, jobs.RestartNever)
+	Play(t, spec.Job(mpi.Options{LikeMPIOperator: true}), Start(), wantLauncherJob("with 6 retries", func(batch *batchv1.Job) bool { return *batch.Spec.BackoffLimit == 6 }))
+}

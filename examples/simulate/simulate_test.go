@@ -70,6 +70,7 @@ func TestWhatIsPrinted(t *testing.T) {
 		{clean, "- -o yaml --gang-scheduler-name scheduler-plugins", "schedulerName: scheduler-plugins-scheduler"},
 		{clean, "- -o yaml --gang-scheduler-name default-scheduler", "apiVersion: scheduling.x-k8s.io/v1alpha1"},
 		{clean, "- -o yaml --gang-scheduler-name kai", "schedulerName: kai-scheduler"},
+		{strings.Replace(with("{progressDeadlineSeconds: 900}"), "image:", "command: [train]\n            image:", 1), "--inject 20s:hang -", "15m20s  Restarting"},
 		{clean + node, "-", "standard input: skipping Node only"},
 		{with("{suspend: true}"), "-", "j: Suspended"},
 		{with("{managedBy: example.com/other}"), "-", "j: left to example.com/other"},

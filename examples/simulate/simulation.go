@@ -54,7 +54,7 @@ func simulate(o *options, manifests []*manifest, nodes []*corev1.Node) (*simulat
 		s.players = append(s.players, s.newPlayer(m, time.Duration(i)*o.arrival))
 	}
 
-	for idle := time.Duration(0); slices.ContainsFunc(s.players, (*player).unfinished) && idle < patience+o.Queue.StarveAfter; idle += tick {
+	for idle := time.Duration(0); slices.ContainsFunc(s.players, (*player).unfinished) && idle < patience+o.Queue.StarveAfter+s.longestHang(); idle += tick {
 		for _, p := range s.players {
 			busy, err := s.play(p)
 			if err != nil {
@@ -146,6 +146,17 @@ func speed(job jobs.Job) float64 {
 		}
 	}
 	return 1
+}
+
+// longestHang is how long a job may be without progress before its policy acts, as far as a simulation can wait.
+func (s *simulation) longestHang() time.Duration {
+	var seconds int64
+	for _, p := range s.players {
+		for _, limit := range []*int64{p.job.Policy.ProgressDeadlineSeconds, p.job.Policy.ProgressWarmupSeconds} {
+			seconds = max(seconds, min(ptr.Deref(limit, 0), int64(longest.Seconds())))
+		}
+	}
+	return 2 * time.Duration(seconds) * time.Second // a warm-up and a deadline may add up
 }
 
 // lastTimer is the wait that lets every deadline and then every TTL pass.

@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
+	"github.com/jobkit/jobkit/jobs"
 	"github.com/jobkit/jobkit/jobs/jobstest"
 	"github.com/jobkit/jobkit/status"
 )
@@ -45,6 +47,8 @@ func (p *player) outcome() string {
 		return "left to " + p.job.Policy.ManagedBy
 	case s.Is(status.Suspended):
 		return "Suspended (resume it with --inject TIME:resume)"
+	case s.Is(status.Running) && !slices.ContainsFunc(p.job.Roles, restartsAlways):
+		return "Running for ever, since its programs do not end: progressDeadlineSeconds would find a hang"
 	case s.Is(status.Running):
 		return "Running for ever, since restartPolicy Always restarts the replicas that it waits for"
 	case !s.Finished():
@@ -66,3 +70,5 @@ func count(n int, noun string) string {
 	}
 	return fmt.Sprint(n, " ", noun)
 }
+
+func restartsAlways(role jobs.Role) bool { return role.RestartPolicy == jobs.RestartAlways }

@@ -23,7 +23,8 @@ func (s *store[T]) Report(ctx context.Context, t jobs.Topology) {
 		return
 	}
 	err := guard.Do(func() {
-		s.draft, s.unreported = s.config.Reported(s.object, t), s.config.Reported(s.object, jobs.Topology{Job: t.Job})
+		s.draft = s.config.Reported(s.object, t)
+		s.unreported = s.config.Reported(s.object, jobs.Topology{Job: t.Job})
 	})
 	if err != nil {
 		s.Fault(ctx, status.ReasonPluginFailed, fmt.Errorf("reporting on the job: %w", err))

@@ -154,7 +154,11 @@ func (s *store) lock() error {
 
 func (s *store) Report(_ context.Context, t jobs.Topology) {
 	if b := s.run.binding; b != nil {
-		if err := guard.Do(func() { s.draft, s.unreported = b.reported(s.seen.object, t), b.reported(s.seen.object, jobs.Topology{Job: t.Job}) }); err != nil {
+		err := guard.Do(func() {
+			s.draft = b.reported(s.seen.object, t)
+			s.unreported = b.reported(s.seen.object, jobs.Topology{Job: t.Job})
+		})
+		if err != nil {
 			s.violate("the Config's SetStatus or Report failed: %w", err)
 		}
 	}

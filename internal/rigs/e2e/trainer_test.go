@@ -102,7 +102,7 @@ func (j job) untilTrainJobIs(condition string, phrases ...string) {
 	j.t.Helper()
 	namespace := j.object.GetNamespace()
 	if err := try("kubectl", "-n", namespace, "wait", "--timeout=5m", "--for=condition="+condition, "trainjob/j"); err != nil {
-		j.t.Fatalf("%v\n%s\n%.6000s", err, asJSON(j.status()), strings.Join(j.logsBut("step "), "\n"))
+		j.t.Fatalf("%v\n%s\n%.6000s", err, asJSON(j.status()), strings.Join(j.logsButSteps(), "\n"))
 	}
 	message := run(j.t, "kubectl", "-n", namespace, "get", "trainjob/j", "-o", `jsonpath={.status.conditions[?(@.type=="`+condition+`")].message}`)
 	if !containsAll(message, phrases) {
@@ -138,7 +138,7 @@ func TestTrainerWithTorch(t *testing.T) {
 		j.wantNewPods(first, 0)
 		j.untilTrainJobIs("Complete")
 		j.untilTrainJobHasEvent("rank 1", "ValueError")
-		if logs := strings.Join(j.logsBut("step "), "\n"); strings.Count(logs, "warm with the seed") != 2 {
+		if logs := strings.Join(j.logsButSteps(), "\n"); strings.Count(logs, "warm with the seed") != 2 {
 			t.Errorf("the second start was not warm:\n%s", logs)
 		}
 	})

@@ -44,13 +44,13 @@ func (l learner) untilStarts(count int) {
 	l.t.Helper()
 	for end := time.Now().Add(3 * time.Minute); len(l.shared.numbers("starts")) < count; time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(end) {
-			l.t.Fatalf("start %d does not come: %s\n%s", count, asJSON(l.status()), strings.Join(l.logsBut("step "), "\n"))
+			l.t.Fatalf("start %d does not come: %s\n%s", count, asJSON(l.status()), strings.Join(l.logsButSteps(), "\n"))
 		}
 	}
 }
 
-func (j job) logsBut(prefix string) []string {
-	return slices.DeleteFunc(j.logs(), func(line string) bool { return strings.HasPrefix(line, prefix) })
+func (j job) logsButSteps() []string {
+	return slices.DeleteFunc(j.logs(), func(line string) bool { return strings.HasPrefix(line, "step ") })
 }
 
 // untilWarm waits until each pod has an interpreter waiting for torchrun, and one for its rank.
@@ -110,7 +110,7 @@ func TestWarmStartsAndASpareReachTheSameWeights(t *testing.T) {
 	// Worker 1 has had two warm starts, and the spare one. The lost pod's log has gone.
 	seeds := sets.New(slices.DeleteFunc(warm.logs(), func(line string) bool { return !strings.HasPrefix(line, "warm with the seed") })...)
 	if seeds.Len() != 3 {
-		t.Errorf("the logs are:\n%s", strings.Join(warm.logsBut("step "), "\n"))
+		t.Errorf("the logs are:\n%s", strings.Join(warm.logsButSteps(), "\n"))
 	}
 }
 
