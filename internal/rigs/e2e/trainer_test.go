@@ -223,7 +223,7 @@ func TestTrainerWithMPI(t *testing.T) {
 }
 
 const trainerQuota = `
-{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: first-node}, spec: {nodeLabels: {kubernetes.io/hostname: n1}}}
+{apiVersion: kueue.x-k8s.io/v1beta2, kind: ResourceFlavor, metadata: {name: for-trainer}, spec: {nodeLabels: {kubernetes.io/hostname: n1}}}
 ---
 apiVersion: kueue.x-k8s.io/v1beta2
 kind: ClusterQueue
@@ -232,5 +232,5 @@ spec:
   namespaceSelector: {}
   resourceGroups:
   - coveredResources: [cpu]
-    flavors: [{name: first-node, resources: [{name: cpu, nominalQuota: 400m}]}]
+    flavors: [{name: for-trainer, resources: [{name: cpu, nominalQuota: 400m}]}]
 `
