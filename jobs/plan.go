@@ -52,7 +52,7 @@ type InFlight interface {
 
 // Plan is what one pass does, in the order of its fields. If the status cannot be written,
 // do nothing else. If a supporting object that is not Optional cannot be made, make no child.
-// Any other write that fails need hold up no other.
+// An Optional one may be made after the children. Any other write that fails need hold up no other.
 type Plan struct {
 	// NeedLive means that something seems to be missing. Do nothing else: take a
 	// live snapshot and decide again.

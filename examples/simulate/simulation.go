@@ -54,7 +54,8 @@ func simulate(o *options, manifests []*manifest, nodes []*corev1.Node) (*simulat
 		s.players = append(s.players, s.newPlayer(m, time.Duration(i)*o.arrival))
 	}
 
-	for idle := time.Duration(0); slices.ContainsFunc(s.players, (*player).unfinished) && idle < patience+o.Queue.StarveAfter+s.longestHang(); idle += tick {
+	longestIdle := patience + o.Queue.StarveAfter + s.longestHang()
+	for idle := time.Duration(0); slices.ContainsFunc(s.players, (*player).unfinished) && idle < longestIdle; idle += tick {
 		for _, p := range s.players {
 			busy, err := s.play(p)
 			if err != nil {

@@ -97,7 +97,7 @@ func withoutInFlight(plan jobs.Plan, inFlight expectations.Writes) jobs.Plan {
 		return plan
 	}
 	planned := len(plan.Delete) + len(plan.Ensure) + len(plan.Create)
-	plan.Delete = slices.DeleteFunc(slices.Clone(plan.Delete), func(d jobs.Deletion) bool { return inFlight.Has(expectations.Delete(d.UID)) })
+	plan.Delete = slices.DeleteFunc(slices.Clone(plan.Delete), func(d jobs.Deletion) bool { return inFlight.Deletes(d.UID) })
 	plan.Ensure = slices.DeleteFunc(slices.Clone(plan.Ensure), func(r jobs.Resource) bool { return inFlight.Has(creationOf(r.Object)) })
 	plan.Create = slices.DeleteFunc(slices.Clone(plan.Create), func(o jobs.Object) bool { return inFlight.Has(creationOf(o)) })
 	if len(plan.Delete)+len(plan.Ensure)+len(plan.Create) < planned && plan.More {

@@ -34,8 +34,8 @@ type writer struct {
 func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, raced bool) {
 	errs := inBatches(ctx, w.startFor(deleting, ""), plan.Delete, w.delete, isOutage)
 
-	isOptional := func(resource jobs.Resource) bool { return resource.Optional }
-	ensureErrs, unavailable, held := w.ensureAll(ctx, slices.DeleteFunc(slices.Clone(plan.Ensure), isOptional))
+	needed, optional := byNeed(plan.Ensure)
+	ensureErrs, unavailable, held := w.ensureAll(ctx, needed)
 	errs = append(errs, ensureErrs...)
 
 	updateErrs := inBatches(ctx, w.startFor(updating, ""), plan.Update, w.update, isOutage)
@@ -53,7 +53,7 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, race
 		isHeld := func(child jobs.Object) bool { return held.Has(child.GetName()) }
 		errs = append(errs, w.createAll(ctx, slices.DeleteFunc(slices.Clone(plan.Create), isHeld))...)
 		// No child needs these, so none waits for them.
-		optionalErrs, _, _ := w.ensureAll(ctx, slices.DeleteFunc(slices.Clone(plan.Ensure), func(r jobs.Resource) bool { return !r.Optional }))
+		optionalErrs, _, _ := w.ensureAll(ctx, optional)
 		errs = append(errs, optionalErrs...)
 	}
 	if plan.DeleteJob {
@@ -62,6 +62,17 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, race
 
 	raced = slices.Contains(errs, errRace)
 	return slices.DeleteFunc(errs, func(err error) bool { return err == nil || errors.Is(err, errRace) }), raced
+}
+
+func byNeed(resources []jobs.Resource) (needed, optional []jobs.Resource) {
+	for _, resource := range resources {
+		if resource.Optional {
+			optional = append(optional, resource)
+		} else {
+			needed = append(needed, resource)
+		}
+	}
+	return needed, optional
 }
 
 // ensureAll makes supporting objects. It reports whether one that every child needs is
