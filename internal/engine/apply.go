@@ -41,8 +41,10 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 	plan.Status = withRefusalWarning(plan.Status, job.Status, hasWrites(plan))
 	plan = memo.withoutUpdated(withoutInFlight(plan, memo.inFlight))
 	untilInquiry := memo.inquiry.wait(e.opts.Clock.Now())
-	if hold, wait := e.mayHoldBack(memo, job, plan); hold && !store.HasOwnChanges() {
-		return soonest(untilNextPass(plan), wait, untilInquiry), nil
+	w := writer{e, memo, store, job}
+	rest, postponed := memo.splitPostponed(plan)
+	if hold, wait := e.mayHoldBack(memo, job, rest); hold && !store.HasOwnChanges() {
+		return soonest(untilNextPass(plan), wait, untilInquiry, w.catchUp(ctx, postponed)), nil
 	}
 
 	if err := e.writeStatus(ctx, store, job, plan.Status); apierrors.IsConflict(err) || apierrors.IsNotFound(err) {
@@ -58,16 +60,16 @@ func (e *Engine) Apply(ctx context.Context, store Store, job jobs.Job, plan jobs
 		store.Counted(plan.Incidents)
 	}
 
-	failures, raced := writer{e, memo, store, job}.act(ctx, plan)
+	failures, retry := w.act(ctx, plan)
 	if len(failures) > 0 {
 		wait, err := e.reportRefusals(ctx, store, job, plan.Status, failures)
 		return soonest(wait, plan.RequeueAfter, untilInquiry), err
 	}
 	memo.refusals = 0
-	if raced || (memo.unwatched && len(plan.Ensure)+len(plan.Create) > 0) {
-		return soonest(untilNextPass(plan), retryRace), nil
+	if memo.unwatched && len(plan.Ensure)+len(plan.Create) > 0 {
+		retry = soonest(retry, retryRace)
 	}
-	return soonest(untilNextPass(plan), untilInquiry), nil
+	return soonest(untilNextPass(plan), retry, untilInquiry), nil
 }
 
 func hasWrites(plan jobs.Plan) bool {

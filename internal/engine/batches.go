@@ -8,8 +8,10 @@ import (
 )
 
 const (
-	// maxOpen bounds the calls that one job has open at once. An API server takes 100 on a connection, watches included.
+	// maxOpen bounds the calls that one job has open at once.
 	maxOpen = 64
+	// growth is how many times larger a batch is than the one before, while no call fails.
+	growth = 8
 	// enoughFailures is how many calls may fail alike before the rest are left for the next pass.
 	enoughFailures = 3
 )
@@ -46,7 +48,7 @@ func (w writer) startFor(doing verb, of string) start {
 	}
 }
 
-// inBatches makes calls in batches of 1, 2, 4 and so on, and the rest with maxOpen open at a time. It returns
+// inBatches makes calls in batches of 1 and 8, and the rest with maxOpen open at a time. It returns
 // the error of each call that it made. It stops once a few have failed in a way that the rest are
 // likely to share, so that a refusal which would meet every call meets few.
 func inBatches[T any](ctx context.Context, from start, items []T, call func(context.Context, T) error, shared func(error) bool) []error {
@@ -60,8 +62,15 @@ func inBatches[T any](ctx context.Context, from start, items []T, call func(cont
 	}
 	goesOn := func() bool { return failures.Load() < enoughFailures }
 
+	nextSize := func(size int) int {
+		if failed := int(failures.Load()); failed > 0 {
+			return enoughFailures - failed
+		}
+		return min(growth*size, maxOpen)
+	}
+
 	made := 0
-	for size := 1; made < len(items) && goesOn(); size = min(2*size, maxOpen) {
+	for size := 1; made < len(items) && goesOn(); size = nextSize(size) {
 		if from.parallel && (size == maxOpen || from.atOnce) {
 			made = inPool(made, len(items), try, goesOn)
 			if made >= maxOpen && failures.Load() == 0 {

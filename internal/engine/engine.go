@@ -7,6 +7,7 @@ import (
 	"context"
 	"io"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -94,6 +95,8 @@ type Engine struct {
 	opts      Options
 	inFlight  *expectations.Tracker
 	sightings *sightings
+	// creating counts the passes that are creating children.
+	creating atomic.Int32
 
 	mu    sync.Mutex
 	memos map[types.UID]*memo
@@ -129,6 +132,8 @@ type memo struct {
 	// events are the pods' as they were last read, while a slow start has a use for them.
 	events     []corev1.Event
 	eventsRead time.Time
+	// postponed is since when the job's optional objects have been put off, or zero.
+	postponed time.Time
 	// flow is the last long run of calls that all went well.
 	flow flow
 	// readings are nil for a small job.

@@ -114,10 +114,10 @@ func TestBatchesGrowAndStopAfterAFewRefusals(t *testing.T) {
 	b := newBench(400)
 	b.quota = 4
 	first := b.pass(t)
-	if n, said := b.creates.Load(), b.job.Status.Condition(status.Reconciling).Message; n != 1+2+4 || !strings.Contains(said, "quota") {
+	if n, said := b.creates.Load(), b.job.Status.Condition(status.Reconciling).Message; n != 1+8 || !strings.Contains(said, "quota") {
 		t.Errorf("%d creates, and status says %q", n, said)
 	}
-	if second := b.pass(t); b.creates.Load() != 7+1+2 || second != 2*first || b.events != 2 {
+	if second := b.pass(t); b.creates.Load() != 9+1+2 || second != 2*first || b.events != 2 {
 		t.Errorf("%d creates and %d events, with waits of %s and %s", b.creates.Load(), b.events, first, second)
 	}
 }

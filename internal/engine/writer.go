@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,9 +30,9 @@ type writer struct {
 	job   jobs.Job
 }
 
-// act makes every write that depends on none that has failed. It returns the errors in the
-// plan's order, and whether a write lost a race.
-func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, raced bool) {
+// act makes every write that depends on none that has failed. It returns the errors in the plan's
+// order. If a write lost a race or was postponed, it also returns how soon to try again.
+func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, retry time.Duration) {
 	errs := inBatches(ctx, w.startFor(deleting, ""), plan.Delete, w.delete, isOutage)
 
 	needed, optional := byNeed(plan.Ensure)
@@ -52,16 +53,18 @@ func (w writer) act(ctx context.Context, plan jobs.Plan) (failures []error, race
 	if !unavailable {
 		isHeld := func(child jobs.Object) bool { return held.Has(child.GetName()) }
 		errs = append(errs, w.createAll(ctx, slices.DeleteFunc(slices.Clone(plan.Create), isHeld))...)
-		// No child needs these, so none waits for them.
-		optionalErrs, _, _ := w.ensureAll(ctx, optional)
+		var optionalErrs []error
+		optionalErrs, retry = w.ensureOptional(ctx, optional)
 		errs = append(errs, optionalErrs...)
 	}
 	if plan.DeleteJob {
 		errs = append(errs, w.failed(deleting, w.job.Owner.Kind.Kind, w.job.Owner.Name, w.store.DeleteJob(ctx)))
 	}
 
-	raced = slices.Contains(errs, errRace)
-	return slices.DeleteFunc(errs, func(err error) bool { return err == nil || errors.Is(err, errRace) }), raced
+	if slices.Contains(errs, errRace) {
+		retry = soonest(retry, retryRace)
+	}
+	return slices.DeleteFunc(errs, func(err error) bool { return err == nil || errors.Is(err, errRace) }), retry
 }
 
 func byNeed(resources []jobs.Resource) (needed, optional []jobs.Resource) {
@@ -101,6 +104,10 @@ func (w writer) ensureAll(ctx context.Context, resources []jobs.Resource) (errs 
 
 // createAll makes children role by role, because one role's template may be refused and not another's.
 func (w writer) createAll(ctx context.Context, children []jobs.Object) []error {
+	if len(children) > 0 {
+		w.creating.Add(1)
+		defer w.creating.Add(-1)
+	}
 	roleOf := func(child jobs.Object) string {
 		role, _, _ := w.job.ParseChildName(child.GetName())
 		return role
