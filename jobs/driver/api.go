@@ -47,12 +47,13 @@ func newAPI(mgr manager.Manager) (*api, error) {
 	if err != nil {
 		return nil, fmt.Errorf("making a scheme: %w", err)
 	}
-	c, err := client.NewWithWatch(mgr.GetConfig(), client.Options{Scheme: builtIn, HTTPClient: mgr.GetHTTPClient(), Mapper: mgr.GetRESTMapper()})
+	httpClient := withWriteConnections(mgr.GetHTTPClient(), mgr.GetConfig())
+	c, err := client.NewWithWatch(mgr.GetConfig(), client.Options{Scheme: builtIn, HTTPClient: httpClient, Mapper: mgr.GetRESTMapper()})
 	if err != nil {
 		return nil, fmt.Errorf("making a client: %w", err)
 	}
 	return &api{WithWatch: c, endpoints: &endpoints{
-		config: mgr.GetConfig(), http: mgr.GetHTTPClient(), mapper: mgr.GetRESTMapper(), scheme: builtIn, byKind: map[schema.GroupVersionKind]endpoint{},
+		config: mgr.GetConfig(), http: httpClient, mapper: mgr.GetRESTMapper(), scheme: builtIn, byKind: map[schema.GroupVersionKind]endpoint{},
 	}}, nil
 }
 
