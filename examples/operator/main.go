@@ -29,7 +29,7 @@ import (
 )
 
 // gcPercent is below Go's 100, since nearly all of the heap is cached objects that stay.
-const gcPercent = 75
+const gcPercent = 85
 
 type options struct {
 	settings.Settings

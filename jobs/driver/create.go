@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"sync"
 
@@ -33,7 +34,13 @@ func (a *api) create(ctx context.Context, object jobs.Object) error {
 	if err != nil {
 		return err
 	}
-	return to.client.Post().NamespaceIfScoped(object.GetNamespace(), to.namespaced).Resource(to.resource).Body(object).Do(ctx).Error()
+	answer, err := to.client.Post().NamespaceIfScoped(object.GetNamespace(), to.namespaced).Resource(to.resource).Body(object).Stream(ctx)
+	if err != nil {
+		return err
+	}
+	// The object exists by now, even if the answer breaks off. An answer left unread would reset the call.
+	_, _ = io.Copy(io.Discard, answer)
+	return answer.Close()
 }
 
 // endpoints are where the objects of the built-in kinds are created.
