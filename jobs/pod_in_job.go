@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/jobkit/jobkit/internal/indexset"
 	"github.com/jobkit/jobkit/internal/limits"
 	"github.com/jobkit/jobkit/internal/podspec"
+	"github.com/jobkit/jobkit/internal/stored"
 	"github.com/jobkit/jobkit/jobs/pods"
 	"github.com/jobkit/jobkit/jobs/policy"
 	"github.com/jobkit/jobkit/status"
@@ -199,17 +201,22 @@ func replacesUnfitJobs(job Job, wirings []Wiring) Wiring {
 // suspendBarePodsByDeletion keeps a role from suspending in place while it has a pod that is in no Job.
 func (r *reading) suspendBarePodsByDeletion() {
 	for position, role := range r.job.Roles[:len(r.spec.Roles)] {
-		isBare := func(child Child) bool {
-			return child.Role == role.Name && child.Object != nil && kindOf(child.Object) != batchKind
-		}
-		if role.runsInJobs() && slices.ContainsFunc(r.children, isBare) {
+		if role.runsInJobs() && r.hasBarePod(role.Name) {
 			r.spec.Roles[position].SuspendsInPlace = false
 		}
 	}
 }
 
-// withJobsFailures returns a role's status with the pods counted that its Jobs have retried by themselves.
-func withJobsFailures(seen *reading, name string, role status.Replicas) status.Replicas {
+// hasBarePod reports whether a role of [PodInJob] has a pod that is in no Job.
+func (r *reading) hasBarePod(role string) bool {
+	return slices.ContainsFunc(r.children, func(child Child) bool {
+		return child.Role == role && child.Object != nil && kindOf(child.Object) != batchKind
+	})
+}
+
+// inJobsStatus completes the status of a role of [PodInJob]. It counts the pods that the role's Jobs
+// have retried by themselves, and records that the role has Jobs.
+func inJobsStatus(seen *reading, name string, role status.Replicas) status.Replicas {
 	var failed int32
 	for i := range seen.children {
 		if batch, isBatch := seen.children[i].Object.(*batchv1.Job); isBatch && seen.children[i].Role == name && !leavesRetriesToUs(batch) {
@@ -218,6 +225,11 @@ func withJobsFailures(seen *reading, name string, role status.Replicas) status.R
 	}
 	if failed > 0 {
 		role.Failed = max(failed, seen.job.Status.ReplicaStatuses[name].Failed)
+	}
+	if seen.job.Status.Finished() {
+		role.ChildKind = seen.job.Status.ReplicaStatuses[name].ChildKind
+	} else if !reflect.ValueOf(role).IsZero() && !seen.hasBarePod(name) {
+		role.ChildKind = stored.PodInJob
 	}
 	return role
 }

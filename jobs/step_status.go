@@ -113,7 +113,7 @@ func replicaStatuses(seen *reading, state lifecycle.State) map[string]status.Rep
 		role.ChildKind = ""
 		kind := job.KindOf(name)
 		if kind.onePod {
-			role = withJobsFailures(seen, name, role)
+			role = inJobsStatus(seen, name, role)
 		} else if kind.Kind != job.ChildKind().Kind {
 			role.ChildKind = apiobject.FormatKind(kind.Kind)
 		}

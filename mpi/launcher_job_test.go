@@ -219,3 +219,19 @@ func TestALauncherJobWithNeverAndNoLimitIsNotRetriedForEver(t *testing.T) {
 	spec.ReplicaSpecs["Launcher"] = Replicas(1, jobs.RestartNever)
 	Play(t, spec.Job(mpi.Options{LikeMPIOperator: true}), Start(), wantLauncherJob("with 6 retries", func(batch *batchv1.Job) bool { return *batch.Spec.BackoffLimit == 6 }))
 }
+
+func TestAnEditThatWouldHideTheLaunchersJobIsRefused(t *testing.T) {
+	launcherIsEntered := func(entered bool) Step {
+		return Edit(func(job *jobs.Job) {
+			spec := withWorkers(2, mpi.Spec{Transport: mpi.Exec, RunLauncherAsWorker: entered})
+			spec.ReplicaSpecs["Launcher"].Template.Spec.Containers[0].Command = []string{"mpirun"}
+			job.Roles[0].RunAs = spec.Job(likeMPIOperator).Roles[0].RunAs
+		})
+	}
+	Play(t, inJob("", jobs.RunPolicy{}),
+		Want(status.Running),
+		launcherIsEntered(true), Wait(time.Minute), Want(status.Stalled, status.ReasonDamagedStatus, "undo that change"),
+		launcherIsEntered(false), Want(status.Running), WantCounts(0, 0), WantAttempt("launcher", 0),
+		wantLauncherJob("that is still there", func(*batchv1.Job) bool { return true }),
+	)
+}

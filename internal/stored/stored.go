@@ -113,6 +113,10 @@ const RefusalTag = "a write was refused: "
 // IsRefusal reports whether a warning has that tag.
 func IsRefusal(warning string) bool { return strings.HasPrefix(warning, RefusalTag) }
 
+// PodInJob is the childKind of a role whose pods run in a batch Job each. It only guards
+// against an edit that would hide those Jobs, so a CRD may drop it.
+const PodInJob = "v1/Pod in batch/v1/Job"
+
 // Essentials clears the fields whose loss does no harm. A CRD from an earlier release lacks
 // some of them, and its jobs must carry on.
 func Essentials(s status.Job) status.Job {
@@ -134,6 +138,9 @@ func Essentials(s status.Job) status.Job {
 	for name, role := range s.ReplicaStatuses {
 		role.Streak = nil
 		role.PriorRestarts = nil
+		if role.ChildKind == PodInJob {
+			role.ChildKind = ""
+		}
 		s.ReplicaStatuses[name] = role
 	}
 	return s
