@@ -98,6 +98,7 @@ func parse(args []string, stderr io.Writer) (*options, error) {
 		flags.PrintDefaults()
 	}
 	o.Bind(flags)
+	flags.Lookup("supervisor-image").Usage = "`image` with /supervisor, for the pods that are printed. The timeline plays a supervisor without it too."
 	flags.StringVar(&o.output, "o", "timeline", "what to print: timeline, or yaml for the objects that each job gets")
 	flags.Func("inject", injectUsage, o.inject)
 	flags.DurationVar(&o.duration, "duration", 0, "how long a job works at its requested size (default 1m, or 5m with --queue)")
