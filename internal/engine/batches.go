@@ -41,10 +41,11 @@ type start struct {
 
 func (w writer) startFor(doing verb, of string) start {
 	sort := sortOfCall{verb: doing, of: of}
+	memo, clock := w.memo, w.opts.Clock
 	return start{
 		parallel: w.opts.Parallel,
-		atOnce:   w.opts.Parallel && w.memo.flow.sort == sort && w.opts.Clock.Now().Before(w.memo.flow.until),
-		wentWell: func() { w.memo.flow = flow{sort: sort, until: w.opts.Clock.Now().Add(flowLasts)} },
+		atOnce:   w.opts.Parallel && memo.flow.sort == sort && clock.Now().Before(memo.flow.until),
+		wentWell: func() { memo.flow = flow{sort: sort, until: clock.Now().Add(flowLasts)} },
 	}
 }
 
