@@ -233,5 +233,6 @@ func TestAnEditThatWouldHideTheLaunchersJobIsRefused(t *testing.T) {
 		launcherIsEntered(true), Wait(time.Minute), Want(status.Stalled, status.ReasonDamagedStatus, "undo that change"),
 		launcherIsEntered(false), Want(status.Running), WantCounts(0, 0), WantAttempt("launcher", 0),
 		wantLauncherJob("that is still there", func(*batchv1.Job) bool { return true }),
+		Suspend(), Want(status.Suspended), launcherIsEntered(true), Resume(), Start(), Want(status.Running),
 	)
 }

@@ -16,9 +16,9 @@ const (
 )
 
 // ensureOptional makes the objects that no child needs, unless other jobs are still creating children.
-// It then returns how soon to try again.
+// It then returns how soon to try again. After a failed write nothing is put off, so that status goes on showing it.
 func (w writer) ensureOptional(ctx context.Context, optional []jobs.Resource) (errs []error, retry time.Duration) {
-	if len(optional) > 0 && w.creating.Load() > 0 {
+	if len(optional) > 0 && w.creating.Load() > 0 && w.memo.refusals == 0 {
 		now := w.opts.Clock.Now()
 		if w.memo.postponed.IsZero() {
 			w.memo.postponed = now
@@ -46,6 +46,7 @@ func (m *memo) splitPostponed(plan jobs.Plan) (rest jobs.Plan, postponed []jobs.
 func (w writer) catchUp(ctx context.Context, postponed []jobs.Resource) time.Duration {
 	errs, retry := w.ensureOptional(ctx, postponed)
 	if slices.ContainsFunc(errs, func(err error) bool { return err != nil }) {
+		w.memo.refusals++
 		return retryRace
 	}
 	return retry

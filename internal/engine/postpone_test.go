@@ -87,8 +87,8 @@ func TestOptionalObjectsWaitForFiveSecondsAtMost(t *testing.T) {
 }
 
 func TestStatusShowsTheRefusalOfAPostponedObject(t *testing.T) {
-	r, finish := besideACreatingJob(t)
-	finish()
+	r, _ := besideACreatingJob(t)
+	r.clock.Step(5 * time.Second)
 	r.refusals = map[string]error{"ConfigMap": apierrors.NewForbidden(schema.GroupResource{}, "", errors.New("exceeded quota"))}
 	if wait, err := r.Reconcile(t.Context(), r, r.job); err != nil || wait != time.Second {
 		t.Fatalf("the refused pass gave %s and %v", wait, err)
