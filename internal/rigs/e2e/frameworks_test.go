@@ -44,6 +44,12 @@ func torchSpec(masters, workers int32, launcher, trouble string) *pytorch.Spec {
 	return &pytorch.Spec{NprocPerNode: ptr.To(intstr.FromString("1")), ReplicaSpecs: roles{"Master": role(masters), "Worker": role(workers)}}
 }
 
+// greet is a script that sends a result to a host and port once something listens there.
+// It uses no pipe: nc ends when the listener has nothing to say, even before its own input has come.
+func greet(hostAndPort string) string {
+	return "until nc " + hostAndPort + " -e echo RESULT greeted; do sleep 1; done"
+}
+
 func TestPyTorch(t *testing.T) {
 	useFlags(t, "--pytorch-init-container-image=busybox:dev")
 	everyRank := results("j", 1, "", "master-0", "worker-0", "worker-1")
@@ -72,7 +78,7 @@ func TestPyTorch(t *testing.T) {
 		t.Parallel()
 		server := submit(t, "PyTorchJob", &pytorch.Spec{ReplicaSpecs: roles{"Master": shell(1, "nc -l -p 5555")}})
 		namespace := server.object.GetNamespace()
-		caller := shell(1, "until echo RESULT greeted | nc j-master-0."+namespace+".svc.cluster.local 5555; do sleep 1; done")
+		caller := shell(1, greet("j-master-0."+namespace+".svc.cluster.local 5555"))
 		submit(t, "PyTorchJob", &pytorch.Spec{ReplicaSpecs: roles{"Master": caller}})
 		server.wantResults("greeted")
 	})
@@ -118,7 +124,7 @@ func TestPyTorch(t *testing.T) {
 		t.Parallel()
 		spec := &pytorch.Spec{ReplicaSpecs: roles{
 			"Master": restricted(shell(1, "nc -l -p $MASTER_PORT")),
-			"Worker": restricted(shell(1, "until echo RESULT greeted | nc $MASTER_ADDR $MASTER_PORT; do sleep 1; done")),
+			"Worker": restricted(shell(1, greet("$MASTER_ADDR $MASTER_PORT"))),
 		}}
 		j := newJob(t, restrictedNamespace(t), "PyTorchJob", "j", spec).create()
 		j.wantResults("greeted")

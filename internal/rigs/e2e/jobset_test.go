@@ -35,7 +35,7 @@ spec:
               - |
                 [ "$ATTEMPT" = 1 ] || exit 1
                 [ "$HOSTNAME" = j-rank-1-0 ] || exec nc -l -p 7000
-                until echo "greeted by $HOSTNAME" | nc j-rank-0-0.j 7000; do sleep 1; done
+                until nc j-rank-0-0.j 7000 -e echo "greeted by $HOSTNAME"; do sleep 1; done
 `
 
 func TestAJobSetRestartsAndItsPodsMeet(t *testing.T) {
